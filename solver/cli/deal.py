@@ -5,8 +5,7 @@ from itertools import chain
 
 import click
 
-from solver.cli.arguments import deal_arguments, open_all
-from solver.cli.options import json_option
+from solver.cli.options import deal_arguments, json_option, open_all
 from solver.cli.output import say_json, say_utf8
 from solver.formats.entry import Entry, is_fresh
 from solver.formats.writing import WRITERS, entry_fields, write

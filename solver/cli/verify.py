@@ -6,7 +6,6 @@ from dataclasses import fields
 
 import click
 
-from solver.cli.failures import NOT_VERIFIED
 from solver.cli.options import is_given, json_option, rule_options, rules_for
 from solver.cli.output import say, say_board, say_deal, say_json
 from solver.cli.progress import Ticker
@@ -22,7 +21,8 @@ from solver.game.replay import play_line
 from solver.game.rules import Rules
 from solver.search.summary import count_moves, rule_fields
 
-LARGEST_SET = 2**30
+NOT_VERIFIED = 1
+MAX_GENERATED_BYTES = 2**30
 
 
 @click.command()
@@ -53,10 +53,10 @@ def _verify_set(source: str, as_json: bool) -> bool:
     """Check a file that `generate` wrote, in which each deal has its moves and its rules."""
     from solver.study.generate.check import check_generated, is_generated
 
-    name, content = read_source(source, LARGEST_SET)
+    name, content = read_source(source, MAX_GENERATED_BYTES)
     outcomes: Counter[bool] = Counter()
     with named(name), Ticker() as ticker:
-        text = decode(content, LARGEST_SET)
+        text = decode(content, MAX_GENERATED_BYTES)
         if not is_generated(text):
             raise click.UsageError("Give the moves: a list, a file, or - for standard input.")
         if any(is_given(option.name) for option in fields(Rules)):

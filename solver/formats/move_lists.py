@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from solver.formats import json_text
 from solver.formats.sources import named, read_source
-from solver.formats.text import Line, Lines, at, decode
+from solver.formats.text import Line, Lines, at, decode, take_json
 from solver.game.errors import InvalidMoveError
 from solver.game.moves import Move
 
 LABEL = "Moves"
-MOST_MOVES = 100_000
+MAX_MOVES = 100_000
 
 _WORD = re.compile(r"[^\s,;\[\]\"']+")
 
@@ -33,8 +32,8 @@ def read_moves(data: str | bytes) -> list[Move]:
     moves: list[Move] = []
     for line, word in _words(decode(data)):
         with at(line):
-            if len(moves) == MOST_MOVES:
-                raise InvalidMoveError(f"more than the limit of {MOST_MOVES:,} moves")
+            if len(moves) == MAX_MOVES:
+                raise InvalidMoveError(f"more than the limit of {MAX_MOVES:,} moves")
             try:
                 moves.append(Move.parse(word))
             except InvalidMoveError as error:
@@ -60,7 +59,7 @@ def _words(text: str) -> Iterator[tuple[Line, str]]:
 
 def _json_words(first: Line, lines: Lines) -> list[str]:
     with at(first):
-        words = json_text.take_object(lines).get("moves")
+        words = take_json(lines).get("moves")
         if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
             raise InvalidMoveError('JSON needs the key "moves", with a list of moves')
         if lines.peek():

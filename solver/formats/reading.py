@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from solver.formats import board, diagram, digits, json_text, line, pysol, sigoden, solvitaire
+from solver.formats import board, line, other_solvers
 from solver.formats.entry import Entry
-from solver.formats.families import read_range
-from solver.formats.text import Line, Lines, LocatedError, decode
-from solver.formats.title import could_be_title
+from solver.formats.families import FAMILIES, read_range
+from solver.formats.spelling import count_cards, is_mostly_cards
+from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, take_json
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import Observation, Position
 from solver.game.rules import STOCK_SIZE, whole_number
@@ -58,23 +58,23 @@ def read_entries(data: str | bytes) -> Iterator[Entry]:
 
 def _reader_for(first: Line, lines: Lines) -> Reader | None:
     """The reader for what starts on this line, unless that is a deal line or nothing known."""
-    if json_text.opens(first):
+    if opens_json(first):
         return _read_json
     if first.label:
-        if pysol.is_heading(first):
-            return pysol.read
-        if first.label == "foundations" and pysol.is_heading(lines.peek(1)):
-            return pysol.read
-        if diagram.is_ahead(lines):
-            return diagram.read
-        if sigoden.is_ahead(lines):
-            return sigoden.read
+        if other_solvers.is_talon(first):
+            return other_solvers.read_pysol
+        if first.label == "foundations" and other_solvers.is_talon(lines.peek(1)):
+            return other_solvers.read_pysol
+        if other_solvers.is_diagram(lines):
+            return other_solvers.read_diagram
+        if other_solvers.is_sigoden(lines):
+            return other_solvers.read_sigoden
         if board.key_of(first):
             return board.read
-    if _OWN_NUMBERS.fullmatch(first.text) and not digits.is_whole_deal(lines):
+    if _OWN_NUMBERS.fullmatch(first.text) and not other_solvers.is_whole_deal(lines):
         return _read_number
-    if digits.is_digits(first.text):
-        return digits.read
+    if other_solvers.is_digits(first.text):
+        return other_solvers.read_digits
     if _KSOLVE_RANDOM.fullmatch(first.text) or _FAMILY_NUMBERS.fullmatch(first.text):
         return _read_number
     return None
@@ -87,7 +87,7 @@ def _starts_with_title(lines: Lines) -> bool:
         return False
     if numbered := _FAMILY_NUMBERS.fullmatch(first.text):
         return numbered[1].lower() in ("date", "deal", "title")
-    return _reader_for(first, lines) is None and could_be_title(first.text)
+    return _reader_for(first, lines) is None and _could_be_title(first.text)
 
 
 def _read_number(lines: Lines) -> Entry:
@@ -105,16 +105,16 @@ def _read_number(lines: Lines) -> Entry:
 
 def _read_json(lines: Lines) -> Entry:
     """Solvitaire's object, or one that our own `--json` printed."""
-    fields = json_text.take_object(lines)
-    if solvitaire.TABLEAU in fields:
-        return solvitaire.read(fields)
+    fields = take_json(lines)
+    if other_solvers.TABLEAU in fields:
+        return other_solvers.read_json(fields)
     for key, reader in (("deal", line.read), ("board", board.read)):
         if isinstance(text := fields.get(key), str):
             entry = _read_field(key, text, reader)
             if fields.get("draw") is None:
                 return entry
             return replace(entry, draw=whole_number("draw", fields["draw"], 1, STOCK_SIZE))
-    raise InvalidDealError(f'JSON needs the key "{solvitaire.TABLEAU}", or a "deal" line')
+    raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
 
 
 def _read_field(key: str, text: str, reader: Reader) -> Entry:
@@ -126,3 +126,23 @@ def _read_field(key: str, text: str, reader: Reader) -> Entry:
     except InvalidDealError as error:
         raise InvalidDealError(f'in "{key}": {error}') from None
     return entry
+
+
+_MAX_TITLE_LENGTH = 120
+_MAX_TITLE_CARDS = 3
+_CARD = "(?:10|[2-9TJQKA])[CDHS♣♦♥♠]"
+_SIGNS_OF_A_DEAL = [
+    r"\d{21}",
+    rf"(?:{_CARD}\W{{0,4}}){{{_MAX_TITLE_CARDS + 1}}}",
+    rf"^(?:{'|'.join(FAMILIES)})\W*\d\S*$",
+    r"^game ?: ?\d",
+]
+_DEAL = re.compile("|".join(_SIGNS_OF_A_DEAL), re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d]{2}")
+
+
+def _could_be_title(text: str) -> bool:
+    """Tell a title from a mistyped deal, which must be refused and never skipped."""
+    if len(text) > _MAX_TITLE_LENGTH or _DEAL.search(text) or not _WORD.search(text):
+        return False
+    return count_cards(text) <= _MAX_TITLE_CARDS and not is_mostly_cards(text)

@@ -3,19 +3,23 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
-from solver.formats.entry import Entry
+from solver.formats.entry import Entry, is_fresh
 from solver.formats.families import DealRange, read_range
 from solver.formats.reading import only, read_entries
 from solver.formats.spelling import is_mostly_cards
-from solver.formats.text import MOST_BYTES
+from solver.formats.text import MAX_BYTES
+from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, KlondikeError
+from solver.game.position import all_cards
 
 STDIN = "-"
 
+_INDEX = {card: index for index, card in enumerate(PACK)}
 _PLAIN_WORD = re.compile(r"(?!draw$|recycle$)[a-z]{3}[\w-]*", re.IGNORECASE)
 
 
@@ -30,17 +34,17 @@ def open_deal(source: str | os.PathLike[str]) -> Entry:
 
 
 def read_source(
-    source: str | os.PathLike[str], most_bytes: int = MOST_BYTES
+    source: str | os.PathLike[str], max_bytes: int = MAX_BYTES
 ) -> tuple[str, bytes | str]:
     """A name for messages, and the content of a file, of standard input, or of the text itself."""
     name = os.fspath(source)
     if source == STDIN:
-        return "standard input", sys.stdin.buffer.read(most_bytes + 1) if sys.stdin else b""
+        return "standard input", sys.stdin.buffer.read(max_bytes + 1) if sys.stdin else b""
     if isinstance(source, str) and not os.path.lexists(name) and not _is_file_name(name):
         return "", name
     try:
         with open(name, "rb") as file:
-            return name, file.read(most_bytes + 1)
+            return name, file.read(max_bytes + 1)
     except OSError as error:
         raise InvalidDealError(f"cannot read {name[:200]!r}: {error.strerror}") from None
 
@@ -73,3 +77,58 @@ def _is_file_name(text: str) -> bool:
     if "\n" in text or "\0" in text or text.lstrip().startswith("{") or is_mostly_cards(text):
         return False
     return "." in text or os.sep in text or _PLAIN_WORD.fullmatch(text) is not None
+
+
+class DealList(NamedTuple):
+    """Deals read from a text.
+
+    Attributes:
+        name: The file, or nothing for deals given as text.
+        packs: Each deal's line, as 52 indexes into `PACK`.
+        draw: The draw that every deal states, if they all state the same.
+    """
+
+    name: str
+    packs: bytes
+    draw: int | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.packs) // len(PACK)
+
+
+def load_deals(source: str | os.PathLike[str]) -> DealRange | DealList:
+    """The fresh deals that a `--deals` argument names."""
+    if deals := numbered(source):
+        return deals
+    name, content = read_source(source)
+    if isinstance(content, bytes) and (packs := _pack_plain_lines(content)):
+        return DealList(name, packs)
+    return _pack_entries(name, entries_in(name, content))
+
+
+def _pack_plain_lines(data: bytes) -> bytes | None:
+    """Read a faultless file of deal lines as `deal` writes them, all at once; else `None`."""
+    import numpy as np
+
+    data = data.replace(b"\r\n", b"\n").rstrip(b"\n") + b"\n"
+    gaps = np.frombuffer(b" " * (len(PACK) - 1) + b"\n", np.uint8)
+    if len(data) % (3 * len(PACK)) or len(data) > MAX_BYTES:
+        return None
+    by_letters = np.full((256, 256), len(PACK), np.uint8)
+    for card, index in _INDEX.items():
+        by_letters[tuple(str(card).encode())] = index
+    rows = np.frombuffer(data, np.uint8).reshape(-1, len(PACK), 3)
+    packs = by_letters[rows[..., 0], rows[..., 1]]
+    is_plain = (rows[..., 2] == gaps).all() and (np.sort(packs) == np.arange(len(PACK))).all()
+    return packs.tobytes() if is_plain else None
+
+
+def _pack_entries(name: str, entries: Iterable[Entry]) -> DealList:
+    packs, draws = bytearray(), set()
+    for entry in entries:
+        if not is_fresh(entry.position):
+            raise InvalidDealError(f"{entry.name}: this needs fresh deals, not a part-played game")
+        packs += bytes(_INDEX[card] for card in filter(None, all_cards(entry.position)))
+        draws.add(entry.draw)
+    return DealList(name, bytes(packs), draws.pop() if len(draws) == 1 else None)

@@ -1,18 +1,19 @@
-"""From bytes to the lines that matter: encodings, comments, blank lines and limits on size."""
+"""From bytes to the lines and JSON objects that matter: encodings, comments and limits on size."""
 
 import codecs
+import json
 import re
 import unicodedata
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from solver.game.errors import InvalidDealError, KlondikeError
 
-MOST_BYTES = 64 * 2**20
-MOST_LINES = 1_000_000
-LONGEST_LINE = 20_000
+MAX_BYTES = 64 * 2**20
+MAX_LINES = 1_000_000
+MAX_LINE_LENGTH = 20_000
 
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -88,18 +89,18 @@ def at(line: Line) -> Iterator[None]:
         raise LocatedError(f"line {line.number}: {error}") from None
 
 
-def decode(data: bytes | str, most_bytes: int = MOST_BYTES) -> str:
+def decode(data: bytes | str, max_bytes: int = MAX_BYTES) -> str:
     """Text from UTF-8, UTF-16, UTF-32 or Windows-1250, with plain newlines."""
-    if len(data) > most_bytes:
-        raise InvalidDealError(f"the input is larger than the limit of {most_bytes >> 20:,} MB")
+    if len(data) > max_bytes:
+        raise InvalidDealError(f"the input is larger than the limit of {max_bytes >> 20:,} MB")
     text = data if isinstance(data, str) else _decode_bytes(data)
     if "\0" in text:
         raise InvalidDealError("this is not a text file")
     if not text.isascii():
         text = _INVISIBLE.sub("", text)
     text = _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > MOST_LINES:
-        raise InvalidDealError(f"the input has more than the limit of {MOST_LINES:,} lines")
+    if text.count("\n") > MAX_LINES:
+        raise InvalidDealError(f"the input has more than the limit of {MAX_LINES:,} lines")
     return text
 
 
@@ -129,12 +130,64 @@ def _significant_lines(text: str) -> Iterator[Line]:
         number += text.count("\n", end, match.start())
         gap = gap or _BLANK_LINE.search(text, end, match.start()) is not None
         end = match.end()
-        if end - match.start() > LONGEST_LINE:
+        if end - match.start() > MAX_LINE_LENGTH:
             raise LocatedError(
-                f"line {number}: longer than the limit of {LONGEST_LINE:,} characters"
+                f"line {number}: longer than the limit of {MAX_LINE_LENGTH:,} characters"
             )
         content = _COMMENT.split(match[0], maxsplit=1)[0].translate(_QUOTES).strip()
         # A spreadsheet saves an empty row as its separators; a lone comma may be JSON's.
         if content.strip(",; \t") or match[0].strip() == ",":
             yield Line(number, unicodedata.normalize("NFC", content), match[0], gap)
             gap = False
+
+
+MAX_JSON_DEPTH = 8
+MAX_JSON_LENGTH = 50_000
+
+_JSON_OPENING = re.compile(r'\{|\[\s*(?:[\[{"]|$)')
+# A string runs to the end of the line if it is not closed, so that no text is scanned twice.
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.?)*"?|[\[\]{}]')
+
+
+def opens_json(line: Line) -> bool:
+    return _JSON_OPENING.match(line.raw) is not None
+
+
+def take_json(lines: Lines) -> dict[str, object]:
+    rows = _take_balanced(lines)
+    try:
+        value = json.loads("\n".join(row.raw for row in rows), object_pairs_hook=_unrepeated)
+    except json.JSONDecodeError as error:
+        number = rows[error.lineno - 1].number
+        raise LocatedError(f"line {number}: broken JSON: {error.msg}") from None
+    except InvalidDealError:
+        raise
+    except ValueError:
+        raise InvalidDealError("broken JSON: a number is too long") from None
+    if not isinstance(value, dict):
+        raise InvalidDealError("JSON must be an object, or one object after another, not a list")
+    return value
+
+
+def _take_balanced(lines: Lines) -> list[Line]:
+    rows: list[Line] = []
+    depth = size = 0
+    while (depth > 0 or not rows) and lines.peek():
+        rows.append(lines.take())
+        for token in _STRING_OR_BRACKET.findall(rows[-1].raw):
+            depth += (token in ("[", "{")) - (token in ("]", "}"))
+            if depth > MAX_JSON_DEPTH:
+                raise InvalidDealError(f"JSON is nested deeper than the limit of {MAX_JSON_DEPTH}")
+        size += len(rows[-1].raw)
+        if size > MAX_JSON_LENGTH:
+            raise InvalidDealError(
+                f"a JSON object is over the limit of {MAX_JSON_LENGTH:,} characters"
+            )
+    return rows
+
+
+def _unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise InvalidDealError(f"the JSON key {key[:20]!r} appears more than once")
+    return dict(pairs)

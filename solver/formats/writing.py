@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from solver.formats import board, diagram, digits, pysol, sigoden, solvitaire
+from solver.formats import board, other_solvers
 from solver.formats.entry import Entry, is_fresh
 from solver.formats.line import deal_line
 from solver.formats.reading import parse
@@ -22,7 +22,7 @@ class Writer(NamedTuple):
 
 def _deck_file(entry: Entry) -> str:
     comment = f"# {' '.join(entry.name.split())}".rstrip()
-    return f"{comment}\n{digits.write(entry.layout)}"
+    return f"{comment}\n{other_solvers.write_digits(entry.layout)}"
 
 
 WRITERS = {
@@ -30,13 +30,17 @@ WRITERS = {
     "board": Writer(
         lambda entry: board.write(entry.layout, entry.draw), part_played=True, unknown_cards=True
     ),
-    "digits": Writer(lambda entry: digits.write(entry.layout)),
+    "digits": Writer(lambda entry: other_solvers.write_digits(entry.layout)),
     "deck-file": Writer(_deck_file),
-    "diagram": Writer(lambda entry: diagram.write(entry.layout)),
-    "pysol": Writer(lambda entry: pysol.write(entry.layout), unknown_cards=True),
-    "reversed-pysol": Writer(lambda entry: pysol.write_reversed(entry.layout), unknown_cards=True),
-    "json": Writer(lambda entry: solvitaire.write(entry.layout), part_played=True),
-    "sigoden": Writer(lambda entry: sigoden.write(entry.layout, entry.draw), part_played=True),
+    "diagram": Writer(lambda entry: other_solvers.write_diagram(entry.layout)),
+    "pysol": Writer(lambda entry: other_solvers.write_pysol(entry.layout), unknown_cards=True),
+    "reversed-pysol": Writer(
+        lambda entry: other_solvers.write_reversed_pysol(entry.layout), unknown_cards=True
+    ),
+    "json": Writer(lambda entry: other_solvers.write_json(entry.layout), part_played=True),
+    "sigoden": Writer(
+        lambda entry: other_solvers.write_sigoden(entry.layout, entry.draw), part_played=True
+    ),
 }
 
 

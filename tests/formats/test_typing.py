@@ -6,7 +6,7 @@ from solver import Card, InvalidDealError, Observation, deal, parse
 from solver.formats.line import deal_line
 from solver.formats.reading import read_entries
 from solver.formats.spelling import read_cards
-from solver.formats.text import MOST_BYTES
+from solver.formats.text import MAX_BYTES
 
 DEAL = deal(42)
 LINE = deal_line(DEAL)
@@ -126,7 +126,7 @@ def test_a_wrong_deal_names_its_cause(text, message):
 
 def test_too_large_an_input_is_refused():
     with pytest.raises(InvalidDealError, match="limit of 64 MB"):
-        parse(bytes(MOST_BYTES + 1))
+        parse(bytes(MAX_BYTES + 1))
 
 
 BOARD = """

@@ -3,8 +3,8 @@
 import pytest
 
 from solver import InvalidDealError, deal
-from solver.formats.batches import load_deals
 from solver.formats.line import deal_line
+from solver.formats.sources import load_deals
 from solver.game.cards import PACK
 from solver.game.position import all_cards
 
