@@ -1,0 +1,35 @@
+# The public API. Type checkers read this list, and so does `__init__.py`, which loads it lazily.
+
+from .formats.families import deal as deal
+from .formats.reading import parse as parse
+from .game.cards import Card as Card
+from .game.errors import IllegalMoveError as IllegalMoveError
+from .game.errors import InvalidDealError as InvalidDealError
+from .game.errors import InvalidMoveError as InvalidMoveError
+from .game.errors import InvalidOptionError as InvalidOptionError
+from .game.errors import KlondikeError as KlondikeError
+from .game.moves import Move as Move
+from .game.position import Observation as Observation
+from .game.position import Position as Position
+from .game.replay import replay as replay
+from .game.rules import Rules as Rules
+from .play.advice import Chance as Chance
+from .play.advice import Hint as Hint
+from .play.advice import Option as Option
+from .play.advice import Review as Review
+from .play.errors import StrategyError as StrategyError
+from .play.hint import hint as hint
+from .play.review import review as review
+from .search.limits import Limits as Limits
+from .search.result import Interrupted as Interrupted
+from .search.result import Result as Result
+from .search.solve import solve as solve
+from .study.compare import compare as compare
+from .study.errors import ProofError as ProofError
+from .study.errors import StoreError as StoreError
+from .study.errors import WorkerError as WorkerError
+from .study.rate import rate as rate
+from .study.results import Study as Study
+from .study.results import StudyInterrupted as StudyInterrupted
+
+__version__: str
