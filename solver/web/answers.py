@@ -1,6 +1,6 @@
 """The API's three questions, each put to the part of the package that answers it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
@@ -23,7 +23,8 @@ _FIELDS = (*GAME_FIELDS, "timeout")
 class Answers:
     """Answers requests, from any number of threads, each within `limits`."""
 
-    def __init__(self, limits: Limits, lanes: Lanes) -> None:
+    def __init__(self, limits: Limits, lanes: Lanes, check_client: Callable[[], None]) -> None:
+        self._check_client = check_client
         self._limits = limits
         self._lanes = lanes
 
@@ -35,6 +36,7 @@ class Answers:
         with self._lanes.solving() as still_searching:
 
             def progress(so_far: Result) -> None:
+                self._check_client()
                 if so_far.verdict == "unknown":
                     still_searching()
 

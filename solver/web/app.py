@@ -1,9 +1,10 @@
 """The routes, and how a refusal is worded."""
 
 import json
+from pathlib import PurePath
 
-from flask import Flask, Response, abort, jsonify, request
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from flask import Flask, Response, abort, jsonify, request, send_from_directory
+from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntityTooLarge
 
 from solver.game.errors import KlondikeError
 from solver.web.answers import Answers
@@ -16,19 +17,30 @@ from solver.web.shapes import Json, object_in
 from solver.web.view import view_of
 
 _MOST_DIGITS = 30
+# Not the system's own table, which on Windows may call a script plain text.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def create_app(settings: Settings, lanes: Lanes) -> Flask:
     """The WSGI application. `/api/` is public; every other route belongs to the page."""
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
-    answers = Answers(settings.limits, lanes)
+    answers = Answers(settings.limits, lanes, _check_client)
     protect(app, settings)
     _refuse_in_json(app)
 
     @app.get("/")
     def page() -> Response:
-        return app.send_static_file("index.html")
+        return _static_file("index.html")
+
+    @app.get("/static/<path:name>")
+    def static_file(name: str) -> Response:
+        return _static_file(name)
 
     @app.post("/page/view")
     def view() -> Json:
@@ -47,6 +59,16 @@ def create_app(settings: Settings, lanes: Lanes) -> Flask:
         return answers.review(_body())
 
     return app
+
+
+def _static_file(name: str) -> Response:
+    return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(PurePath(name).suffix))
+
+
+def _check_client() -> None:
+    """Stop the search of a client that has hung up, so that its place is free."""
+    if request.environ.get("waitress.client_disconnected", bool)():
+        raise ClientDisconnected
 
 
 def _body() -> object:

@@ -4,6 +4,7 @@ Any page that the player has open can send requests to loopback. Its `Origin` gi
 if it has pointed its own name at this machine, its `Host` does.
 """
 
+from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from flask import Flask, Response, abort, request
 from solver.game.errors import InvalidOptionError
 from solver.web.settings import Settings
 
+_USUAL_PORTS = {"http": ":80", "https": ":443"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
@@ -71,9 +73,15 @@ def _is_loopback(name: str) -> bool:
     return name == "localhost" or (_is_address(name) and ip_address(name).is_loopback)
 
 
+def _in_ascii(host: str) -> str:
+    name, colon, port = host.partition(":")
+    return name.encode("idna").decode() + colon + port
+
+
 def _checked_name(text: str) -> str:
     if name := _name_in(text.lower()):
-        return name
+        with suppress(UnicodeError):
+            return _in_ascii(name)
     raise InvalidOptionError(f"{text!r} is not a host name such as cards.local")
 
 
@@ -81,5 +89,8 @@ def _checked_origin(text: str) -> str:
     origin = text.lower().removesuffix("/")
     scheme, _, host = origin.partition("://")
     if scheme and _name_in(host):
-        return origin
+        # As a browser sends it: without the scheme's own port, and in ASCII.
+        name = host.removesuffix(_USUAL_PORTS.get(scheme, ""))
+        with suppress(UnicodeError):
+            return f"{scheme}://{_in_ascii(name)}"
     raise InvalidOptionError(f"{text!r} is not an origin such as http://localhost:3000")

@@ -36,6 +36,8 @@ def run(settings: Settings, on_ready: Callable[[str], None]) -> None:
             # The application explains its own limit in JSON. This one stops a flood unread.
             max_request_body_size=4 * LARGEST_BODY,
             max_request_header_size=LARGEST_BODY,
+            # Keeps reading from a client that waits, and so notices when it hangs up.
+            channel_request_lookahead=1,
             ident="klondike",
         )
         on_ready(_address_of(listener))

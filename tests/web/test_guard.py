@@ -1,7 +1,11 @@
 """Which `Host` and `Origin` headers are let in. The test client opens no connection."""
 
+import mimetypes
+from pathlib import Path
+
 import pytest
 
+import solver.web
 from solver.game.errors import InvalidOptionError
 from solver.web.app import create_app
 from solver.web.lanes import Lanes
@@ -65,3 +69,28 @@ def test_a_mistyped_leave_is_an_error(settings):
 def test_the_page_may_load_nothing_from_elsewhere(client):
     with client.get("/") as response:
         assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(
+    ("allowed", "sent", "status"),
+    [
+        ("https://game.example:443", "https://game.example", 200),
+        ("HTTP://Game.example:80/", "http://game.example", 200),
+        ("https://bücher.example:8443", "https://xn--bcher-kva.example:8443", 200),
+        ("http://[::1]:80", "http://[::1]", 200),
+        ("http://game.example:443", "http://game.example", 403),
+    ],
+)
+def test_an_allowed_origin_matches_as_a_browser_sends_it(allowed, sent, status):
+    assert ask({"Origin": sent}, allowed_origins=(allowed,)).status_code == status
+
+
+def test_no_file_takes_its_type_from_the_system(client, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    folder = Path(solver.web.__file__).parent
+    types = {}
+    for path in (folder / "static").rglob("*.*"):
+        with client.get(f"/{path.relative_to(folder).as_posix()}") as response:
+            types[path.suffix] = response.mimetype
+    assert types[".js"] == "text/javascript"
+    assert "text/plain" not in types.values()
