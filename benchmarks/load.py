@@ -27,7 +27,7 @@ import psutil
 from benchmarks.serving import serving
 from solver.formats.families import deal
 from solver.game.drawing import board_text
-from solver.web.lanes import Lanes
+from solver.web.capacity import Capacity
 from solver.web.settings import DEFAULT_SETTINGS
 
 MEGABYTE = 2**20
@@ -146,7 +146,7 @@ def main(seconds: float, clients: int, hard: int) -> None:
     print_table(replies)
     expected = (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE)
     failures = sum(reply.status not in expected for reply in (*alone, *beside, *replies))
-    bound = sizes[0] + Lanes().places * DEFAULT_SETTINGS.limits.memory
+    bound = sizes[0] + Capacity().places * DEFAULT_SETTINGS.limits.memory
     idle, peak, last, most = (size // MEGABYTE for size in (sizes[0], max(sizes), sizes[-1], bound))
     print(f"\nFailures other than 503: {failures}")
     print(f"Memory: {idle} MB idle, {peak} MB at its peak, {last} MB after; the bound is {most} MB")

@@ -13,9 +13,8 @@ from solver.search.limits import Limits
 from solver.search.result import Result
 from solver.search.solve import solve
 from solver.search.summary import details, headline, result_fields
-from solver.web.lanes import Lanes
-from solver.web.reading import GAME_FIELDS, read_game, read_limits
-from solver.web.shapes import Json, object_in, switch_in
+from solver.web.capacity import Capacity
+from solver.web.reading import GAME_FIELDS, Json, object_in, read_game, read_limits, switch_in
 
 _FIELDS = (*GAME_FIELDS, "timeout")
 
@@ -23,17 +22,19 @@ _FIELDS = (*GAME_FIELDS, "timeout")
 class Answers:
     """Answers requests, from any number of threads, each within `limits`."""
 
-    def __init__(self, limits: Limits, lanes: Lanes, check_client: Callable[[], None]) -> None:
+    def __init__(
+        self, limits: Limits, capacity: Capacity, check_client: Callable[[], None]
+    ) -> None:
         self._check_client = check_client
         self._limits = limits
-        self._lanes = lanes
+        self._capacity = capacity
 
     def solve(self, request: object) -> Json:
         body = object_in(request, "the request", (*_FIELDS, "verdict_only"))
         game, limits = read_game(body), read_limits(body, self._limits)
         position, rules = _all_known(game.now, "solve"), game.rules_now
         verdict_only = switch_in(body, "verdict_only")
-        with self._lanes.solving() as still_searching:
+        with self._capacity.solving() as still_searching:
 
             def progress(so_far: Result) -> None:
                 self._check_client()
@@ -56,14 +57,14 @@ class Answers:
         body = object_in(request, "the request", _FIELDS)
         game, limits = read_game(body), read_limits(body, self._limits)
         layout = game.now
-        with self._lanes.advice.place():
+        with self._capacity.advice.place():
             return hint(layout, rules=game.rules_now, limits=limits).to_json()
 
     def review(self, request: object) -> Json:
         body = object_in(request, "the request", _FIELDS)
         game, limits = read_game(body), read_limits(body, self._limits)
         start = _all_known(game.start, "review")
-        with self._lanes.advice.place():
+        with self._capacity.advice.place():
             return review(start, game.moves, rules=game.rules, limits=limits).to_json()
 
 

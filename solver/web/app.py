@@ -8,15 +8,13 @@ from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntity
 
 from solver.game.errors import KlondikeError
 from solver.web.answers import Answers
-from solver.web.errors import BusyError, InvalidRequestError
+from solver.web.capacity import BusyError, Capacity
 from solver.web.guard import protect
-from solver.web.lanes import Lanes
-from solver.web.reading import GAME_FIELDS, read_game
-from solver.web.settings import LARGEST_BODY, Settings
-from solver.web.shapes import Json, object_in
-from solver.web.view import view_of
+from solver.web.page import view_of
+from solver.web.reading import GAME_FIELDS, InvalidRequestError, Json, object_in, read_game
+from solver.web.settings import MAX_BODY, Settings
 
-_MOST_DIGITS = 30
+_MAX_DIGITS = 30
 # Not the system's own table, which on Windows may call a script plain text.
 _MEDIA_TYPES = {
     ".css": "text/css",
@@ -26,11 +24,11 @@ _MEDIA_TYPES = {
 }
 
 
-def create_app(settings: Settings, lanes: Lanes) -> Flask:
+def create_app(settings: Settings, capacity: Capacity) -> Flask:
     """The WSGI application. `/api/` is public; every other route belongs to the page."""
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY
-    answers = Answers(settings.limits, lanes, _check_client)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
+    answers = Answers(settings.limits, capacity, _check_client)
     protect(app, settings)
     _refuse_in_json(app)
 
@@ -77,7 +75,7 @@ def _body() -> object:
     try:
         return json.loads(request.get_data(), parse_int=_integer, parse_float=_real)
     except RequestEntityTooLarge:
-        abort(413, f"the request is larger than the limit of {LARGEST_BODY >> 10} KB")
+        abort(413, f"the request is larger than the limit of {MAX_BODY >> 10} KB")
     except RecursionError:
         raise InvalidRequestError("the request's JSON is nested too deeply") from None
     except ValueError as error:
@@ -86,7 +84,7 @@ def _body() -> object:
 
 def _integer(digits: str) -> int | float:
     """An integer too long for any deal number is read as JavaScript would, as a float."""
-    return int(digits) if len(digits) <= _MOST_DIGITS else float(digits)
+    return int(digits) if len(digits) <= _MAX_DIGITS else float(digits)
 
 
 def _real(digits: str) -> int | float:

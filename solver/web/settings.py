@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from solver.search.limits import Limits
 
-LARGEST_BODY = 64 * 2**10
-MOST_MOVES = 2_000
+MAX_BODY = 64 * 2**10
+MAX_MOVES = 2_000
 
 
 @dataclass(frozen=True, kw_only=True)

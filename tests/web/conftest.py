@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.serving import serving
 from solver.web.app import create_app
-from solver.web.lanes import Lanes
+from solver.web.capacity import Capacity
 from solver.web.settings import Settings
 
 SCREENS = {
@@ -19,13 +19,13 @@ SCREENS = {
 
 
 @pytest.fixture
-def lanes():
-    return Lanes()
+def capacity():
+    return Capacity()
 
 
 @pytest.fixture
-def client(lanes):
-    return create_app(Settings(), lanes).test_client()
+def client(capacity):
+    return create_app(Settings(), capacity).test_client()
 
 
 @pytest.fixture(scope="session")

@@ -13,10 +13,10 @@ from solver.game.drawing import board_text
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.web import lanes as lanes_module
+from solver.web import capacity as capacity_module
 from solver.web.app import create_app
-from solver.web.lanes import Lanes
-from solver.web.settings import LARGEST_BODY, MOST_MOVES, Settings
+from solver.web.capacity import Capacity
+from solver.web.settings import MAX_BODY, MAX_MOVES, Settings
 
 HARD = "solvitaire:92221"
 UNSEEN = board_text(deal(1).observe())
@@ -97,7 +97,7 @@ def test_a_review_names_the_losing_move(client):
         ({"deal": 1, "rules": {"clock": 10**400}}, "clock must be"),
         ({"deal": 1, "moves": ["draw", "KS-F"]}, "move 2 (KS-F): KS cannot go home"),
         ({"deal": 1, "moves": [None]}, "only strings"),
-        ({"deal": 1, "moves": ["draw"] * (MOST_MOVES + 1)}, "over the limit"),
+        ({"deal": 1, "moves": ["draw"] * (MAX_MOVES + 1)}, "over the limit"),
         ({"deal": 1, "timeout": -1}, "timeout must be"),
         ({"deal": 1, "verdict_only": "no"}, "true or false"),
     ],
@@ -124,7 +124,7 @@ def some_of(*names):
     moves=st.lists(WORDS, max_size=4) | VALUES,
 )
 def test_no_json_is_a_server_error(start, rules, moves):
-    client = create_app(Settings(), Lanes()).test_client()
+    client = create_app(Settings(), Capacity()).test_client()
     body = {"deal": start, "rules": rules, "moves": moves}
     assert client.post("/page/view", json=body).status_code in (200, 400)
 
@@ -148,7 +148,7 @@ def test_a_deal_never_names_a_file(client, tmp_path):
         (b"\xff", "application/json", 400, "not JSON"),
         (b"[]", "application/json", 400, "must be a JSON object"),
         (b"[" * 50_000, "application/json", 400, "nested too deeply"),
-        (b" " * (LARGEST_BODY + 1), "application/json", 413, "64 KB"),
+        (b" " * (MAX_BODY + 1), "application/json", 413, "64 KB"),
         (b'{"deal": 1}', "text/plain", 415, "Content-Type"),
     ],
     ids=["cut", "binary", "array", "deep", "large", "plain"],
@@ -173,43 +173,43 @@ def test_a_wrong_method_is_told_the_right_one(client):
         (Limits(memory=2**20), 1000, "memory"),
     ],
 )
-def test_a_limit_gives_unknown(lanes, limits, asked, limit):
-    client = create_app(Settings(limits=limits), lanes).test_client()
+def test_a_limit_gives_unknown(capacity, limits, asked, limit):
+    client = create_app(Settings(limits=limits), capacity).test_client()
     answer = ask(client, "solve", deal=HARD, timeout=asked)
     assert (answer["verdict"], answer["limit"]) == ("unknown", limit)
 
 
-def fill(lane):
+def fill(pool):
     held = ExitStack()
-    for _ in range(lane.places):
-        held.enter_context(lane.place())
+    for _ in range(pool.places):
+        held.enter_context(pool.place())
     return held
 
 
-def test_hard_deals_turn_away_only_other_hard_deals(client, lanes, monkeypatch):
-    with fill(lanes.long):
-        monkeypatch.setattr(lanes_module, "QUICK_SECONDS", 1000)
+def test_hard_deals_turn_away_only_other_hard_deals(client, capacity, monkeypatch):
+    with fill(capacity.long):
+        monkeypatch.setattr(capacity_module, "QUICK_SECONDS", 1000)
         assert ask(client, "solve", deal=1)["verdict"] == "winnable"
-        monkeypatch.setattr(lanes_module, "QUICK_SECONDS", 0)
+        monkeypatch.setattr(capacity_module, "QUICK_SECONDS", 0)
         response = client.post("/api/solve", json={"deal": HARD})
     assert (response.status_code, response.headers["Retry-After"]) == (503, "1")
     assert "hard deals" in response.json["error"]
 
 
-def test_a_hard_deal_gives_up_its_quick_place(lanes, monkeypatch):
-    monkeypatch.setattr(lanes_module, "QUICK_SECONDS", 0)
-    with lanes.solving() as still_searching:
+def test_a_hard_deal_gives_up_its_quick_place(capacity, monkeypatch):
+    monkeypatch.setattr(capacity_module, "QUICK_SECONDS", 0)
+    with capacity.solving() as still_searching:
         still_searching()
         still_searching()
-        fill(lanes.quick).close()
-        with lanes.long.place(), pytest.raises(lanes_module.BusyError):
-            fill(lanes.long)
-    fill(lanes.long).close()
+        fill(capacity.quick).close()
+        with capacity.long.place(), pytest.raises(capacity_module.BusyError):
+            fill(capacity.long)
+    fill(capacity.long).close()
 
 
-@pytest.mark.parametrize(("lane", "route"), [("quick", "solve"), ("advice", "review")])
-def test_a_full_lane_gives_503_until_it_has_room(client, lanes, monkeypatch, lane, route):
-    monkeypatch.setattr(lanes_module, "LONGEST_WAIT", 0.01)
-    with fill(getattr(lanes, lane)):
+@pytest.mark.parametrize(("pool", "route"), [("quick", "solve"), ("advice", "review")])
+def test_a_full_pool_gives_503_until_it_has_room(client, capacity, monkeypatch, pool, route):
+    monkeypatch.setattr(capacity_module, "MAX_WAIT", 0.01)
+    with fill(getattr(capacity, pool)):
         assert "busy" in ask(client, route, 503, deal=1)["error"]
     ask(client, route, 200, deal=1)

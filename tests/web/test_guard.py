@@ -8,14 +8,14 @@ import pytest
 import solver.web
 from solver.game.errors import InvalidOptionError
 from solver.web.app import create_app
-from solver.web.lanes import Lanes
+from solver.web.capacity import Capacity
 from solver.web.settings import Settings
 
 GAME = "http://game.test:3000"
 
 
 def ask(headers, method="POST", **settings):
-    client = create_app(Settings(**settings), Lanes()).test_client()
+    client = create_app(Settings(**settings), Capacity()).test_client()
     return client.open("/page/view", method=method, json={"deal": 1}, headers=headers)
 
 

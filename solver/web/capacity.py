@@ -1,7 +1,7 @@
 """How many searches run at once. This bounds the server's memory and keeps its answers quick.
 
-Every `solve` starts in the quick lane. One that proves hard must change to the long lane, so hard
-deals never fill the places that easy ones need. Hints and reviews have a lane of their own.
+Every `solve` starts in the quick pool. One that proves hard must change to the long pool, so hard
+deals never fill the places that easy ones need. Hints and reviews have a pool of their own.
 """
 
 import time
@@ -9,26 +9,28 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from threading import BoundedSemaphore
 
-from solver.web.errors import BusyError
-
-LONGEST_WAIT = 0.5
+MAX_WAIT = 0.5
 QUICK_SECONDS = 0.25
 
 
-class Lane:
+class BusyError(Exception):
+    """The server has no room for this search now."""
+
+
+class SearchPool:
     """Room for `places` searches, and for `queue` more to wait briefly."""
 
     def __init__(self, work: str, *, places: int, queue: int = 0) -> None:
         self.places = places
-        self.capacity = places + queue
+        self.requests = places + queue
         self._work = work
-        self._admitted = BoundedSemaphore(self.capacity)
+        self._admitted = BoundedSemaphore(self.requests)
         self._running = BoundedSemaphore(places)
 
     @contextmanager
     def place(self) -> Iterator[None]:
         """Hold a place, or raise `BusyError`."""
-        with self._holding(self._admitted, 0), self._holding(self._running, LONGEST_WAIT):
+        with self._holding(self._admitted, 0), self._holding(self._running, MAX_WAIT):
             yield
 
     @contextmanager
@@ -41,16 +43,16 @@ class Lane:
             room.release()
 
 
-class Lanes:
-    """All the lanes of one server."""
+class Capacity:
+    """All the pools of one server."""
 
     def __init__(self) -> None:
-        self.quick = Lane("deals", places=4, queue=16)
-        self.long = Lane("hard deals", places=2)
-        self.advice = Lane("hints and reviews", places=2, queue=4)
-        lanes = (self.quick, self.long, self.advice)
-        self.places = sum(lane.places for lane in lanes)
-        self.capacity = sum(lane.capacity for lane in lanes)
+        self.quick = SearchPool("deals", places=4, queue=16)
+        self.long = SearchPool("hard deals", places=2)
+        self.advice = SearchPool("hints and reviews", places=2, queue=4)
+        pools = (self.quick, self.long, self.advice)
+        self.places = sum(pool.places for pool in pools)
+        self.requests = sum(pool.requests for pool in pools)
 
     @contextmanager
     def solving(self) -> Iterator[Callable[[], None]]:

@@ -1,13 +1,15 @@
 """All that the page needs to draw a game and to offer its moves. No part of the public API."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from solver.formats import board
+from solver.game.cards import Card
 from solver.game.moves import RECYCLE, length
 from solver.game.position import lay_out
-from solver.web.piles import names, write_piles
+from solver.game.table import Table
+from solver.web.reading import Json
 from solver.web.record import Record
-from solver.web.shapes import Json
 
 
 def view_of(game: Record) -> Json:
@@ -31,3 +33,18 @@ def view_of(game: Record) -> Json:
         "unseen": names(game.unseen),
         "ask": question and {"pile": str(question.column or "waste"), "index": question.height},
     }
+
+
+def write_piles(table: Table) -> Json:
+    return {
+        "hidden": [names(pile) for pile in table.hidden],
+        "shown": [names(pile) for pile in table.shown],
+        "stock": names(table.stock[::-1]),
+        "waste": names(table.waste),
+        "foundations": table.home,
+        "recycles": table.recycles,
+    }
+
+
+def names(cards: Iterable[Card | None]) -> list[str | None]:
+    return [str(card) if card else None for card in cards]
