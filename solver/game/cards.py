@@ -34,8 +34,10 @@ class Card(NamedTuple):
         return ("10" if self.rank == 10 else RANKS[self.rank - 1]) + SYMBOLS[self.suit]
 
     def fits_on(self, other: "Card") -> bool:
-        """Whether this card may lie on `other` in a column."""
-        return self.rank + 1 == other.rank and self.is_red != other.is_red
+        """Whether this card may lie on `other` in a column of the usual game."""
+        from solver.game.rules import DEFAULT_RULES, fits
+
+        return fits(self, other, DEFAULT_RULES.build)
 
     def __str__(self) -> str:
         return RANKS[self.rank - 1] + self.suit

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, TypeAlias
 
 from solver.game.cards import SUITS, SYMBOLS, Card
+from solver.game.rules import DEFAULT_RULES
 
 if TYPE_CHECKING:
     from solver.game.position import Layout
@@ -41,6 +42,8 @@ def board_text(layout: Board) -> str:
         f"foundations: {spell(foundation_tops(layout))}",
         f"passes used: {layout.recycles}",
     ]
+    if layout.build != DEFAULT_RULES.build:
+        rows.append(f"build: {layout.build}")
     return "\n".join(row.rstrip() for row in rows)
 
 

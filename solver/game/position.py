@@ -1,7 +1,7 @@
 """Immutable snapshots of a game: with every card known, or as its player has seen it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Generic, Self, TypeVar
 
@@ -9,8 +9,9 @@ from solver.game import validate
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT, Move
-from solver.game.rules import DEFAULT_RULES, Rules, whole_number
+from solver.game.rules import DEFAULT_RULES, OPTIONS, Build, Rules
 from solver.game.table import Table
+from solver.game.values import whole_number
 
 Face = TypeVar("Face", bound=Card | None, covariant=True)
 
@@ -29,6 +30,7 @@ class Layout(Generic[Face]):
         waste: The turned cards, playable card last.
         foundations: How many cards are home in clubs, diamonds, hearts and spades.
         recycles: How often the waste has been turned over.
+        build: The rule by which the runs are checked, as in `Rules`. It is not compared.
     """
 
     hidden: tuple[tuple[Face, ...], ...]
@@ -37,6 +39,7 @@ class Layout(Generic[Face]):
     waste: tuple[Face, ...] = ()
     foundations: tuple[int, ...] = (0, 0, 0, 0)
     recycles: int = 0
+    build: Build = field(default=DEFAULT_RULES.build, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("hidden", "shown"):
@@ -46,6 +49,7 @@ class Layout(Generic[Face]):
         whole_number("recycles", self.recycles, 0)
         validate.check_pack(all_cards(self))
         validate.check_columns(self.hidden, self.shown)
+        validate.check_runs(self.shown, OPTIONS["build"].kind.check("build", self.build))
         validate.check_talon(self.stock, self.waste)
 
     @property
@@ -56,9 +60,9 @@ class Layout(Generic[Face]):
     def is_won(self) -> bool:
         return self.cards_home == len(PACK)
 
-    def legal_moves(self, *, rules: Rules = DEFAULT_RULES) -> list[Move]:
+    def legal_moves(self, *, rules: Rules | None = None) -> list[Move]:
         """Every move that the rules allow here."""
-        return list(lay_out(self, rules).legal_moves())
+        return list(lay_out(self, rules_of(self, rules)).legal_moves())
 
     def __str__(self) -> str:
         from solver.game.drawing import board_text
@@ -112,6 +116,7 @@ class Position(Layout[Card]):
             waste=self.waste,
             foundations=self.foundations,
             recycles=self.recycles,
+            build=self.build,
         )
 
 
@@ -126,8 +131,20 @@ def all_cards(layout: Layout[Card | None]) -> list[Card | None]:
     return [*tableau, *layout.stock, *layout.waste, *validate.cards_home(layout.foundations)]
 
 
+def rules_of(layout: object, rules: Rules | None) -> Rules:
+    """The rules given; or else those that an observation handed to a strategy carries."""
+    return getattr(layout, "rules", DEFAULT_RULES) if rules is None else rules
+
+
+def check_build(layout: Layout[Card | None], rules: Rules) -> None:
+    """Raise `InvalidDealError` if a run could not have been built under these rules."""
+    if layout.build != rules.build:
+        validate.check_runs(layout.shown, rules.build)
+
+
 def lay_out(layout: Layout[Card | None], rules: Rules) -> Table:
     """Put a snapshot on a table, to be played on."""
+    check_build(layout, rules)
     return Table(
         rules,
         hidden=layout.hidden,
@@ -148,4 +165,5 @@ def snapshot(table: Table) -> Position:
         waste=tuple(filter(None, table.waste)),
         foundations=tuple(table.home.values()),
         recycles=table.recycles,
+        build=table.rules.build,
     )

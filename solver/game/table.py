@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from solver.game.cards import KING, SUITS, Card
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import COLUMN_COUNT, DRAW, RECYCLE, Move
-from solver.game.rules import Rules
+from solver.game.rules import Rules, fills, fits
 
 # Where a card can be lifted from, besides the columns 0 to 6.
 WASTE, FOUNDATION = -1, -2
@@ -80,10 +80,17 @@ class Table:
         for card in filter(None, cards):
             if card.rank == self.home[card.suit] + 1:
                 moves.append(Move("home", card))
-            for column, run in enumerate(self.shown, 1):
-                if (run[-1] and card.fits_on(run[-1])) if run else card.rank == KING:
-                    moves.append(Move("column", card, column))
+            for column in range(COLUMN_COUNT):
+                if self.accepts(column, card):
+                    moves.append(Move("column", card, column + 1))
         return (move for move in [*moves, DRAW, RECYCLE] if self.fault(move) is None)
+
+    def accepts(self, column: int, card: Card) -> bool:
+        """Whether a card may be put on a column, counted from 0."""
+        run = self.shown[column]
+        if not run:
+            return fills(card, self.rules.spaces)
+        return run[-1] is not None and fits(card, run[-1], self.rules.build)
 
     def source(self, card: Card) -> int | None:
         """The column (from 0), `WASTE` or `FOUNDATION` where a card lies within reach."""
@@ -123,12 +130,15 @@ class Table:
             return f"{card} is on its foundation, and take-backs are off"
         if source == column:
             return f"{card} is already in column {column + 1}"
+        if self.accepts(column, card):
+            return None
         if not self.shown[column]:
-            return None if card.rank == KING else f"only a king may enter empty column {column + 1}"
+            allowed = (
+                "only a king" if fills(Card(KING, card.suit), self.rules.spaces) else "no card"
+            )
+            return f"{allowed} may enter empty column {column + 1}"
         top = self.shown[column][-1]
-        if top is None or not card.fits_on(top):
-            return f"{card} does not fit on {top or 'the unknown card'} in column {column + 1}"
-        return None
+        return f"{card} does not fit on {top or 'the unknown card'} in column {column + 1}"
 
     def _out_of_reach(self, card: Card) -> str:
         for column, cards in enumerate(self.hidden, 1):

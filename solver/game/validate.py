@@ -7,7 +7,7 @@ from itertools import pairwise
 from solver.game.cards import KING, PACK, SUITS, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
-from solver.game.rules import STOCK_SIZE
+from solver.game.rules import OPTIONS, STOCK_SIZE, Build, fits
 
 Pile = Sequence[Card | None]
 _PACK = frozenset(PACK)
@@ -15,6 +15,8 @@ _PACK = frozenset(PACK)
 
 def check_pack(cards: Pile) -> None:
     """Require 52 different cards, and name every duplicate and missing one otherwise."""
+    if len(cards) == len(PACK) and set(map(type, cards)) == {Card} and set(cards) == _PACK:
+        return
     counts = Counter(card for card in cards if card is not None)
     for card in counts:
         if not isinstance(card, Card) or card not in _PACK:
@@ -48,10 +50,18 @@ def check_columns(hidden: Sequence[Pile], shown: Sequence[Pile]) -> None:
             raise InvalidDealError(f"column {number} has no face-up card")
         if None in run:
             raise InvalidDealError(f"column {number} has an unknown face-up card")
-        for lower, upper in pairwise(filter(None, run)):
-            if not upper.fits_on(lower):
+
+
+def check_runs(shown: Sequence[Sequence[Card]], build: Build) -> None:
+    """Require that each face-up card fits on the one under it."""
+    for number, run in enumerate(shown, 1):
+        for lower, upper in pairwise(run):
+            if not fits(upper, lower, build):
+                # Say by which rule, if another would allow it.
+                rule = f" when columns {OPTIONS['build'].words(build)}"
                 raise InvalidDealError(
                     f"column {number} has an impossible run: {upper} cannot lie on {lower}"
+                    + rule * fits(upper, lower, "any-suit")
                 )
 
 
@@ -68,5 +78,8 @@ def cards_home(foundations: Sequence[int]) -> list[Card]:
     """The cards on foundations of these heights."""
     if len(foundations) != len(SUITS) or any(h not in range(KING + 1) for h in foundations):
         raise InvalidDealError(f"foundations must be four heights from 0 to 13, not {foundations}")
-    heights = dict(zip(SUITS, foundations, strict=True))
-    return [card for card in PACK if card.rank <= heights[card.suit]]
+    return [
+        card
+        for suit, height in enumerate(foundations)
+        for card in PACK[KING * suit :][: int(height)]
+    ]
