@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from solver.cli.options import json_option, rule_options, rules_for, seed_option
-from solver.cli.output import announce_compiling, say, say_board, say_json
+from solver.cli.output import announce_compiling, note, say, say_board, say_json
 from solver.formats.entry import is_fresh
 from solver.formats.line import deal_line
 from solver.formats.sources import open_deal
@@ -73,7 +73,14 @@ def _play(
     from solver.engine.moves import decode_line
 
     deals = encode_cards(all_cards(position))[None]
-    lines = player.play(deals, rules, stock_known=stock_known, seed=seed, lines=True).lines
+    lines = player.play(
+        deals,
+        rules,
+        stock_known=stock_known,
+        seed=seed,
+        lines=True,
+        on_slow=lambda slow: note(f"Still waiting: {slow}"),
+    ).lines
     assert lines is not None
     return decode_line(lines[0])
 

@@ -16,33 +16,33 @@ from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 
-_PLAY = Path(__file__).parent
+_ROOT = Path(__file__).resolve().parents[1]
+_ABOVE_PLAY = ("cli", "web", "study")  # The layers that no player may import.
 _LENGTH = 16
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _PLAIN = (str, bytes, int, float, complex, type(None))
 
 
 @cache
-def builtin_fingerprint(*packages: str) -> str:
-    """A hash of the code and weights in these packages of `play`, and of what sets them up."""
+def package_fingerprint(root: Path = _ROOT) -> str:
+    """A hash of all our code and data that a player or its referee can reach."""
     digest = hashlib.sha256()
-    for name in ("games.py", "referee.py", "strategies.py", "switches.py"):
-        digest.update((_PLAY / name).read_text("utf-8").encode())
-    for package in packages:
-        for path in sorted((_PLAY / package).rglob("*")):
-            if path.suffix in (".py", ".json"):
-                digest.update(path.read_text("utf-8").encode())  # The same with any line ends.
-            elif path.suffix == ".npz":
-                digest.update(path.read_bytes())
+    for path in sorted(root.rglob("*"), key=lambda path: path.parts):
+        if path.relative_to(root).parts[0] in _ABOVE_PLAY:
+            continue
+        if path.suffix in (".py", ".json"):
+            digest.update(path.read_text("utf-8").encode())  # The same with any line ends.
+        elif path.suffix == ".npz":
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:_LENGTH]
 
 
 def function_fingerprint(function: object) -> str:
-    """A hash of a callable's code, and of the user's own code and values that it refers to.
+    """A hash of a callable's code, of the user's own code and values that it refers to, and ours.
 
     Libraries count by name alone. Files that the function reads as it plays are not followed.
     """
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(package_fingerprint().encode())
     seen: dict[int, tuple[int, object]] = {}  # Holding each value keeps its id from being reused.
     waiting = [function]
     while waiting:
@@ -63,7 +63,7 @@ def _parts(value: object, *, is_root: bool) -> Iterator[object]:
     """The values that decide how this one behaves."""
     if isinstance(value, FunctionType):
         yield value.__name__
-        if is_root or _is_users(value.__code__.co_filename):
+        if is_root or is_users_file(value.__code__.co_filename):
             yield from _function_parts(value)
         else:  # A library's decorator holds the user's function in its closure.
             yield getattr(value, "__wrapped__", None)
@@ -73,7 +73,7 @@ def _parts(value: object, *, is_root: bool) -> Iterator[object]:
         yield from (value.__func__, value.__self__)
     elif isinstance(value, ModuleType):
         yield value.__name__
-        if _is_users(getattr(value, "__file__", None)):
+        if is_users_file(getattr(value, "__file__", None)):
             yield from _members(value)
     elif isinstance(value, type):
         yield value.__qualname__
@@ -133,7 +133,7 @@ def _module_source(name: str, package: str | None) -> list[bytes]:
     with suppress(ImportError, ValueError, OSError):
         top = name.partition(".")[0]
         spec = (top and importlib.util.find_spec(top)) or importlib.util.find_spec(package or "")
-        if spec and spec.origin and _is_users(spec.origin):
+        if spec and spec.origin and is_users_file(spec.origin):
             path = Path(spec.origin)
             paths = sorted(path.parent.rglob("*.py")) if path.stem == "__init__" else [path]
             return [path.read_bytes() for path in paths]
@@ -144,15 +144,15 @@ def _is_users_class(kind: type) -> bool:
     module = sys.modules.get(kind.__module__)
     if module is None or kind.__module__ == "__main__":
         return True
-    return _is_users(getattr(module, "__file__", None))
+    return is_users_file(getattr(module, "__file__", None))
 
 
 @cache
-def _is_users(file: str | None) -> bool:
+def is_users_file(file: str | None) -> bool:
     """Whether code from this file is neither Python's, an installed library's nor ours."""
     if file is None or file.startswith("<frozen") or file in ("built-in", "frozen"):
         return False
     path = Path(file).resolve()
-    homes = (_PLAY.resolve().parent, Path(sysconfig.get_path("stdlib")).resolve())
+    homes = (_ROOT, Path(sysconfig.get_path("stdlib")).resolve())
     installed = {"site-packages", "dist-packages"} & set(path.parts)
     return not installed and not any(map(path.is_relative_to, homes))

@@ -4,10 +4,12 @@ A strategy is handed a fresh, immutable observation in which every unseen card i
 """
 
 import random
+import threading
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,7 +20,7 @@ from solver.engine.state import encode
 from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError, InvalidMoveError
 from solver.game.moves import RECYCLE, Move, length
-from solver.game.position import Observation, Position, all_cards, lay_out
+from solver.game.position import Observation, Position, lay_out
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.table import Table
 from solver.play.errors import StrategyError
@@ -31,20 +33,23 @@ Chooser = Callable[[Observation, random.Random], object]
 MOST_VISITS = 4
 # Any strategy is stuck after this many moves without a new card seen or more cards home.
 PATIENCE = 2000
+# A strategy that has not answered in this many seconds may never do so.
+SLOW_SECONDS = 10.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class RuledObservation(Observation):
-    """An observation that knows the rules of its game."""
+    """An observation that knows the rules of its game, and the moves left on its clock."""
 
     rules: Rules = field(default=DEFAULT_RULES, compare=False)
+    moves_left: int | None = field(default=None, compare=False)
 
     def legal_moves(self, *, rules: Rules | None = None) -> list[Move]:
         """Every move that the game's rules allow here."""
         return super().legal_moves(rules=rules or self.rules)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Referee:
     """Plays the games of one strategy. `new_chooser` is called once for each game."""
 
@@ -52,6 +57,7 @@ class Referee:
     new_chooser: Callable[[], Chooser]
     rules: Rules
     stock_known: bool
+    _asking: tuple[int, int] = (0, 1)  # The deal's row, and the number of the move.
 
     def run(self, deals: Cards, seed: int, lines: bool) -> Games:
         """Play each deal, or raise `StrategyError` at the first fault."""
@@ -61,13 +67,41 @@ class Referee:
             position = Position.from_cards(decode_cards(deal))
             rng = random.Random(game_chance(seed, deal) % 2**64)
             start = time.perf_counter_ns()
-            line, home = self._play(position, rng, row)
+            try:
+                line, home = self._play(position, rng, row)
+            except _Fault as fault:
+                raise self._error(str(fault), deals) from fault.__cause__
             games.nanoseconds[row] = time.perf_counter_ns() - start
             games.won[row], games.home[row] = home == len(PACK), home
             games.moves[row] = length(line)
             if lines:
                 kept.append(_encode_line(position, line, self.rules))
         return games._replace(lines=kept if lines else None)
+
+    @contextmanager
+    def watching(self, deals: Cards, on_slow: Callable[[StrategyError], None]) -> Iterator[None]:
+        """During the block, tell `on_slow` of the first move that takes `SLOW_SECONDS`."""
+
+        def watch() -> None:
+            asked, waited, step = self._asking, 0.0, SLOW_SECONDS / 8
+            while waited < SLOW_SECONDS:
+                if done.wait(step):
+                    return
+                waited = waited + step if asked == (asked := self._asking) else 0.0
+            on_slow(self._error(f"has not answered for {SLOW_SECONDS:g} s", deals))
+
+        done = threading.Event()
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _error(self, fault: str, deals: Cards) -> StrategyError:
+        row, number = self._asking
+        cards = " ".join(map(str, decode_cards(deals[row])))
+        place = f"at move {number} of the deal {cards} ({self.rules})"
+        return StrategyError(f"strategy {self.name!r} {fault} {place}", row)
 
     def _play(self, position: Position, rng: random.Random, row: int) -> tuple[list[Move], int]:
         """The moves of one game and its cards home, both up to its last new position."""
@@ -77,17 +111,11 @@ class Referee:
         line: list[Move] = []
         left = self.rules.max_moves
         while True:
-            observation = self._observe(table)
+            observation = self._observe(table, left)
             if watch.is_stuck(observation, rng, len(line)) or table.is_won or left == 0:
                 break
-            try:
-                move = _ask(choose, observation, rng, table)
-            except _Fault as fault:
-                raise StrategyError(
-                    f"strategy {self.name!r} {fault} at move {len(line) + 1} of the deal "
-                    f"{' '.join(map(str, all_cards(position)))} ({self.rules})",
-                    row,
-                ) from fault.__cause__
+            self._asking = row, len(line) + 1
+            move = _ask(choose, observation, rng, table)
             if move is None:
                 break
             table.play(move)
@@ -96,7 +124,7 @@ class Referee:
                 left -= 1
         return line[: watch.last_new], watch.home
 
-    def _observe(self, table: Table) -> RuledObservation:
+    def _observe(self, table: Table, left: int | None) -> RuledObservation:
         known = self.stock_known or table.recycles > 0
         return RuledObservation(
             hidden=tuple((None,) * len(cards) for cards in table.hidden),
@@ -106,6 +134,7 @@ class Referee:
             foundations=tuple(table.home.values()),
             recycles=table.recycles,
             rules=self.rules,
+            moves_left=left,
         )
 
 

@@ -4,6 +4,7 @@ import os
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -11,7 +12,8 @@ from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
 from solver.game.rules import Rules, whole_number
-from solver.play.fingerprint import builtin_fingerprint, function_fingerprint
+from solver.play.errors import StrategyError
+from solver.play.fingerprint import function_fingerprint, package_fingerprint
 from solver.play.loading import check_signature, load_function
 from solver.play.switches import TIPS, Ablation, ablations, read_switches
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["STRATEGIES", "TIPS", "Ablation", "Chooser", "Strategy", "ablations", "find_strategy"]
 
 Chooser = Callable[[Observation, random.Random], Move | str | None]
+OnSlow = Callable[[StrategyError], None]
 
 STRATEGIES = {
     "random": "any of greedy's moves, but for idle take-backs",
@@ -57,14 +60,24 @@ class Strategy(ABC):
         stock_known: bool = False,
         seed: int = 0,
         lines: bool = False,
+        on_slow: OnSlow | None = None,
     ) -> "Games":
-        """Play each row of 52 cards once. With `lines`, keep the moves of each game."""
+        """Play each row of 52 cards once. With `lines`, keep the moves of each game.
+
+        If a user's strategy is slow to answer, another thread tells `on_slow` where. Play goes on.
+        """
         seed = whole_number("seed", seed, 0, 2**64 - 1)
-        return self._play(deals, rules, stock_known, (seed + 2**63) % 2**64 - 2**63, lines)
+        return self._play(deals, rules, stock_known, (seed + 2**63) % 2**64 - 2**63, lines, on_slow)
 
     @abstractmethod
     def _play(
-        self, deals: "Cards", rules: Rules, stock_known: bool, seed: int, lines: bool
+        self,
+        deals: "Cards",
+        rules: Rules,
+        stock_known: bool,
+        seed: int,
+        lines: bool,
+        on_slow: OnSlow | None,
     ) -> "Games": ...
 
 
@@ -74,7 +87,13 @@ class _Compiled(Strategy):
     switches: int | None
 
     def _play(
-        self, deals: "Cards", rules: Rules, stock_known: bool, seed: int, lines: bool
+        self,
+        deals: "Cards",
+        rules: Rules,
+        stock_known: bool,
+        seed: int,
+        lines: bool,
+        on_slow: OnSlow | None,
     ) -> "Games":
         from solver.play.compiled import published, referee, tips, tuned
 
@@ -94,11 +113,19 @@ class _Function(Strategy):
     compiled: ClassVar[bool] = False
 
     def _play(
-        self, deals: "Cards", rules: Rules, stock_known: bool, seed: int, lines: bool
+        self,
+        deals: "Cards",
+        rules: Rules,
+        stock_known: bool,
+        seed: int,
+        lines: bool,
+        on_slow: OnSlow | None,
     ) -> "Games":
         from solver.play.referee import Referee
 
-        return Referee(self.name, lambda: self.function, rules, stock_known).run(deals, seed, lines)
+        referee = Referee(self.name, lambda: self.function, rules, stock_known)
+        with referee.watching(deals, on_slow) if on_slow else nullcontext():
+            return referee.run(deals, seed, lines)
 
 
 @dataclass(frozen=True)
@@ -106,7 +133,13 @@ class _Expert(Strategy):
     effort: int
 
     def _play(
-        self, deals: "Cards", rules: Rules, stock_known: bool, seed: int, lines: bool
+        self,
+        deals: "Cards",
+        rules: Rules,
+        stock_known: bool,
+        seed: int,
+        lines: bool,
+        on_slow: OnSlow | None,
     ) -> "Games":
         from solver.play.expert.player import Expert
         from solver.play.referee import Referee
@@ -134,7 +167,7 @@ def find_strategy(spec: str | Chooser, *, effort: int | None = None) -> Strategy
         raise InvalidOptionError(
             f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, or {hint}"
         )
-    return _Compiled(spec, builtin_fingerprint("compiled"), 5000, spec, switches)
+    return _Compiled(spec, package_fingerprint(), 5000, spec, switches)
 
 
 def _is_short_of_time(rules: Rules) -> bool:
@@ -146,7 +179,7 @@ def _expert(effort: int | None) -> Strategy:
     from solver.play.expert.effort import DEFAULT_EFFORT
 
     effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
-    return _Expert("expert", f"{builtin_fingerprint('compiled', 'expert')}-{effort}", 1, effort)
+    return _Expert("expert", f"{package_fingerprint()}-{effort}", 1, effort)
 
 
 def _own(name: str, function: Chooser) -> Strategy:

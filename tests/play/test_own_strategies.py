@@ -1,10 +1,14 @@
 """Loading a user's strategy, and noticing when its code changes."""
 
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
+import solver
 from solver.game.errors import InvalidOptionError
+from solver.play.fingerprint import package_fingerprint
 from solver.play.strategies import find_strategy
 
 CODE = """
@@ -59,6 +63,28 @@ def test_a_change_in_anything_that_it_uses_changes_the_fingerprint(tmp_path, old
 def test_comments_and_unrelated_code_do_not(tmp_path):
     edited = "# Mine.\n\n" + CODE.replace("return 10", "return 11")
     assert fingerprint(tmp_path, CODE) == fingerprint(tmp_path, edited)
+
+
+def test_a_change_in_any_layer_that_a_player_can_import_changes_our_fingerprint(tmp_path):
+    root = tmp_path / "solver"
+    shutil.copytree(Path(solver.__file__).parent, root, ignore=shutil.ignore_patterns("*.pyc"))
+    prints = [package_fingerprint.__wrapped__(root)]
+    assert prints == [package_fingerprint()]
+    layers = ("game", "engine", "formats", "search", "play")
+    for pattern in (*(f"{layer}/**/*.py" for layer in layers), "**/*.json", "**/*.npz", "cli/*.py"):
+        with max(root.glob(pattern)).open("ab") as file:
+            file.write(b" ")
+        prints.append(package_fingerprint.__wrapped__(root))
+    assert len(set(prints)) == len(prints) - 1
+    assert prints[-1] == prints[-2]
+
+
+@pytest.mark.parametrize("spec", ["plain", "tuned", "expert", lambda seen, rng: None])
+def test_every_strategy_has_our_fingerprint_in_its_own(spec, monkeypatch):
+    before = find_strategy(spec).fingerprint
+    for module in ("fingerprint", "strategies"):
+        monkeypatch.setattr(f"solver.play.{module}.package_fingerprint", lambda: "changed")
+    assert find_strategy(spec).fingerprint != before
 
 
 def test_a_closure_counts():

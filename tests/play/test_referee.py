@@ -1,5 +1,7 @@
 """Strategies written in Python: what they see, when their game ends, and their faults."""
 
+import threading
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,7 @@ from solver.game.moves import DRAW, RECYCLE, length
 from solver.game.position import Position, all_cards
 from solver.game.replay import replay
 from solver.game.rules import DEFAULT_RULES, Rules
+from solver.play import referee
 from solver.play.errors import StrategyError
 from solver.play.strategies import find_strategy
 
@@ -118,3 +121,26 @@ def test_a_fault_is_reported_with_its_deal(function, message):
         play(lambda seen, rng: None if seen.shown == first else function(seen, rng), DEALS)
     assert caught.value.row == 1
     assert " ".join(map(str, decode_cards(DEALS[1]))) in str(caught.value)
+
+
+def test_a_strategy_that_does_not_answer_is_named_with_its_deal_and_move(monkeypatch):
+    monkeypatch.setattr(referee, "SLOW_SECONDS", 0.4)
+    second, reports, reported = position(DEALS[1]).shown, [], threading.Event()
+
+    def hang(seen, rng):
+        if seen.shown == second and len(seen.waste) == 6:
+            reported.wait(60)
+        return "draw" if seen.stock else None
+
+    games = play(hang, DEALS[:3], on_slow=lambda slow: (reports.append(slow), reported.set()))
+    (slow,) = reports
+    assert slow.row == 1
+    cards = " ".join(map(str, decode_cards(DEALS[1])))
+    assert f"'hang' has not answered for 0.4 s at move 3 of the deal {cards}" in str(slow)
+    assert games.moves.tolist() == [8, 8, 8]
+
+
+def test_a_strategy_is_told_the_moves_left_on_the_clock():
+    left = []
+    play(lambda seen, rng: left.append(seen.moves_left) or turn(seen, rng), rules=Rules(clock=20))
+    assert left == [10, 9, 8, 7, 6, 5, 4, 3, 2, 2, 1]
