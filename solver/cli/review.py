@@ -7,6 +7,7 @@ from solver.cli.options import json_option, limit_options, rule_options, rules_f
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.formats.move_lists import open_moves
 from solver.formats.sources import STDIN, open_deal
+from solver.game.moves import length
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search.limits import Limits
@@ -58,7 +59,7 @@ def review(
         return
     say_deal(entry, rules)
     if found.position and found.last_winnable:
-        say(f"The last winnable position, after move {found.last_winnable}:\n")
+        say(f"The last winnable position, after move {length(moves[: found.last_winnable])}:\n")
         say_board(found.position)
         say()
     say(found.text)

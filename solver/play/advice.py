@@ -1,12 +1,15 @@
 """What `hint` and `review` return. This module imports no Numba."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from solver.formats.words import narrate
+from solver.game.cards import Card
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
-from solver.game.position import Position
+from solver.game.position import Layout, Position
 from solver.game.rules import Rules, whole_number
 from solver.play.expert.effort import DEFAULT_EFFORT, MOST_EFFORT
 from solver.search.limits import Limits
@@ -22,20 +25,27 @@ class Chance:
     """A probability over the ways in which the unseen cards may lie.
 
     Attributes:
-        estimate: From 0 to 1.
+        estimate: The share of the settled samples that win, or 0.5 if none was settled.
         low, high: Its 95% interval. They are equal if every way was tried and settled.
         samples: How many ways were tried.
+        unsettled: How many of them the search gave up on. The interval allows for any result.
     """
 
     estimate: float
     low: float
     high: float
     samples: int
+    unsettled: int = 0
 
     def __str__(self) -> str:
         if self.low == self.high:
             return f"{_percent(self.estimate)} (exact)"
-        return f"{_percent(self.estimate)} (95% interval {self.low:.0%} to {self.high:.0%})"
+        if self.unsettled == self.samples:
+            return "unknown (the search settled no sample)"
+        detail = f"95% interval {self.low:.0%} to {self.high:.0%}"
+        if self.unsettled:
+            detail += f"; {self.unsettled} of {self.samples} samples unsettled and left out"
+        return f"{_percent(self.estimate)} ({detail})"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +147,14 @@ def check_options(rules: object, limits: object, effort: object, seed: object) -
             raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
     nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MOST_EFFORT)
     return nodes, whole_number("seed", seed, 0, 2**64 - 1) % 2**62
+
+
+def in_words(layout: Layout[Card | None], moves: Iterable[Move], rules: Rules) -> str:
+    """A line of advice as sentences. Turning that leads to no known card says what it is for."""
+    return " ".join(
+        f"{step.words}." if step.moves[-1].card else f"{step.words}, to see what comes up."
+        for step in narrate(layout, moves, rules=rules)
+    )
 
 
 def _notation(move: Move | None) -> str | None:

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from solver.engine.moves import decode_move, play
 from solver.engine.state import RECYCLES, UNLIMITED, State, encode
-from solver.formats.words import describe, narrate
+from solver.formats.words import describe
 from solver.game.cards import Card
 from solver.game.errors import InvalidDealError
 from solver.game.position import Layout, Observation, Position, all_cards
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.play.advice import Chance, Hint, HintStatus, Option, check_options
+from solver.play.advice import Chance, Hint, HintStatus, Option, check_options, in_words
 from solver.play.expert.choices import Choice, aim, rank_choices
 from solver.play.expert.mind import Mind
 from solver.play.expert.planner import Decision, Reason
@@ -25,7 +25,7 @@ from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Limit
 
 _FEWEST_SAMPLES, _NODES_A_SAMPLE = 100, 25  # A sample for each 25 nodes of effort,
-_SAMPLE_NODES = 2000  # whose proof may take this, and half the effort.
+_SAMPLE_NODES, _EFFORTS_A_PROOF = 2000, 5  # whose proof may take this, and five times the effort.
 _KNOWN_NODES = 500_000  # For each proof when every card is known.
 
 _REASONS = {
@@ -80,7 +80,7 @@ class _Adviser:
         self.samples = Samples(self.view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
         # Proofs can guide the move if every card is known, but they take no account of a clock.
         self.is_known = None not in all_cards(layout) and rules.clock is None
-        nodes = (_KNOWN_NODES if self.is_known else _SAMPLE_NODES) + effort // 2
+        nodes = (_KNOWN_NODES if self.is_known else _SAMPLE_NODES) + _EFFORTS_A_PROOF * effort
         limits = replace(limits, max_nodes=min(limits.max_nodes or nodes, nodes))
         self.prover = Prover(replace(rules, clock=None), limits)
         self.has_win = False  # Whether every card is known and a win is proved.
@@ -192,7 +192,7 @@ class _Adviser:
 
     def _option(self, codes: Sequence[int], cost: float) -> Option:
         moves = tuple(map(decode_move, codes))
-        text = " ".join(f"{step.words}." for step in narrate(self.layout, moves, rules=self.rules))
+        text = in_words(self.layout, moves, self.rules)
         return Option(moves=moves, text=text, cost=round(float(cost), 4))
 
     def _explain(self, reason: Reason, best: Option) -> str:
@@ -200,6 +200,7 @@ class _Adviser:
         words = describe(self.layout, move, rules=self.rules)
         if move.kind == "recycle":
             words += ", to turn the stock again"
+        text = f"{words}. The plan: {best.text}" if len(best.moves) > 1 else best.text
         if reason in _REASONS:
-            return f"{words}. {_REASONS[reason].format(card=last.card and last.card.symbol)}"
-        return f"{words}. The plan: {best.text}" if len(best.moves) > 1 else f"{words}."
+            text += " " + _REASONS[reason].format(card=last.card and last.card.symbol)
+        return text

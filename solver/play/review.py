@@ -9,13 +9,13 @@ import numpy as np
 
 from solver.engine.moves import decode_move, encode_move, play
 from solver.engine.state import WASTE_SIZE, encode
-from solver.formats.words import narrate
+from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move, length
 from solver.game.position import Observation, Position
 from solver.game.replay import replay
 from solver.game.rules import DEFAULT_RULES, Rules, with_moves_left
-from solver.play.advice import Chance, Judgement, Review, check_options
+from solver.play.advice import Chance, Judgement, Review, check_options, in_words
 from solver.play.expert.choices import rank_choices
 from solver.play.expert.mind import Mind
 from solver.play.expert.samples import Samples
@@ -128,10 +128,11 @@ class _Reviewer:
     ) -> Review:
         position = replay(self.start, before, rules=self.rules)
         seen = position.observe(stock_known=stock_known)
-        better = next(self._keeping(before, played, seen), win.moves[:1])
+        better, rest = next(self._keeping(before, played, seen), (win.moves[:1], win.moves[1:]))
+        kept = in_words(position, _with_purpose(position, better, rest), self.rules)
         text = (
-            f"Move {len(before) + 1}, {played}, lost the game: {self._tell(seen, (played,))} "
-            f"This would have kept the win: {self._tell(seen, better)}"
+            f"Move {length(before) + 1}, {played}, lost the game: "
+            f"{describe(position, played, rules=self.rules)}. This would have kept the win: {kept}"
         )
         found = Review(
             status="lost",
@@ -145,16 +146,19 @@ class _Reviewer:
             return replace(found, text=f"{text} After the move played, every win was too slow.")
         return self._with_judgement(found, seen, (played,), better)
 
-    def _keeping(self, before: Line, played: Move, seen: Observation) -> Iterator[Line]:
-        """Lines from `seen` that keep the win, the best on what could be seen first."""
+    def _keeping(
+        self, before: Line, played: Move, seen: Observation
+    ) -> Iterator[tuple[Line, Line]]:
+        """Lines from `seen` that keep the win, the best-looking first, and a win after each."""
         view = encode(seen, self.rules)
         lines = [self.mind.decide(view, self.seed).moves]
         lines += [choice.moves for choice in rank_choices(self.mind, view, self.seed)]
         for codes in lines:
             line = tuple(map(decode_move, codes))
-            with suppress(LimitReached):
-                if line and line[0] != played and self._solve(before + line).verdict == "winnable":
-                    yield line
+            if line and line[0] != played:
+                with suppress(LimitReached):
+                    if (after := self._solve(before + line)).verdict == "winnable":
+                        yield line, after.moves
 
     def _with_judgement(
         self, found: Review, seen: Observation, played: Line, better: Line
@@ -190,8 +194,14 @@ class _Reviewer:
         waste = int(view[WASTE_SIZE])
         return Samples(view, self.samples, self.seed), unseen_slots(view) >> waste << waste
 
-    def _tell(self, seen: Observation, line: Line) -> str:
-        return " ".join(f"{step.words}." for step in narrate(seen, line, rules=self.rules))
+
+def _with_purpose(position: Position, line: Line, rest: Line) -> Line:
+    """A line that ends in turning the stock, continued by `rest` to the card that this is for."""
+    if line[-1].card:
+        return line
+    talon = {*position.stock, *position.waste} - {move.card for move in line}
+    ends = (end for end, move in enumerate(rest, 1) if move.card in talon)
+    return line + rest[: next(ends)]
 
 
 def _verdict(

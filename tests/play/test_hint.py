@@ -114,6 +114,16 @@ def test_a_loss_in_every_sample_is_not_called_certain():
     assert not advice.certainly_lost
 
 
+def test_unsettled_samples_are_counted_and_left_out_of_the_estimate():
+    seen, rules = deal(1).observe(), Rules(draw=1, passes=1)
+    rough = hint(seen, rules=rules, effort=0).winnable
+    wins = rough.estimate * (rough.samples - rough.unsettled)
+    assert rough.unsettled > 20
+    assert wins == pytest.approx(round(wins))
+    assert f"{rough.unsettled} of 100 samples unsettled and left out" in str(rough)
+    assert 0.18 < rough.estimate < 0.3  # Settling 400 samples gives 24%.
+
+
 def test_few_unseen_cards_give_exact_chances():
     advice = hint(parse(ONE_OF_TWO))
     assert (advice.winnable.low, advice.winnable.high, advice.winnable.samples) == (1, 1, 2)
@@ -178,6 +188,6 @@ def test_the_command_can_be_told_not_to_peek(klondike):
         json.loads(klondike("hint", 1, "--json", "--effort", 0, *flags).stdout)
         for flags in ([], ["--no-peek"])
     )
-    assert known["winnable"] == {"estimate": 1, "low": 1, "high": 1, "samples": 1}
+    assert known["winnable"] == {"estimate": 1, "low": 1, "high": 1, "samples": 1, "unsettled": 0}
     assert hidden["winnable"]["low"] < hidden["winnable"]["high"] < 1
     assert hidden["move"] == hidden["options"][0]["moves"][0] == "AH-F"

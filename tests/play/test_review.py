@@ -1,6 +1,7 @@
 """Reviews: the losing move is exact, and the judgement uses only what could be seen."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from solver import IllegalMoveError, InvalidDealError, Limits, Rules, deal, replay, review, solve
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
+from solver.game.moves import length
 from solver.play.strategies import find_strategy
 
 DRAW_3 = Rules()
@@ -33,7 +35,14 @@ def test_it_finds_the_move_that_lost_and_one_that_did_not(number, rules, stock_k
     assert found.losing_move == line[found.last_winnable]
     assert verdict(found.position.play(found.losing_move, rules=rules), rules) == "unwinnable"
     assert verdict(found.position.play(found.better_move, rules=rules), rules) == "winnable"
-    assert found.text.startswith(f"Move {found.last_winnable + 1}, {found.losing_move}, lost")
+    number = length(line[: found.last_winnable]) + 1  # As a table counts: a recycle is no move.
+    assert found.text.startswith(f"Move {number}, {found.losing_move}, lost")
+
+
+def test_turning_the_stock_is_advised_with_the_card_that_it_is_for():
+    found = review(deal(7), "AH-F JC-7 2H-F 9D-5 draw draw draw draw 3D-6 draw TH-7 8S-4 9C-7")
+    assert str(found.better_move) == "draw"
+    assert re.search(r"kept the win: Turn the stock.*, then \w+[♣♦♥♠] from the waste", found.text)
 
 
 def test_a_move_that_could_be_seen_to_lose_is_a_mistake():
@@ -81,7 +90,8 @@ def test_the_command(klondike):
     moves = " ".join(map(str, game(8)))
     text = klondike("review", 8, "-", "--effort", 0, stdin=moves).stdout
     fields = json.loads(klondike("review", 8, moves, "--effort", 0, "--json").stdout)
-    assert f"The last winnable position, after move {fields['last_winnable']}:" in text
+    made = length(game(8)[: fields["last_winnable"]])
+    assert f"The last winnable position, after move {made}:" in text
     assert fields["text"] in text
     assert klondike("solve", "-", stdin=fields["position"]).stdout.count("Winnable") == 1
     assert klondike("review", 8, "KS-F").exit_code == 2

@@ -51,10 +51,11 @@ class Samples:
             yield states
 
     def chance(self, won: int, lost: int, unsettled: int = 0) -> Chance:
-        """The chance of winning, from the results of the samples that were tried."""
+        """The chance of winning. Unsettled samples widen its interval, and are otherwise left out."""
         tried = won + lost + unsettled
         if self._are_all and tried == self.count:
             low, high = won / tried, (won + unsettled) / tried
         else:
             low, high = rate_interval(won, lost, unsettled)
-        return Chance(estimate=(won + unsettled / 2) / tried, low=low, high=high, samples=tried)
+        estimate = won / (won + lost) if won + lost else (low + high) / 2
+        return Chance(estimate=estimate, low=low, high=high, samples=tried, unsettled=unsettled)
