@@ -1,19 +1,29 @@
-"""`klondike hint`."""
+"""`klondike hint`, and the options that `review` and `guide` share with it."""
 
 from dataclasses import replace
 
 import click
 
-from solver.cli.advice_options import effort_option, stock_known_option
 from solver.cli.options import json_option, limit_options, rule_options, rules_for, seed_option
 from solver.cli.output import announce_compiling, say, say_deal, say_json
 from solver.formats.sources import open_deal
 from solver.game.rules import Rules
 from solver.play.advice import Hint
+from solver.play.expert.effort import DEFAULT_EFFORT, MOST_EFFORT
 from solver.search.limits import Limits
 from solver.search.summary import rule_fields
 
 _OTHERS_SHOWN = 8
+
+effort_option = click.option(
+    "--effort",
+    type=click.IntRange(0, MOST_EFFORT),
+    metavar="N",
+    help=f"Nodes of looking ahead. More also narrows the chances.  [default: {DEFAULT_EFFORT}]",
+)
+stock_known_option = click.option(
+    "--stock-known", is_flag=True, help="The player knows the stock's order from the start."
+)
 
 
 @click.command()

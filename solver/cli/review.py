@@ -2,7 +2,7 @@
 
 import click
 
-from solver.cli.advice_options import effort_option, stock_known_option
+from solver.cli.hint import effort_option, stock_known_option
 from solver.cli.options import json_option, limit_options, rule_options, rules_for, seed_option
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.formats.move_lists import open_moves

@@ -17,8 +17,8 @@ from solver.play.advice import Chance, Hint, HintStatus, Option, check_options, 
 from solver.play.expert.choices import Choice, aim, rank_choices
 from solver.play.expert.mind import Mind
 from solver.play.expert.planner import Decision, Reason
-from solver.play.expert.samples import Samples
 from solver.play.expert.steps import Hand, unseen_slots
+from solver.play.samples import Samples
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.meter import Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Prover

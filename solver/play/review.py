@@ -18,9 +18,9 @@ from solver.game.rules import DEFAULT_RULES, Rules, with_moves_left
 from solver.play.advice import Chance, Judgement, Review, check_options, in_words
 from solver.play.expert.choices import rank_choices
 from solver.play.expert.mind import Mind
-from solver.play.expert.samples import Samples
 from solver.play.expert.steps import unseen_slots
 from solver.play.intervals import Z
+from solver.play.samples import Samples
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.meter import LimitReached, Meter
 from solver.search.result import Result
