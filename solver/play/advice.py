@@ -10,7 +10,8 @@ from solver.game.drawing import board_text
 from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Layout, Position
-from solver.game.rules import Rules, whole_number
+from solver.game.rules import Rules
+from solver.game.values import whole_number
 from solver.play.expert.effort import DEFAULT_EFFORT, MOST_EFFORT
 from solver.search.limits import Limits
 from solver.search.result import Limit

@@ -11,8 +11,8 @@ from solver.engine.state import RECYCLES, UNLIMITED, State, encode
 from solver.formats.words import describe
 from solver.game.cards import Card
 from solver.game.errors import InvalidDealError
-from solver.game.position import Layout, Observation, Position, all_cards
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.position import Layout, Observation, Position, all_cards, rules_of
+from solver.game.rules import Rules
 from solver.play.advice import Chance, Hint, HintStatus, Option, check_options, in_words
 from solver.play.expert.choices import Choice, aim, rank_choices
 from solver.play.expert.mind import Mind
@@ -43,7 +43,7 @@ _ENDINGS: dict[HintStatus, str] = {
 def hint(
     layout: Observation | Position,
     *,
-    rules: Rules = DEFAULT_RULES,
+    rules: Rules | None = None,
     effort: int | None = None,
     seed: int = 0,
     limits: Limits = DEFAULT_LIMITS,
@@ -53,7 +53,8 @@ def hint(
     Args:
         layout: What the player knows, with every stock card seen so far. If that is every card,
             the move is proved to keep the win, unless the hint names a `limit`.
-        rules: A clock is the time that is left. The chance of being winnable ignores it.
+        rules: By default those of a strategy's observation, or else `Rules()`. A clock is the time
+            that is left. The chance of being winnable ignores it.
         effort: Nodes of looking ahead. It also sets how many samples the chances rest on.
         seed: The source of all chance.
         limits: They bound the samples and proofs, and so widen the intervals. A move always comes.
@@ -63,6 +64,7 @@ def hint(
         raise InvalidDealError(f"a hint needs an Observation or a Position, not {given}")
     if layout.waste and layout.waste[-1] is None:
         raise InvalidDealError("the waste's top card is face up, so it cannot be unknown")
+    rules = rules_of(layout, rules)
     effort, seed = check_options(rules, limits, effort, seed)
     return _Adviser(layout, rules, effort, seed, limits).advise()
 

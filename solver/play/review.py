@@ -12,9 +12,9 @@ from solver.engine.state import WASTE_SIZE, encode
 from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move, length
-from solver.game.position import Observation, Position
+from solver.game.position import Observation, Position, rules_of
 from solver.game.replay import replay
-from solver.game.rules import DEFAULT_RULES, Rules, with_moves_left
+from solver.game.rules import Rules, with_moves_left
 from solver.play.advice import Chance, Judgement, Review, check_options, in_words
 from solver.play.expert.choices import rank_choices
 from solver.play.expert.mind import Mind
@@ -36,7 +36,7 @@ def review(
     position: Position,
     moves: Iterable[Move | str] | str,
     *,
-    rules: Rules = DEFAULT_RULES,
+    rules: Rules | None = None,
     stock_known: bool = False,
     effort: int | None = None,
     seed: int = 0,
@@ -56,6 +56,7 @@ def review(
     if not isinstance(position, Position):
         given = type(position).__name__
         raise InvalidDealError(f"a review needs a Position, with every card known, not {given}")
+    rules = rules_of(position, rules)
     effort, seed = check_options(rules, limits, effort, seed)
     given_moves = moves.split() if isinstance(moves, str) else list(moves)
     is_won = replay(position, given_moves, rules=rules).is_won

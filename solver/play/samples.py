@@ -51,7 +51,7 @@ class Samples:
             yield states
 
     def chance(self, won: int, lost: int, unsettled: int = 0) -> Chance:
-        """The chance of winning. Unsettled samples widen its interval, and are otherwise left out."""
+        """The chance of winning. Unsettled samples only widen its interval."""
         tried = won + lost + unsettled
         if self._are_all and tried == self.count:
             low, high = won / tried, (won + unsettled) / tried

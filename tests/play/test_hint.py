@@ -4,10 +4,13 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from solver import InvalidDealError, InvalidOptionError, Limits, Move, Rules, deal, hint, parse
+from solver.engine.shuffle import own_deals
 from solver.game.drawing import board_text
+from solver.play.strategies import find_strategy
 
 # Only 7♠ can ever turn up a card, on 8♥: the stock's second card.
 STOCK_DECIDES = """
@@ -112,6 +115,17 @@ def test_a_loss_in_every_sample_is_not_called_certain():
     advice = hint(deal(1).observe(stock_known=True), rules=Rules(draw=24), effort=0)
     assert advice.winnable.estimate == 0 < advice.winnable.high
     assert not advice.certainly_lost
+
+
+def test_a_strategys_observation_brings_its_own_rules():
+    rules, chances = Rules(passes=1), []
+
+    def asking(seen, rng):
+        chances.append(hint(seen, effort=0).winnable)
+
+    find_strategy(asking).play(own_deals(np.array([1])), rules, stock_known=False)
+    assert chances == [hint(deal(1).observe(), rules=rules, effort=0).winnable]
+    assert chances[0].estimate < 0.1
 
 
 def test_unsettled_samples_are_counted_and_left_out_of_the_estimate():
