@@ -8,8 +8,8 @@ import pytest
 from solver import deal, parse
 from solver.game.rules import Rules
 from solver.search.shorten.model import ALL_PRUNINGS, Pruning
-from tests.shorten.exhaustive import FAR, exhaust
-from tests.shorten.late import check_best, check_shortest, late_game
+from tests.search.shorten.exhaustive import FAR, exhaust
+from tests.search.shorten.late import check_best, check_shortest, late_game
 
 SWITCHES = [ALL_PRUNINGS, *(ALL_PRUNINGS & ~pruning for pruning in Pruning), Pruning(0)]
 NAMES = ["all", *(f"without {pruning.name}" for pruning in Pruning), "none"]

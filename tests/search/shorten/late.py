@@ -11,7 +11,7 @@ from solver.search.limits import Limits
 from solver.search.meter import Meter
 from solver.search.shorten.goals import better_lines, win_within
 from solver.search.shorten.sweep import Sweeper
-from tests.shorten.exhaustive import FAR
+from tests.search.shorten.exhaustive import FAR
 
 
 def late_game(chance):
