@@ -14,7 +14,7 @@ from solver.formats import move_lists
 from solver.formats.entry import Entry
 from solver.formats.words import narrate
 from solver.formats.writing import entry_fields
-from solver.game.moves import Move
+from solver.game.moves import Move, length
 from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules
@@ -38,7 +38,7 @@ class Wishes:
 @arguments.deal_arguments
 @click.option("--verdict-only", is_flag=True, help="Spoil nothing: no moves, no face-down cards.")
 @click.option("--steps", is_flag=True, help="Show the board after each step.")
-@click.option("--shortest", is_flag=True, help="Improve the win until it is proved shortest.")
+@click.option("--shortest", is_flag=True, help="Improve the line until it is proved shortest.")
 @click.option("--best", is_flag=True, help="On a lost deal, bring the most cards home.")
 @rule_options
 @limit_options
@@ -160,9 +160,12 @@ def _status(so_far: Result) -> str:
 
 
 def _say_line(position: Position, moves: tuple[Move, ...], rules: Rules, *, boards: bool) -> None:
+    """A step that turns the stock is several moves, and has the numbers of its first and last."""
     say()
-    for number, step in enumerate(narrate(position, moves, rules=rules), 1):
-        say(f"{number:3}. {step.words}.")
+    made = 0
+    for step in narrate(position, moves, rules=rules):
+        first, made = made + 1, made + length(step.moves)
+        say(f"{f'{first}-{made}' if first < made else made:>7}. {step.words}.")
         if boards:
             position = replay(position, step.moves, rules=rules)
             say()

@@ -12,22 +12,11 @@ from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.meter import LimitReached, Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.prove.tuning import DEFAULT_TUNING, Tuning
-from solver.search.shorten.goals import tidied, win_within
+from solver.search.shorten.goals import win_within
 from solver.search.shorten.spell import Line
 from solver.search.shorten.sweep import Sweeper
 
 _NO_LINE: Moves = np.zeros(0, np.int16)
-
-
-def fit_clock(sweeper: Sweeper, meter: Meter, win: Line | None) -> Line | None:
-    """A win that fits the clock, or `None` if none does. `win` is one that may not."""
-    most_moves = sweeper.rules.max_moves
-    assert most_moves is not None
-    if sweeper.least_length() > most_moves:
-        return None
-    if win is not None and length(win := tidied(sweeper, win)) <= most_moves:
-        return win
-    return win_within(sweeper, meter, most_moves)
 
 
 class ClockProver:
@@ -70,7 +59,7 @@ class ClockProver:
         meter.nodes = proof.nodes
         known = tuple(decode_line(proof.line)) if proof.verdict == WON else None
         try:
-            win = fit_clock(Sweeper(decode(state), self.rules), meter, known)
+            win = win_within(Sweeper(decode(state), self.rules), meter, most_moves, known)
         except LimitReached as reached:
             return Proof(OPEN, meter.nodes, reached.limit, _NO_LINE)
         if win is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import seconds, whole_number
+from solver.game.values import seconds, whole_number
 
 LEAST_MEMORY = 2**20
 _LARGEST = 2**62

@@ -2,7 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from numba.core import event
 
@@ -47,13 +49,26 @@ _STOPWATCH = _Stopwatch()
 event.register("numba:compiler_lock", _CompileListener())
 
 
+_watcher: ContextVar[Callable[[], object] | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(check: Callable[[], object]) -> Iterator[None]:
+    """Have every meter made in this block call `check` every so often. It may raise to stop."""
+    token = _watcher.set(check)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
 class Meter:
     """Counts nodes and time against the limits, and calls `report` every so often."""
 
     def __init__(self, limits: Limits, report: Callable[[], object] | None = None) -> None:
         self.limits = limits
         self.nodes = 0
-        self._report = report
+        self._listeners = [listener for listener in (_watcher.get(), report) if listener]
         self._started = self._reported = _STOPWATCH.read()
 
     @property
@@ -62,8 +77,9 @@ class Meter:
 
     def tick(self) -> None:
         """Report progress, if that is due."""
-        if self._report and _STOPWATCH.read() - self._reported >= _REPORT_INTERVAL:
-            self._report()
+        if self._listeners and _STOPWATCH.read() - self._reported >= _REPORT_INTERVAL:
+            for listener in self._listeners:
+                listener()
             self._reported = _STOPWATCH.read()
 
     def allowance(self) -> int:

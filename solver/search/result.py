@@ -5,11 +5,12 @@ from typing import Literal
 
 from solver.game.cards import PACK, Card
 from solver.game.moves import Move, length
+from solver.game.rules import VEGAS_PRIZE as VEGAS_PRIZE  # MOVED
+from solver.game.rules import VEGAS_STAKE as VEGAS_STAKE  # MOVED
+from solver.game.rules import vegas_score
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 Limit = Literal["timeout", "nodes", "memory", "interrupt"]
-
-VEGAS_STAKE, VEGAS_PRIZE = 52, 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +27,9 @@ class Result:
         limit: The limit that stopped the search, if one did. A verdict can be settled before a
             limit stops the search for the shortest or the best line.
         blockers: Cards that block each other, when a loss has such a simple cause.
-        lower_bound: No win has fewer moves than this. `None` if no bound was sought.
-        cards_home: Cards on the foundations after `moves`.
+        lower_bound: No win has fewer moves than this. `None` if no bound was sought. With
+            `best` and `shortest` it holds for every line that brings `cards_home` cards home.
+        cards_home: Cards on the foundations after `moves`. More may go home, unless `is_best`.
         is_best: Whether it is proved that no line brings more cards home.
         too_slow: Whether the clock alone makes it unwinnable: there is a win, but none that fits.
     """
@@ -50,13 +52,18 @@ class Result:
 
     @property
     def is_shortest(self) -> bool:
-        """Whether it is proved that no win is shorter than `moves`."""
-        return self.cards_home == len(PACK) and self.lower_bound == self.length
+        """Whether it is proved that no line brings more cards home, or as many in fewer moves."""
+        return (self.is_best or self.cards_home == len(PACK)) and self.lower_bound == self.length
 
     @property
     def vegas_score(self) -> int:
-        """The line's score in Vegas: pay 52, and win 5 for each card home."""
-        return VEGAS_PRIZE * self.cards_home - VEGAS_STAKE
+        """What `moves` scores in Vegas, even if it is empty. See `best_score` for the deal's."""
+        return vegas_score(self.cards_home)
+
+    @property
+    def best_score(self) -> int | None:
+        """The highest Vegas score that any line reaches, or `None` unless that is proved."""
+        return self.vegas_score if self.is_best else None
 
 
 class Interrupted(KeyboardInterrupt):

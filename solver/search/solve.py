@@ -12,7 +12,6 @@ from solver.game.moves import length
 from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.search.clock import fit_clock
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.meter import LimitReached, Meter
 from solver.search.prove.blockers import blocking_cards
@@ -40,7 +39,7 @@ def solve(
         rules: With a clock, only a win that fits it counts.
         limits: They cover all the searching. One reached after the verdict leaves that as it is.
         shorten: Spend a fixed number of nodes, a tenth of a second or so, on a shorter win.
-        shortest: Go on until it is proved that no win is shorter.
+        shortest: Go on until it is proved that no win, or with `best` no best line, is shorter.
         best: If there is no win, find the line that brings most cards home.
         progress: Called with the result so far: at once when the verdict or the line changes, and
             every twentieth of a second. It may raise to stop the search.
@@ -55,6 +54,8 @@ def solve(
         if best:
             solving.find_best()
         solving.improve(shorten, shortest)
+        if shortest:
+            solving.shorten_best()
     except KeyboardInterrupt:
         raise Interrupted(replace(solving.so_far(), limit="interrupt")) from None
     finally:
@@ -136,9 +137,22 @@ class _Solving:
         elif shorten:
             self._follow(goals.shorter_wins(self.sweeper, self.meter, win))
 
+    def shorten_best(self) -> None:
+        """Find the shortest of the lines that bring most cards home in a lost game."""
+        if self.result.verdict != "unwinnable" or not self.result.is_best:
+            return
+        sweeper = Sweeper(self.position, self.rules, cards_home=self.result.cards_home)
+        try:
+            for line in goals.shortest_lines(sweeper, self.meter, self.result.moves):
+                self._update(self._with_line(line))
+        except LimitReached as reached:
+            self.result = replace(self.result, limit=reached.limit)
+        else:
+            self._update(replace(self.result, lower_bound=self.result.length))
+
     def _settle_on_clock(self, slow_win: Line | None, most_moves: int) -> None:
         try:
-            win = fit_clock(self.sweeper, self.meter, slow_win)
+            win = goals.win_within(self.sweeper, self.meter, most_moves, slow_win)
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
             return

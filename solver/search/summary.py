@@ -2,6 +2,7 @@
 
 from solver.game.cards import PACK
 from solver.game.rules import Rules
+from solver.game.rules import rule_fields as rule_fields  # MOVED
 from solver.search.result import Result
 
 _STOPS = {
@@ -10,15 +11,6 @@ _STOPS = {
     "memory": "reached its memory limit",
     "interrupt": "was interrupted",
 }
-
-
-def rule_fields(rules: Rules) -> dict[str, object]:
-    fields: dict[str, object] = {
-        "draw": rules.draw,
-        "passes": rules.passes,
-        "take_back": rules.take_back,
-    }
-    return fields if rules.clock is None else fields | {"clock": rules.clock, "pace": rules.pace}
 
 
 def result_fields(result: Result, rules: Rules, *, best: bool = False) -> dict[str, object]:
@@ -77,15 +69,14 @@ def details(result: Result, rules: Rules, *, best: bool = False) -> list[str]:
 
 
 def _win(result: Result) -> str:
-    moves = count_moves(result.length)
     if not result.length:
         return "Every card is home already."
     if result.is_shortest:
-        return f"The shortest win takes {moves} (proved)."
-    bound = f"; none has fewer than {result.lower_bound}" if result.lower_bound else ""
-    if result.limit:
-        return f"The best win found takes {moves}{bound}. The search {_stop(result)}."
-    return f"This win takes {moves}{bound}."
+        return f"The shortest win takes {count_moves(result.length)} (proved)."
+    bound = f", but none has fewer than {result.lower_bound}" if result.lower_bound else ""
+    subject = "The best win found" if result.limit else "This win"
+    sentences = f"{subject} takes {count_moves(result.length)}. A shorter one may exist{bound}."
+    return f"{sentences} The search {_stop(result)}." if result.limit else sentences
 
 
 def _blocked(result: Result) -> str:
@@ -97,11 +88,20 @@ def _blocked(result: Result) -> str:
 
 
 def _most_home(result: Result) -> str:
-    cards = f"{result.cards_home} of the {len(PACK)} cards"
-    score = f"in {count_moves(result.length)}, for a Vegas score of {result.vegas_score:+}"
-    if result.is_best:
-        return f"At most {cards} can go home (proved), {score}."
-    return f"The best found brings {cards} home, {score}. The search {_stop(result)}."
+    cards, moves = f"{result.cards_home} of the {len(PACK)} cards", count_moves(result.length)
+    score = f"{result.vegas_score:+}"
+    if not result.is_best:
+        return (
+            f"The best line found brings {cards} home in {moves}, and scores {score} in Vegas. "
+            f"A better one may exist: the search {_stop(result)}."
+        )
+    most = f"At most {cards} can go home (proved), for a Vegas score of {score}."
+    if not result.length:
+        return most
+    if result.is_shortest:
+        return f"{most} The shortest such line takes {moves} (proved)."
+    stop = f": the search {_stop(result)}" if result.limit else ""
+    return f"{most} This line takes {moves}. A shorter one may exist{stop}."
 
 
 def count_moves(count: int) -> str:

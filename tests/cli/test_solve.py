@@ -12,7 +12,7 @@ from solver.formats.line import deal_line
 
 WON, BLOCKED, LOST_EARLY, HARD = 42, 14, 50, "solvitaire:22"
 LINE = deal_line(deal(WON))
-STEP = re.compile(r"^ *\d+\. ", re.MULTILINE)
+STEP = re.compile(r"^ *(?:(\d+)-)?(\d+)\. ", re.MULTILINE)
 
 
 def objects(result):
@@ -28,6 +28,23 @@ def test_it_shows_the_board_the_verdict_and_a_win(klondike):
     assert "Winnable, for a player who knows every card." in result.stdout
     assert "Move A♥ from column 1 to its foundation." in result.stdout
     assert replay(deal(WON), result.stdout.partition("Moves: ")[2]).is_won
+
+
+@pytest.mark.parametrize("arguments", [[WON], [WON, "--draw", 1], [LOST_EARLY, "--best"]], ids=str)
+def test_the_steps_are_numbered_by_the_moves_that_the_length_counts(klondike, arguments):
+    text = klondike("solve", *arguments).stdout
+    steps = [range(int(first or last), int(last) + 1) for first, last in STEP.findall(text)]
+    stated = int(re.search(r"takes (\d+) moves", text)[1])
+    assert [number for step in steps for number in step] == list(range(1, stated + 1))
+    assert ("A shorter one may exist" in text) != ("The shortest" in text)
+
+
+def test_no_score_is_given_as_the_deals_unless_it_is_proved(klondike):
+    for flags in ([], ["--json"]):
+        assert "vegas" not in klondike("solve", LOST_EARLY, *flags).stdout.lower()
+    cut_short = klondike("solve", BLOCKED, "--best", "--max-nodes", 1).stdout
+    assert "A better one may exist" in cut_short
+    assert "Vegas score of" not in cut_short
 
 
 def test_steps_show_a_board_after_each(klondike):

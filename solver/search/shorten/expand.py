@@ -35,6 +35,7 @@ class Tally(Record):
     """What a sweep seeks, and how it stands. A line's *score* is to be as low as can be."""
 
     any_end: int  # 0: the score is a win's cost. 1: it is the cards not home, wherever it ends.
+    left_out: int  # Without `any_end`, how many cards a line may leave out and count as a win.
     spare: int  # With `any_end`, the cost of a win that would just fit the clock, or `UNTIMED`.
     bound: int  # Only lower scores are sought.
     first_bound: int  # The bound at the start. Walks go by it, so that they can be made again.
@@ -73,7 +74,7 @@ def _expand(sweep: Sweep, node: Node, origin: int) -> bool:
         most_cost = tally.spare + tally.first_bound - 1
     else:
         slack = tally.first_bound - 1 - node.cost - cost_to_win(game, node)
-        hopeless = stranded > 0 or slack < 0
+        hopeless = stranded > tally.left_out or slack < 0
         # The estimate counts no hop, and at most half the cost of a take-back.
         most_cost = node.cost + 2 * slack
     if hopeless:
@@ -119,6 +120,8 @@ def _safe_step(game: Game, node: Node, places: Places) -> int:
 def _try_ending(tally: Tally, node: Node, origin: int) -> None:
     if tally.any_end:
         score = max(PACK_SIZE - popcount(node.home), node.cost - tally.spare)
+    elif tally.left_out:
+        score = UNBOUNDED if PACK_SIZE - popcount(node.home) > tally.left_out else node.cost
     else:
         score = UNBOUNDED if node.depths or node.talon else node.cost
     if score < tally.bound:

@@ -20,7 +20,9 @@ from solver.search.shorten.sweep import Found, Sweeper
 _TIDY_WIDTHS = (16, 512, 16384)
 _QUICK_WIDTHS = (128, 4096)
 _GUIDED_WIDTH = 512
-_LOOKAHEADS = (2, 4, 8)
+_GUIDED_SHARE = 8  # A beam's width to that of the guided beams which follow it.
+_GUIDED_ROUNDS = 4
+_LOOKAHEADS = (2, 4, 8, 16)
 _WIDENING = (16, 128, 1024, 8192)
 _STRIDE = 5  # Moves by which each proof raises the lower bound.
 _NODES_A_WIDTH = 32  # About how many nodes a beam searches for each one that a layer keeps.
@@ -49,42 +51,59 @@ def tidied(sweeper: Sweeper, win: Line) -> Line:
 def shorter_wins(sweeper: Sweeper, meter: Meter, win: Line) -> Iterator[Standing]:
     """What a fixed number of nodes can make of a win."""
     standing = first = Standing(win, sweeper.least_length())
+    yield standing
     for width in _QUICK_WIDTHS:
         if not standing.is_shortest:
             yield (standing := _beam(sweeper, meter, standing, min(width, _widest(meter))))
-    if standing != first:
-        return
-    # So few lines win that the beams lost them all. Stay near the one that is known.
-    for lookahead in _LOOKAHEADS:
-        order = list(accumulate(sweeper.steps_in(standing.moves)))[lookahead:]
-        for found in sweeper.sweep(meter, length(standing.moves), _GUIDED_WIDTH, order):
-            yield (standing := standing._replace(moves=found.moves))
+    if standing == first and not standing.is_shortest:
+        yield from _guided(sweeper, meter, standing, _GUIDED_WIDTH)
 
 
 def shortest_wins(sweeper: Sweeper, meter: Meter, win: Line) -> Iterator[Standing]:
-    """Raise the lower bound and shorten the win until they meet."""
-    standing, width = Standing(win, sweeper.least_length()), _QUICK_WIDTHS[0]
-    yield standing
-    searched = 0
+    """Do as `shorter_wins` does, then raise the lower bound and shorten the win until they meet."""
+    for standing in shorter_wins(sweeper, meter, win):
+        yield standing
+    width = _QUICK_WIDTHS[-1]
     while not standing.is_shortest:
-        if searched == 0 or searched >= 2 * width * _NODES_A_WIDTH:
-            width = min(max(width, searched // _NODES_A_WIDTH), _widest(meter))
-            yield (standing := _beam(sweeper, meter, standing, width))
-            if standing.is_shortest:
-                return
         start = meter.nodes
         try:
             yield (standing := _raise_bound(sweeper, meter, standing))
         except LimitReached as reached:
             if reached.limit == "memory":
-                yield _beam(sweeper, meter, standing, _widest(meter))
+                yield from _beams(sweeper, meter, standing, _widest(meter))
             raise
-        searched = meter.nodes - start
+        affordable = min((meter.nodes - start) // _NODES_A_WIDTH, _widest(meter))
+        if affordable >= 2 * width and not standing.is_shortest:
+            width = affordable
+            for standing in _beams(sweeper, meter, standing, width):  # noqa: B020
+                yield standing
 
 
-def win_within(sweeper: Sweeper, meter: Meter, most_moves: int) -> Line | None:
+def win_within(
+    sweeper: Sweeper, meter: Meter, most_moves: int, slow_win: Line | None = None
+) -> Line | None:
     """A win of at most so many moves, or `None` if it is proved that there is none."""
-    return next((found.moves for found in _widening(sweeper, meter, most_moves + 1)), None)
+    if sweeper.least_length() > most_moves:
+        return None
+    if slow_win is not None and length(slow_win := tidied(sweeper, slow_win)) <= most_moves:
+        return slow_win
+    for width in _widths(meter):
+        # Before a proof that may never end, try what a search without the clock would find.
+        if width is None and slow_win is not None:
+            for win, _ in shorter_wins(sweeper, meter, slow_win):
+                if length(win) <= most_moves:
+                    return win
+        for found in _within_memory(sweeper, meter, most_moves + 1, width):
+            return found.moves
+        if sweeper.complete:
+            return None
+    raise LimitReached("memory")
+
+
+def shortest_lines(sweeper: Sweeper, meter: Meter, line: Line) -> Iterator[Line]:
+    """Ever shorter lines to the sweeper's cards home. If it ends, the last is the shortest."""
+    for found in _widening(sweeper, meter, length(line)):
+        yield _best_part(sweeper, found)
 
 
 def first_best_line(sweeper: Sweeper) -> Line:
@@ -116,20 +135,51 @@ def _raise_bound(sweeper: Sweeper, meter: Meter, standing: Standing) -> Standing
     return Standing(moves, bound)
 
 
+def _beams(sweeper: Sweeper, meter: Meter, standing: Standing, width: int) -> Iterator[Standing]:
+    """A beam, and if it finds nothing, narrower ones that stay near the known win."""
+    yield (after := _beam(sweeper, meter, standing, width))
+    if after == standing:
+        yield from _guided(sweeper, meter, standing, width // _GUIDED_SHARE)
+
+
+def _guided(sweeper: Sweeper, meter: Meter, standing: Standing, width: int) -> Iterator[Standing]:
+    """Stay near the known win's order of steps, for deals in which beams lose the few wins."""
+    for _ in range(_GUIDED_ROUNDS):
+        before = standing
+        for lookahead in _LOOKAHEADS:
+            order = list(accumulate(sweeper.steps_in(standing.moves)))[lookahead:]
+            for found in sweeper.sweep(meter, length(standing.moves), width, order):
+                yield (standing := standing._replace(moves=found.moves))
+        if standing == before:
+            return
+
+
 def _widening(sweeper: Sweeper, meter: Meter, bound: int) -> Iterator[Found]:
-    """Sweep ever wider until one drops nothing. If memory forbids that, as wide as it allows."""
-    widest = _widest(meter)
-    for width in (*(width for width in _WIDENING if width < widest), None, widest):
-        try:
-            for found in sweeper.sweep(meter, bound, width):
-                bound = found.score
-                yield found
-        except LimitReached as reached:
-            if reached.limit != "memory":
-                raise
+    """Sweep ever wider until one drops nothing."""
+    for width in _widths(meter):
+        for found in _within_memory(sweeper, meter, bound, width):
+            bound = found.score
+            yield found
         if sweeper.complete:
             return
     raise LimitReached("memory")
+
+
+def _widths(meter: Meter) -> list[int | None]:
+    """Ever wider beams, then a proof, and if memory forbids that the widest beam that it allows."""
+    widest = _widest(meter)
+    return [*(width for width in _WIDENING if width < widest), None, widest]
+
+
+def _within_memory(
+    sweeper: Sweeper, meter: Meter, bound: int, width: int | None
+) -> Iterator[Found]:
+    """A sweep that ends quietly, and incomplete, if it runs out of memory."""
+    try:
+        yield from sweeper.sweep(meter, bound, width)
+    except LimitReached as reached:
+        if reached.limit != "memory":
+            raise
 
 
 def _widest(meter: Meter) -> int:

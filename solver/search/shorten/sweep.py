@@ -51,17 +51,21 @@ class Sweeper:
         rules: Rules,
         *,
         any_end: bool = False,
+        cards_home: int = PACK_SIZE,
         prunings: Pruning = ALL_PRUNINGS,
     ) -> None:
         self.position, self.rules = position, rules
         self.complete = False
-        out = PACK_SIZE - position.cards_home
+        out = cards_home - position.cards_home
         self._offset = 0 if any_end else out  # From the kernel's scores to ours.
         self._tally = tally = Tally.zeros()
         tally.any_end, tally.spare = any_end, UNTIMED if any_end else 0
         if any_end and rules.max_moves is not None:
             tally.spare = min(rules.max_moves - out, UNTIMED)
             prunings &= ~Pruning.SAFE_TALON
+        tally.left_out = PACK_SIZE - cards_home
+        if tally.left_out:
+            prunings &= ~(Pruning.SAFE_TALON | Pruning.ESTIMATE)
         self._game, self._root = set_up(position, rules, prunings)
         self._walk = np.zeros(LONGEST_WALK, STOP)
 
@@ -127,7 +131,7 @@ class Sweeper:
                 step = origin % (1 << STOP_SHIFT)
                 yield Leg(step % GOES_HOME, step >= GOES_HOME)
                 node = after_step(game, node, places_of(game, node), step)
-        if not self._tally.any_end:
+        if not self._tally.any_end and not self._tally.left_out:
             yield from _going_home(ALL & ~node.home)
 
     def _walk_to(self, node: Node, stop: int) -> tuple[Node, list[Leg]]:
@@ -136,6 +140,7 @@ class Sweeper:
             return node, []
         tally = Tally.zeros()
         tally.any_end, tally.spare = self._tally.any_end, self._tally.spare
+        tally.left_out = self._tally.left_out
         tally.bound = tally.first_bound = self._tally.first_bound
         expand_rows(Sweep(self._game, tally, new_pool(1), self._walk), layer_of(node), 0, 1)
         end = node_at(self._walk, stop, node)

@@ -41,8 +41,8 @@ def clock(position, rules, meter):
 SIGNATURES = [
     (default, Rules(), (1, 2, 42), (377_843, 302)),
     (default, Rules(draw=1, take_back=False), (1, 42), (225_910, 229)),
-    (shortest, Rules(), (1, 2, 42), (1_215_294, 302)),
-    (shortest, Rules(draw=1, passes=3), (1, 2), (1_175_485, 223)),
+    (shortest, Rules(), (1, 2, 42), (1_168_223, 302)),
+    (shortest, Rules(draw=1, passes=3), (1, 2), (1_242_357, 223)),
     (best, Rules(draw=1, passes=1), range(1, 9), (262_389, 455)),
     (best, Rules(passes=3), (14, 24, 28, 50), (34_853, 261)),
     (best, Rules(clock=50, pace=1), (1, 2), (88_289, 100)),

@@ -20,7 +20,7 @@ from solver.game.rules import Rules
 from solver.search import solve as wrapper
 from solver.search.clock import ClockProver
 from solver.search.limits import Limits
-from solver.search.meter import Meter
+from solver.search.meter import Meter, watched_by
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Interrupted
 from solver.search.shorten import goals, pool
@@ -33,6 +33,7 @@ KNOWN = parse(
     "AS 7H 4H QC 5S 6D 4S AD 6S 5C 2C QH TH 3H KH 8D JH 4D 7S 5H 7C 6H JC 5D"
 )
 FEWEST = {3: 93, 1: 101}
+FEW_WINS = deal("greenfelt:1492773577")  # At draw 1, beams lose them all.
 RULES = [Rules(), Rules(draw=1), Rules(draw=2, take_back=False), Rules(draw=3, passes=3)]
 
 
@@ -127,6 +128,30 @@ def test_a_limit_leaves_a_won_deal_winnable(limits, limit):
     assert result.nodes <= (limits.max_nodes or result.nodes)
 
 
+@pytest.mark.parametrize("limits", [Limits(max_nodes=400_000), Limits(memory=2**22)], ids=str)
+def test_a_stopped_search_for_the_shortest_is_no_worse_than_the_default(limits):
+    plain, stopped = (
+        solve(FEW_WINS, rules=Rules(draw=1), limits=limits, shortest=flag) for flag in (False, True)
+    )
+    assert stopped.limit is not None
+    assert stopped.length <= plain.length <= 151
+
+
+def test_a_clock_that_the_default_line_fits_is_settled():
+    moves = solve(FEW_WINS, rules=Rules(draw=1)).length
+    result = solve(FEW_WINS, rules=clocked(moves, draw=1), limits=Limits(max_nodes=1_000_000))
+    assert result.verdict == "winnable"
+
+
+def test_a_watcher_stops_the_searches_within_its_block():
+    def hang_up():
+        raise ConnectionError
+
+    with watched_by(hang_up), pytest.raises(ConnectionError):
+        solve(FEW_WINS, rules=Rules(draw=1), shortest=True)
+    assert solve(KNOWN).verdict == "winnable"
+
+
 def test_the_timeout_covers_the_shortening():
     result = solve(KNOWN, limits=Limits(timeout=1e-9), shortest=True)
     assert (result.verdict, result.limit) == ("winnable", "timeout")
@@ -207,6 +232,21 @@ def test_best_gives_a_proved_line_and_its_score(lost):
     assert replay(lost, result.moves).cards_home == result.cards_home > 0
     assert result.vegas_score == 5 * result.cards_home - 52
     assert result.moves[-1].kind == "home"
+
+
+def test_best_and_shortest_give_the_shortest_best_line():
+    position, rules = deal("greenfelt:2095819838"), Rules(draw=1)
+    result = solve(position, rules=rules, best=True, shortest=True)
+    assert (result.cards_home, result.length, result.is_shortest) == (10, 47, True)
+    assert not solve(position, rules=rules, best=True).is_shortest
+
+
+def test_a_deal_has_a_best_score_only_once_it_is_proved(lost):
+    unasked, proved = solve(lost), solve(lost, best=True)
+    assert (unasked.best_score, unasked.vegas_score) == (None, -52)
+    assert proved.best_score == proved.vegas_score > -52
+    assert solve(lost, best=True, limits=Limits(max_nodes=1)).best_score is None
+    assert solve(KNOWN).best_score == 208
 
 
 def test_best_after_a_limit_is_only_the_best_found(lost):
