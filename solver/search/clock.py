@@ -5,7 +5,6 @@ import numpy as np
 from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import RECYCLE, Moves, decode_line, encode_move, play
 from solver.engine.state import State, decode, encode
-from solver.game.moves import length
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.search.limits import DEFAULT_LIMITS, Limits
