@@ -5,11 +5,19 @@ from itertools import chain
 
 import click
 
-from solver.cli.options import deal_arguments, json_option, open_all
+from solver.cli.options import (
+    deal_arguments,
+    is_given,
+    is_vegas,
+    json_option,
+    open_all,
+    rule_options,
+    rules_in_force,
+)
 from solver.cli.output import say_json, say_utf8
-from solver.formats.entry import Entry, is_fresh
+from solver.formats.entry import Entry, Stated, is_fresh
 from solver.formats.writing import WRITERS, entry_fields, write
-from solver.game.rules import STOCK_SIZE
+from solver.game.rules import OPTIONS, Rules
 
 
 @click.command()
@@ -21,37 +29,37 @@ from solver.game.rules import STOCK_SIZE
     metavar="NAME",
     help=f"One of {', '.join(WRITERS)}.  [default: line, or board for a part-played game]",
 )
-@click.option(
-    "--draw",
-    type=click.IntRange(1, STOCK_SIZE),
-    metavar="N",
-    help="The draw to state, in the formats that can: board and sigoden.",
-)
+@rule_options
 @click.option("--hide", is_flag=True, help="Write ?? for each card that a player cannot see.")
 @json_option
 def deal(
     sources: tuple[str, ...],
     more_sources: tuple[str, ...],
     format_name: str | None,
-    draw: int | None,
+    rules: Rules,
     hide: bool,
     as_json: bool,
 ) -> None:
     """Print deals, or convert them to another format.
 
     DEAL is a number (42, solvitaire:22), a range (1-100), a file in any format, - for standard
-    input, or the cards themselves.
+    input, or the cards themselves. Rules are stated in the formats that can: board and sigoden.
     """
     for index, given in enumerate(chain(*open_all(sources + more_sources))):
-        entry = replace(given, draw=draw or given.draw)
+        entry = replace(given, stated=_to_state(given, rules))
         if hide:
             entry = replace(entry, layout=given.position.observe())
         text = write(entry, format_name or ("line" if is_fresh(entry.layout) else "board"))
         if as_json:
-            say_json(_fields(entry) | ({"text": text} if format_name else {}))
+            say_json(
+                {**entry_fields(entry), **entry.stated} | ({"text": text} if format_name else {})
+            )
         else:
             say_utf8(f"\n{text}" if index and "\n" in text else text)
 
 
-def _fields(entry: Entry) -> dict[str, object]:
-    return entry_fields(entry) | ({"draw": entry.draw} if entry.draw else {})
+def _to_state(entry: Entry, rules: Rules) -> Stated:
+    """The rules that were stated or typed. The others are left to whoever reads the text."""
+    rules = rules_in_force(entry.stated, rules)
+    known = {*entry.stated, *filter(is_given, OPTIONS), *(("draw", "passes") if is_vegas() else ())}
+    return {name: getattr(rules, name) for name in OPTIONS if name in known}

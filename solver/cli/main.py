@@ -12,6 +12,7 @@ import click
 
 from solver import __version__
 from solver.cli.output import note
+from solver.formats.entry import UnknownCardsError
 from solver.game.errors import KlondikeError
 
 # Each command's line in `--help`. The command NAME is defined as NAME in `solver/cli/NAME.py`.
@@ -46,8 +47,12 @@ class LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with reported(ctx):  # This is where `--help` and `--version` print.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        with reported():
+        with reported(ctx):
             return super().invoke(ctx)
 
 
@@ -82,7 +87,7 @@ PIPE_CLOSED = 141
 
 
 @contextmanager
-def reported() -> Iterator[None]:
+def reported(ctx: click.Context) -> Iterator[None]:
     """Turn whatever a command raises into one message and its exit status."""
     try:
         yield
@@ -93,6 +98,10 @@ def reported() -> Iterator[None]:
     except BrokenPipeError:
         _discard_output()
         sys.exit(PIPE_CLOSED)
+    except UnknownCardsError as error:
+        is_advice = ctx.invoked_subcommand in ("hint", "guide")
+        pointer = "" if is_advice else ". For advice on such a game, use `klondike hint`"
+        _fail(f"Error: {error}{pointer}", BAD_INPUT)
     except KlondikeError as error:
         _fail(f"Error: {error}", BAD_INPUT)
     except OSError as error:

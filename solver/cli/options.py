@@ -9,16 +9,21 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from solver.formats.entry import Entry
-from solver.formats.families import DealRange
-from solver.formats.sources import open_deals
+from solver.cli.output import note
+from solver.formats.entry import Entry, Stated, check_passes
+from solver.formats.families import FAMILIES, DealRange
+from solver.formats.line import LINE_ORDERS, LineOrder
+from solver.formats.sources import DealList, load_deals, open_deal, open_deals
 from solver.formats.spelling import is_mostly_cards
 from solver.game.cards import PACK
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.errors import InvalidDealError
+from solver.game.rules import OPTIONS, Rules, vegas_passes
+from solver.game.values import Seconds, Switch
 from solver.search.limits import Limits
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
+Opened = DealRange | list[Entry]
 
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d{1,9})?) ?(?:([KMGT])I?)?B?", re.IGNORECASE)
 
@@ -31,44 +36,24 @@ def read_size(text: str) -> int:
     return int(float(match[1]) * 1024 ** " KMGT".index((match[2] or " ").upper()))
 
 
-def read_passes(text: str) -> int | None:
-    """A number of passes, or `None` for `unlimited`."""
-    if text.strip().lower() == "unlimited":
-        return None
-    try:
-        return int(text)
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither a whole number nor 'unlimited'") from None
+def is_given(name: str) -> bool:
+    """Whether the running command's option of this name was typed."""
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
-draw_option = click.option(
-    "--draw",
-    type=int,
-    default=DEFAULT_RULES.draw,
-    metavar="N",
-    help="Cards turned at a time, 1 to 24.  [default: the file's own, or 3]",
-)
-passes_option = click.option(
-    "--passes",
-    type=read_passes,
-    metavar="N",
-    help="Times through the stock, 1 to 99.  [default: unlimited]",
-)
-take_back_option = click.option(
-    "--take-back/--no-take-back",
-    default=True,
-    help="Whether a foundation's top card may return to a column.  [default: it may]",
-)
-clock_option = click.option(
-    "--clock", type=float, metavar="S", help="The game must be won within S seconds."
-)
-pace_option = click.option(
-    "--pace",
-    type=float,
-    default=DEFAULT_RULES.pace,
-    metavar="S",
-    help="Seconds that a move is assumed to take on that clock.  [default: 2]",
-)
+def _remembered(*names: str, **settings: Any) -> Decorator:
+    """An option that this module consults, and that its command is not passed."""
+
+    def remember(ctx: click.Context, option: click.Parameter, value: object) -> None:
+        ctx.meta[f"klondike.{option.name}"] = value
+
+    return click.option(*names, expose_value=False, callback=remember, **settings)
+
+
+def _recalled(name: str, default: Any) -> Any:
+    return click.get_current_context().meta.get(f"klondike.{name}", default)
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 seed_option = click.option(
     "--seed",
@@ -96,9 +81,6 @@ def _gathered(name: str, kind: type[Rules] | type[Limits], *options: Decorator) 
     return decorate
 
 
-_PLAY = (draw_option, passes_option, take_back_option)
-rule_options = _gathered("rules", Rules, *_PLAY, clock_option, pace_option)
-untimed_rule_options = _gathered("rules", Rules, *_PLAY)
 limit_options = _gathered(
     "limits",
     Limits,
@@ -114,21 +96,84 @@ limit_options = _gathered(
 )
 
 
-def is_given(name: str) -> bool:
-    """Whether the running command's option of this name was typed."""
-    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+# The rules
 
 
-def rules_for(entry: Entry, rules: Rules) -> Rules:
-    """The rules for one deal: the draw that its file states, unless `--draw` overrides it."""
-    return rules if entry.draw is None or is_given("draw") else replace(rules, draw=entry.draw)
+def rule_option(name: str) -> Decorator:
+    """The flag for one field of `Rules`."""
+    option, flag = OPTIONS[name], name.replace("_", "-")
+    kind, usual = option.kind, option.kind.write(option.default)
+    described = f"{option.help}  [default: {usual}]"
+    if isinstance(kind, Switch):
+        return click.option(f"--{flag}/--no-{flag}", default=option.default, help=described)
+    is_time = isinstance(getattr(kind, "limit", kind), Seconds)
+    return click.option(
+        f"--{flag}",
+        default=usual,
+        callback=lambda _context, _parameter, text: option.read(text),
+        metavar="|".join(kind.choices) or ("S" if is_time else "N"),
+        help=described,
+    )
 
 
-Deals = DealRange | list[Entry]
+vegas_option = _remembered(
+    "--vegas", is_flag=True, help="Score as in Vegas: one pass at draw 1, three at draw 3."
+)
+# It passes `rules` as they were typed: `rules_for` adds what `--vegas` and the deal's text say.
+rule_options = _gathered("rules", Rules, *map(rule_option, OPTIONS), vegas_option)
+take_back_option = rule_option("take_back")  # MOVED
+read_passes = OPTIONS["passes"].read  # MOVED
+
+
+def is_vegas() -> bool:
+    return bool(_recalled("vegas", False))
+
+
+def rules_in_force(stated: Stated, rules: Rules) -> Rules:
+    """Each rule as it was typed, or else as `--vegas` has it, or else as it is stated."""
+    untyped = {name: value for name, value in stated.items() if not is_given(name)}
+    rules = replace(rules, **untyped) if untyped else rules
+    if is_vegas() and not is_given("passes"):
+        return replace(rules, passes=vegas_passes(rules.draw))
+    return rules
+
+
+def rules_for(deals: Entry | DealRange | DealList, rules: Rules) -> Rules:
+    """The rules in force for these deals, with a notice where they may not be the ones meant."""
+    rules = rules_in_force(deals.stated, rules)
+    note_usual_draw(deals, [rules.draw])
+    if isinstance(deals, Entry):
+        try:
+            check_passes(deals.layout, rules)
+        except InvalidDealError as error:
+            _notice(f"Note: {error}, so this pass is taken as the last.")
+    return rules
+
+
+def note_usual_draw(deals: Entry | DealRange | DealList, draws: Sequence[int]) -> None:
+    """Say so if deals are played at our default draw, and their own game has another."""
+    usual = FAMILIES[deals.family].draw if deals.family else None
+    if usual and usual not in draws and not is_given("draw") and "draw" not in deals.stated:
+        _notice(
+            f"Note: this is draw {draws[0]}, but the game of {deals.family} numbers "
+            f"usually draws {usual}. For that, add --draw {usual}."
+        )
+
+
+# The deals
+
+line_order_option = _remembered(
+    "--line-order",
+    type=click.Choice(list(LINE_ORDERS), case_sensitive=False),
+    default="columns",
+    metavar="ORDER",
+    help="How a line of 52 cards is written: by columns, dealt (row by row) or stock-reversed."
+    "  [default: columns]",
+)
 
 
 def deal_arguments(callback: Callback) -> Callback:
-    """Add DEAL... as `sources`, and `--deals` as `more_sources`."""
+    """Add DEAL... as `sources`, `--deals` as `more_sources`, and `--line-order`."""
     option = click.option(
         "--deals",
         "more_sources",
@@ -136,22 +181,56 @@ def deal_arguments(callback: Callback) -> Callback:
         metavar="DEALS",
         help="A file, or a range such as 1-1000. The same as giving it as DEAL.",
     )
-    return click.argument("sources", nargs=-1, metavar="DEAL...")(option(callback))
+    argument = click.argument("sources", nargs=-1, metavar="DEAL...")
+    return argument(option(line_order_option(callback)))
 
 
-def open_all(sources: Sequence[str]) -> list[Deals]:
+def open_game(source: str, rules: Rules) -> tuple[Entry, Rules]:
+    """The one deal that an argument names, and the rules in force for it."""
+    entry = open_deal(source, _line_order(), _typed_build())
+    _notice(entry.notice)
+    return entry, rules_for(entry, rules)
+
+
+def open_all(sources: Sequence[str]) -> list[Opened]:
     """Read and check every source. Cards typed without quotes are one deal."""
     if not sources:
         raise click.UsageError("Give a deal: a number such as 42, a file, or - for standard input.")
     text = " ".join(sources)
-    if len(sources) > 1 and is_mostly_cards(text) and _are_fragments(sources):
+    if len(sources) > 1 and is_mostly_cards(text) and max(map(len, sources)) < len(PACK):
         sources = [text]
-    return [open_deals(source) for source in sources]
+    groups = [open_deals(source, _line_order(), _typed_build()) for source in sources]
+    for group in groups:
+        for entry in group if isinstance(group, list) else ():
+            _notice(entry.notice)
+    return groups
 
 
-def count(groups: Sequence[Deals]) -> int:
+def open_batch(source: str) -> DealRange | DealList:
+    """The fresh deals of a study."""
+    deals = load_deals(source, _line_order())
+    for notice in deals.notices if isinstance(deals, DealList) else ():
+        _notice(notice)
+    return deals
+
+
+def count(groups: Sequence[Opened]) -> int:
     return sum(group.size if isinstance(group, DealRange) else len(group) for group in groups)
 
 
-def _are_fragments(sources: Sequence[str]) -> bool:
-    return all(len(source) < len(PACK) for source in sources)
+def _line_order() -> LineOrder:
+    order: LineOrder = _recalled("line_order", "columns")
+    return order
+
+
+def _typed_build() -> Any:
+    return click.get_current_context().params["build"] if is_given("build") else None
+
+
+def _notice(text: str) -> None:
+    """Print a notice, once in a command."""
+    said = click.get_current_context().meta.setdefault("klondike.notices", {""})
+    if text not in said:
+        said.add(text)
+        is_assumed = text == LINE_ORDERS["columns"].notice and not is_given("line_order")
+        note(text + " If not so, add --line-order dealt or stock-reversed." * is_assumed)

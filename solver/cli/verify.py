@@ -2,32 +2,34 @@
 
 import sys
 from collections import Counter
-from dataclasses import fields
 
 import click
 
-from solver.cli.options import is_given, json_option, rule_options, rules_for
+from solver.cli.options import is_given, json_option, line_order_option, open_game, rule_options
 from solver.cli.output import say, say_board, say_deal, say_json
 from solver.cli.progress import Ticker
 from solver.formats.entry import Entry
 from solver.formats.move_lists import open_moves
-from solver.formats.sources import STDIN, named, open_deal, read_source
-from solver.formats.text import decode
+from solver.formats.sources import STDIN, named, read_source
+from solver.formats.text import check_line_lengths, decode
 from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import Move, length
 from solver.game.position import Position, lay_out, snapshot
 from solver.game.replay import play_line
-from solver.game.rules import Rules
-from solver.search.summary import count_moves, rule_fields
+from solver.game.rules import OPTIONS, Rules, rule_fields
+from solver.search.summary import count_moves
 
 NOT_VERIFIED = 1
 MAX_GENERATED_BYTES = 2**30
+# A generated deal lists the shuffles that were skipped before it, so its line may be long.
+MAX_GENERATED_LINE_LENGTH = 1_000_000
 
 
 @click.command()
 @click.argument("source", metavar="DEAL")
 @click.argument("words", nargs=-1, metavar="[MOVES]...")
+@line_order_option
 @rule_options
 @json_option
 def verify(source: str, words: tuple[str, ...], rules: Rules, as_json: bool) -> None:
@@ -41,8 +43,8 @@ def verify(source: str, words: tuple[str, ...], rules: Rules, as_json: bool) -> 
     if source == STDIN and words == (STDIN,):
         raise click.UsageError("The deal and the moves cannot both come from standard input.")
     if words:
-        entry = open_deal(source)
-        is_verified = _verify_line(entry, open_moves(words), rules_for(entry, rules), as_json)
+        entry, rules = open_game(source, rules)
+        is_verified = _verify_line(entry, open_moves(words, entry.position, rules), rules, as_json)
     else:
         is_verified = _verify_set(source, as_json)
     if not is_verified:
@@ -57,9 +59,10 @@ def _verify_set(source: str, as_json: bool) -> bool:
     outcomes: Counter[bool] = Counter()
     with named(name), Ticker() as ticker:
         text = decode(content, MAX_GENERATED_BYTES)
+        check_line_lengths(text, MAX_GENERATED_LINE_LENGTH)
         if not is_generated(text):
             raise click.UsageError("Give the moves: a list, a file, or - for standard input.")
-        if any(is_given(option.name) for option in fields(Rules)):
+        if any(map(is_given, [*OPTIONS, "vegas"])):
             raise click.UsageError("A generated file states its rules: leave those options out.")
         for line, deal, fault in check_generated(text):
             outcomes[fault is None] += 1

@@ -5,29 +5,39 @@ from collections.abc import Callable
 
 from solver.formats.entry import (
     OPENING_SIZES,
-    Entry,
+    Draft,
     Pile,
     Piles,
+    Stated,
+    first_sight,
     foundation_heights,
     is_opening,
     opening,
 )
 from solver.formats.spelling import read_cards
 from solver.formats.text import Line, Lines, at
+from solver.game.cards import PACK
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
 from solver.game.position import Observation, Position
-from solver.game.rules import STOCK_SIZE, whole_number
+from solver.game.rules import DEFAULT_RULES, OPTIONS, STOCK_SIZE, Rules
+from solver.game.values import whole_number
 
 Block = dict[str, Line]
 
 _COLUMN = re.compile(r"(?:col(?:umn)? ?)?([1-7])")
+_PILE_LABELS = ("stock", "waste", "foundations", "passes used")
+_RULE_LABELS = {name: name.replace("_", " ") for name in OPTIONS}
 _KEYS = {
-    **{key: key for key in ("stock", "waste", "foundations", "passes used", "draw")},
+    **{label: label for label in _PILE_LABELS},
+    **{label: name for name, label in _RULE_LABELS.items()},
+    "take backs": "take_back",
     "foundation": "foundations",
     "recycles": "passes used",
 }
-_LABELS = "1 to 7, stock, waste, foundations, passes used and draw"
+_COUNT = re.compile(r"([0-9]{1,2})(?: cards?)?", re.IGNORECASE)
+_LONG_MARKS = re.compile(r"\?{3,}")
+_ALL_MARKS = re.compile(r"\?{2,}(?![x*×?])", re.IGNORECASE)
 
 
 def key_of(line: Line) -> str | None:
@@ -35,19 +45,49 @@ def key_of(line: Line) -> str | None:
     return column[1] if column else _KEYS.get(line.label)
 
 
-def read(lines: Lines) -> Entry:
+def read(lines: Lines) -> Draft:
     block = take_block(lines, key_of)
     try:
-        layout = _piles(block).layout()
+        piles = _whole_piles(block)
     except InvalidDealError:
         _blame_next_line(lines.peek(), block)
         raise
-    draw = labelled_number(block.get("draw"), 1, STOCK_SIZE)
-    return Entry(layout=layout, format="board", draw=draw)
+    if len(piles.cards) != len(PACK):
+        _blame_next_line(lines.peek(), block)
+    return Draft(piles, "board", stated_rules(block))
 
 
-def write(layout: Position | Observation, draw: int | None = None) -> str:
-    return board_text(layout) + (f"\ndraw: {draw}" if draw else "")
+def write(layout: Position | Observation, rules: Rules | Stated | int | None = None) -> str:
+    """Board text with a line for each rule: all those of a `Rules`, or only some."""
+    if isinstance(rules, int):  # MOVED
+        rules = {"draw": rules}
+    stated = vars(rules) if isinstance(rules, Rules) else dict(rules or {})
+    rows = board_text(layout).split("\n")
+    if "build" in stated and layout.build != DEFAULT_RULES.build:
+        rows.pop()  # The layout's own line for it.
+    rows += [
+        f"{_RULE_LABELS[name]}: {option.kind.write(stated[name])}"
+        for name, option in OPTIONS.items()
+        if name in stated
+    ]
+    return "\n".join(rows)
+
+
+def _whole_piles(block: Block) -> Piles:
+    """The piles, with `??????` as three cards or as six, whichever makes a whole pack.
+
+    Each later reading finds no fewer cards, so two that both find 52 are the same.
+    """
+    piles = _piles(block)
+    if len(piles.cards) < len(PACK) and any(_LONG_MARKS.search(x.text) for x in block.values()):
+        for marks in (_LONG_MARKS, _ALL_MARKS):
+            singly = {
+                key: line._replace(text=marks.sub(lambda run: "? " * len(run[0]), line.text))
+                for key, line in block.items()
+            }
+            if len((other := _piles(singly)).cards) == len(PACK):
+                return other
+    return piles
 
 
 def _piles(block: Block) -> Piles:
@@ -57,21 +97,27 @@ def _piles(block: Block) -> Piles:
         )
     rows = [block[str(number)] for number in OPENING_SIZES]
     columns = [barred_column(row) for row in rows]
-    stock = labelled_pile(block.get("stock"))
-    piles = Piles(
-        hidden=[down for down, _ in columns], shown=[up for _, up in columns], stock=stock
-    )
     whole = [down + up for down, up in columns]
-    if is_opening(whole, stock) and sum(map(len, piles.hidden)) <= 1 and not _has_bar(rows):
-        piles = opening(whole, stock)
-    piles.waste = labelled_pile(block.get("waste"))
-    piles.foundations = foundation_heights(labelled_pile(block.get("foundations")))
-    piles.recycles = labelled_number(block.get("passes used"), 0) or 0
+    stock = labelled_pile(block.get("stock"))
+    waste = labelled_pile(block.get("waste"))
+    home = foundation_heights(labelled_pile(block.get("foundations")))
+    hidden, shown = [down for down, _ in columns], [up for _, up in columns]
+    piles = Piles(hidden=hidden, shown=shown, stock=stock)
+    if stock in ([], [None] * STOCK_SIZE) and not waste and not any(home):
+        # A new game needs no line for its stock, nor a mark for each face-down card.
+        if all(len(column) == 1 for column in whole):
+            piles = first_sight([column[0] for column in whole])
+        elif list(map(len, whole)) == OPENING_SIZES and "stock" not in block:
+            piles.stock = [None] * STOCK_SIZE
+    has_bar = any("|" in row.text for row in rows)
+    if is_opening(whole, piles.stock) and sum(map(len, hidden)) <= 1 and not has_bar:
+        piles = opening(whole, piles.stock)
+    piles.waste, piles.foundations = waste, home
+    if used := block.get("passes used"):
+        with at(used):
+            count = int(used.value) if re.fullmatch("[0-9]{1,9}", used.value) else used.value[:20]
+            piles.recycles = whole_number(used.label, count, 0)
     return piles
-
-
-def _has_bar(rows: list[Line]) -> bool:
-    return any("|" in row.text for row in rows)
 
 
 def _blame_next_line(line: Line | None, block: Block) -> None:
@@ -81,7 +127,8 @@ def _blame_next_line(line: Line | None, block: Block) -> None:
     with at(line):
         key = key_of(line)
         if key is None:
-            raise InvalidDealError(f"{line.label!r} is not a board's label: they are {_LABELS}")
+            labels = ", ".join(["1 to 7", *_PILE_LABELS, *_RULE_LABELS.values()])
+            raise InvalidDealError(f"{line.label!r} is not a board's label: they are {labels}")
         if key in block and key != next(iter(block)):
             raise InvalidDealError(f"{line.label!r} was already given on line {block[key].number}")
 
@@ -113,10 +160,13 @@ def labelled_pile(line: Line | None) -> Pile:
     if line is None:
         return []
     with at(line):
-        return _cards_or_empty(line.value.replace("|", " "))
+        return _cards_or_count(line.value.replace("|", " "))
 
 
-def _cards_or_empty(text: str) -> Pile:
+def _cards_or_count(text: str) -> Pile:
+    """Cards, or the number of cards that are unknown."""
+    if count := _COUNT.fullmatch(text.strip()):
+        return [None] * int(count[1])
     return [] if text.strip().lower() in ("-", "empty", "none") else read_cards(text)
 
 
@@ -128,17 +178,18 @@ def barred_column(line: Line | None) -> tuple[Pile, Pile]:
         down, bar, up = line.value.rpartition("|")
         if "|" in down:
             raise InvalidDealError("a column has one | at most, before its face-up cards")
-        cards = _cards_or_empty(up)
+        cards = _cards_or_count(up)
         if bar:
-            return read_cards(down), cards
+            return _cards_or_count(down), cards
         hidden = max((i for i, card in enumerate(cards, 1) if card is None), default=0)
         return cards[:hidden], cards[hidden:]
 
 
-def labelled_number(line: Line | None, low: int, high: int | None = None) -> int | None:
-    """The whole number after a label, or `None` without the line."""
-    if line is None:
-        return None
-    with at(line):
-        value = int(line.value) if re.fullmatch("[0-9]{1,9}", line.value) else line.value[:20]
-        return whole_number(line.label, value, low, high)
+def stated_rules(block: Block) -> Stated:
+    """The rules on those lines whose keys are the names of options."""
+    stated = {}
+    for name, line in block.items():
+        if name in OPTIONS:
+            with at(line):
+                stated[name] = OPTIONS[name].read(line.value)
+    return stated

@@ -1,19 +1,27 @@
 """One deal as it was read, and how piles of typed cards become a checked position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from solver.game import validate
 from solver.game.cards import PACK, SUITS, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
-from solver.game.position import Observation, Position
-from solver.game.rules import STOCK_SIZE
+from solver.game.position import DEAL_STARTS, Observation, Position
+from solver.game.rules import DEFAULT_RULES, STOCK_SIZE, Build, Rules
 
 Pile = list[Card | None]
+# Some of the fields of `Rules`: those that a text states.
+Stated = Mapping[str, Any]
+NOTHING_STATED: Stated = {}
 
 OPENING_SIZES = list(range(1, COLUMN_COUNT + 1))
-TABLEAU_SIZE = sum(OPENING_SIZES)
+
+
+class UnknownCardsError(InvalidDealError):
+    """A game with unknown cards, given where all 52 are needed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,23 +32,31 @@ class Entry:
         layout: A `Position`, or an `Observation` if two or more cards are unknown.
         format: The format that it was written in, or `number`.
         name: Where it is from, such as `solvitaire:22` or `deals.txt, line 3`.
-        draw: The draw that the source states, if it does.
+        id: What its source calls it, if anything: its deal number, or its id in a table.
+        family: The family of its deal number, if it was given as one.
+        stated: The rules that the source states.
+        notice: What was assumed in reading it, as a sentence for the user.
     """
 
     layout: Position | Observation
     format: str
     name: str = ""
-    draw: int | None = None
+    id: str = ""
+    family: str = ""
+    stated: Stated = field(default_factory=dict, hash=False)
+    notice: str = ""
+
+    @property
+    def draw(self) -> int | None:  # MOVED
+        return self.stated.get("draw")
 
     @property
     def position(self) -> Position:
-        """The layout, or `InvalidDealError` if some of its cards are unknown."""
+        """The layout, or `UnknownCardsError` if some of its cards are unknown."""
         if isinstance(self.layout, Position):
             return self.layout
-        raise InvalidDealError(
-            f"{self.name}{': ' if self.name else ''}some cards are unknown (??), and this needs "
-            "all 52. For advice on a game with unknown cards, use `klondike hint`"
-        )
+        where = f"{self.name}: " if self.name else ""
+        raise UnknownCardsError(f"{where}some cards are unknown (??), and this needs all 52")
 
 
 @dataclass(kw_only=True)
@@ -54,16 +70,50 @@ class Piles:
     foundations: tuple[int, ...] = (0, 0, 0, 0)
     recycles: int = 0
 
-    def layout(self) -> Position | Observation:
+    @property
+    def cards(self) -> Pile:
+        on_table = [card for pile in self._piles() for card in pile]
+        return on_table + validate.cards_home(self.foundations)
+
+    def layout(self, build: Build = DEFAULT_RULES.build) -> Position | Observation:
         """Check the piles and fill in a single unknown card, or raise `InvalidDealError`."""
-        piles = [*self.hidden, *self.shown, self.stock, self.waste]
-        cards = [card for pile in piles for card in pile] + validate.cards_home(self.foundations)
+        cards = self.cards
         _check_pack(cards)
         unknown = cards.count(None)
         if unknown == 1:
-            pile = next(pile for pile in piles if None in pile)
+            pile = next(pile for pile in self._piles() if None in pile)
             pile[pile.index(None)] = next(card for card in PACK if card not in cards)
-        return (Observation if unknown > 1 else Position)(**vars(self))
+        return (Observation if unknown > 1 else Position)(**vars(self), build=build)
+
+    def _piles(self) -> list[Pile]:
+        return [*self.hidden, *self.shown, self.stock, self.waste]
+
+
+class Draft(NamedTuple):
+    """What a reader found: an `Entry` whose piles are not yet checked."""
+
+    piles: Piles
+    format: str
+    stated: Stated = NOTHING_STATED
+    id: str = ""
+    family: str = ""
+    notice: str = ""
+
+    def entry(self, name: str, build: Build | None = None) -> Entry:
+        """Check it, with its runs by `build`, or else by the rules that it states."""
+        rules = Rules(**self.stated) if self.stated else DEFAULT_RULES
+        told = self._asdict()
+        layout = told.pop("piles").layout(build or rules.build)
+        check_passes(layout, rules)
+        return Entry(layout=layout, name=self.id if self.format == "number" else name, **told)
+
+
+def check_passes(layout: Position | Observation, rules: Rules) -> None:
+    """Refuse a game that is on a later pass than the rules allow."""
+    if rules.passes is not None and layout.recycles >= rules.passes:
+        raise InvalidDealError(
+            f"the game is on pass {layout.recycles + 1}, but the rules allow only {rules.passes}"
+        )
 
 
 def opening(columns: Sequence[Pile], stock: Pile) -> Piles:
@@ -81,6 +131,12 @@ def opening(columns: Sequence[Pile], stock: Pile) -> Piles:
     )
 
 
+def first_sight(face_up: Pile) -> Piles:
+    """A fresh deal of which only these seven cards are known."""
+    columns = [[*[None] * depth, card] for depth, card in enumerate(face_up)]
+    return opening(columns, [None] * STOCK_SIZE)
+
+
 def _check_pack(cards: Sequence[Card | None]) -> None:
     """Require a whole pack, with advice for one who seems to have typed only what is in sight."""
     try:
@@ -90,7 +146,7 @@ def _check_pack(cards: Sequence[Card | None]) -> None:
             raise
         raise InvalidDealError(
             f"{error}. The visible cards do not fix a deal: "
-            "write ?? for each card that you cannot see, and use `klondike hint`"
+            "write ?? for each card that you cannot see"
         ) from None
 
 
@@ -105,11 +161,10 @@ def is_fresh(layout: Position | Observation) -> bool:
     return is_opening(columns, layout.stock) and all(layout.shown) and not layout.recycles
 
 
-def by_columns(cards: Pile) -> Piles:
+def by_columns(cards: Sequence[Card | None]) -> Piles:
     """Deal cards in deal-line order."""
-    ends = [size * (size + 1) // 2 for size in OPENING_SIZES]
-    columns = [cards[end - size : end] for size, end in zip(OPENING_SIZES, ends, strict=True)]
-    return opening(columns, cards[TABLEAU_SIZE:])
+    columns = [list(cards[start:end]) for start, end in pairwise(DEAL_STARTS)]
+    return opening(columns, list(cards[DEAL_STARTS[-1] :]))
 
 
 def foundation_heights(cards: Iterable[Card | None]) -> tuple[int, ...]:

@@ -1,13 +1,14 @@
 """Numbered deals, such as `42`, `solvitaire:22` and `1-1000`, and how each family shuffles."""
 
+import math
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
-from solver.formats.entry import Entry
+from solver.formats.entry import NOTHING_STATED, Draft, Entry, Stated, by_columns
 from solver.game.cards import ACE, KING, PACK, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
@@ -20,7 +21,7 @@ _SIZE = len(PACK)
 _COLUMNS = range(COLUMN_COUNT)
 _RANKS = range(ACE, KING + 1)
 _MASK_32, _MASK_64 = 2**32 - 1, 2**64 - 1
-_LAST_MICROSOFT_NUMBER = 31999
+_PYSOL_LAST_SHORT_NUMBER = 31999
 
 ROWS = [(column, depth) for depth in _COLUMNS for column in _COLUMNS[depth:]]
 _ROWS_FROM_RIGHT = [(column, depth) for depth in _COLUMNS for column in _COLUMNS[depth:][::-1]]
@@ -74,16 +75,38 @@ def _klondike_solver(number: int) -> list[Card]:
 
 
 def _pysol(number: int) -> list[Card]:
-    if number <= _LAST_MICROSOFT_NUMBER:
-        pack = _by_rank("CDHS")
-        for i in range(_SIZE - 1, 0, -1):
-            number = (214013 * number + 2531011) % 2**31
-            _swap(pack, i, (number >> 16) % (i + 1))
-    else:
-        pack, twister = _by_suit("CSHD"), random.Random(number)
-        for i in range(_SIZE - 1, 0, -1):
-            _swap(pack, i, int(twister.random() * (i + 1)))
+    if number <= _PYSOL_LAST_SHORT_NUMBER:
+        return _pysol_ms(number)
+    pack, twister = _by_suit("CSHD"), random.Random(number)
+    for i in range(_SIZE - 1, 0, -1):
+        _swap(pack, i, int(twister.random() * (i + 1)))
     return dealt(pack[::-1], _FACE_UP_LAST)
+
+
+def _pysol_ms(number: int) -> list[Card]:
+    return dealt(_freecell_shuffle(number), _FACE_UP_LAST)
+
+
+def _kpat(number: int) -> list[Card]:
+    return dealt(_freecell_shuffle(number), ROWS)
+
+
+def _freecell_shuffle(number: int) -> list[Card]:
+    """The pack of Windows FreeCell, by the `rand` of Microsoft's C library."""
+    pack = _by_rank("CDHS")
+    for i in range(_SIZE - 1, 0, -1):
+        number = (214013 * number + 2531011) % 2**31
+        _swap(pack, i, (number >> 16) % (i + 1))
+    return pack[::-1]
+
+
+def _microsoft(number: int) -> list[Card]:
+    """The Microsoft Solitaire Collection has a number for every order of the pack."""
+    pack = _by_suit("SHCD")
+    for i in range(_SIZE - 1, 0, -1):
+        number, j = divmod(number, i + 1)
+        _swap(pack, i, j)
+    return dealt(pack[::-1], ROWS)
 
 
 def _splitmix(state: int) -> Iterator[int]:
@@ -133,11 +156,12 @@ if TYPE_CHECKING:
 
 
 class Family(NamedTuple):
-    """A program's deal numbers."""
+    """A program's deal numbers, and the draw of its own game if it has a usual one."""
 
     shuffle: Callable[[int], list[Card]]
     lowest: int
     highest: int
+    draw: int | None = None
 
 
 OWN = "own"
@@ -146,11 +170,19 @@ FAMILIES = {
     "solvitaire": Family(_solvitaire, 0, 2**31 - 1),
     "greenfelt": Family(_greenfelt, 1, 2**31 - 2),
     "klondike-solver": Family(_klondike_solver, 0, 2**31 - 1),
-    "pysol": Family(_pysol, 1, 10**20),
+    "pysol": Family(_pysol, 1, 10**20, draw=1),
+    # From 2**31 on, PySolFC shuffles these by yet another rule.
+    "pysol-ms": Family(_pysol_ms, 1, 2**31 - 1, draw=1),
+    "kpat": Family(_kpat, 1, 2**31 - 1, draw=1),
+    "microsoft": Family(_microsoft, 0, math.factorial(_SIZE) - 1),
 }
 
 _ALIASES = {"game": "klondike-solver"}  # As in its deck files: `Game: 37547`.
-_RANGE = re.compile(r"(?:([a-z][a-z-]{1,30}) ?: ?)?(-?[0-9]{1,30})(?:-([0-9]{1,30}))?", re.I)
+_PREFIXES = {OWN: "", "pysol-ms": "pysol:ms"}
+_MAX_OWN_DIGITS = 30
+_RANGE = re.compile(
+    r"(?:([a-z][a-z-]{1,30}) ?: ?)?(?:# ?)?(ms)?(-?[0-9]{1,80})(?:-(?:ms)?([0-9]{1,80}))?"
+)
 
 
 @dataclass(frozen=True)
@@ -160,13 +192,14 @@ class DealRange:
     family: str
     first: int
     last: int
+    stated: ClassVar[Stated] = NOTHING_STATED
 
     def __post_init__(self) -> None:
         if self.family not in FAMILIES:
             raise InvalidDealError(
                 f"{self.family!r} is not a family of deal numbers: use {', '.join(FAMILIES)}"
             )
-        _, lowest, highest = FAMILIES[self.family]
+        _, lowest, highest, _ = FAMILIES[self.family]
         for number in (self.first, self.last):
             if not lowest <= number <= highest:
                 whose = "our" if self.family == OWN else self.family
@@ -197,7 +230,8 @@ class DealRange:
     def __iter__(self) -> Iterator[Entry]:
         for number in range(self.first, self.last + 1):
             position = Position.from_cards(FAMILIES[self.family].shuffle(number))
-            yield Entry(layout=position, format="number", name=deal_name(self.family, number))
+            name = deal_name(self.family, number)
+            yield Entry(layout=position, format="number", name=name, id=name, family=self.family)
 
     def __str__(self) -> str:
         start = deal_name(self.family, self.first)
@@ -206,24 +240,36 @@ class DealRange:
 
 def deal_name(family: str, number: int) -> str:
     """A deal's name as commands take it: `42` or `solvitaire:22`."""
-    return str(number) if family == OWN else f"{family}:{number}"
+    return f"{_PREFIXES.get(family, f'{family}:')}{number}"
 
 
 def read_range(text: str) -> DealRange | None:
     """The deals that text such as `42` or `solvitaire:1-100` names; `None` if it is not such."""
-    match = _RANGE.fullmatch(text.strip())
+    match = _RANGE.fullmatch(" ".join(text.lower().split()))
     if not match:
         return None
-    family, first, last = match.groups()
-    family = (family or OWN).lower()
+    family, ms, first, last = match.groups()
+    if not family and len(first) > _MAX_OWN_DIGITS:
+        return None  # A deal in the `digits` format.
+    family = (family or OWN) + ("-ms" if ms else "")
     return DealRange(_ALIASES.get(family, family), int(first), int(last or first))
+
+
+def number_draft(text: str) -> Draft:
+    """The one deal that text such as `42` or `solvitaire:22` names."""
+    deals = read_range(text)
+    if deals is None or deals.size > 1:
+        raise InvalidDealError(f"{text[:40]!r} is not one deal number")
+    cards = FAMILIES[deals.family].shuffle(deals.first)
+    return Draft(by_columns(cards), "number", id=str(deals), family=deals.family)
 
 
 def deal(number: int | str, *, family: str = OWN) -> Position:
     """The opening position of a numbered deal: `deal(42)`, or `deal("solvitaire:22")`.
 
-    `family` is `own`, `solvitaire`, `greenfelt`, `klondike-solver` or `pysol`, for a number that
-    does not name one itself. A number outside its family raises `InvalidDealError`.
+    `family` is `own`, `solvitaire`, `greenfelt`, `klondike-solver`, `pysol`, `kpat` or `microsoft`,
+    for a number that does not name one itself. A number outside its family raises
+    `InvalidDealError`.
     """
     deals = None
     if isinstance(number, str):

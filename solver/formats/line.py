@@ -1,16 +1,47 @@
 """Our deal line: the tableau column by column from the bottom, then the stock as it is turned."""
 
-from solver.formats.entry import OPENING_SIZES, Entry, Pile, by_columns, is_fresh
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from solver.formats.entry import OPENING_SIZES, Draft, Pile, by_columns, first_sight, is_fresh
+from solver.formats.families import ROWS, dealt
 from solver.formats.spelling import count_cards, is_mostly_cards, read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game.cards import PACK
 from solver.game.drawing import spell
 from solver.game.errors import InvalidDealError
+from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Observation, Position, all_cards
 
+LineOrder = Literal["columns", "dealt", "stock-reversed"]
 
-def read(lines: Lines) -> Entry:
-    """Read 52 cards, which may be wrapped over several lines."""
+
+class CardOrder(NamedTuple):
+    """A way to write a deal as 52 cards. Card `places[i]` of it is card i of our deal line."""
+
+    places: Sequence[int]
+    notice: str
+
+
+_PLACES = list(range(len(PACK)))
+LINE_ORDERS: dict[LineOrder, CardOrder] = {
+    "columns": CardOrder(
+        _PLACES, "Read 52 cards column by column, then the stock from its next card."
+    ),
+    "dealt": CardOrder(
+        dealt(_PLACES, ROWS),
+        "Read 52 cards as dealt, row by row, then the stock from its next card.",
+    ),
+    "stock-reversed": CardOrder(
+        _PLACES[: len(ROWS)] + _PLACES[len(ROWS) :][::-1],
+        "Read 52 cards column by column, then the stock from its last card.",
+    ),
+}
+_FIRST_SIGHT = "Read 7 cards as the face-up cards of a new game, from left to right."
+
+
+def read(lines: Lines, order: LineOrder) -> Draft:
+    """Read 52 cards, which may be wrapped over several lines, or the 7 that a new game shows."""
     rows = [_cards_on(lines.take())]
     while (missing := len(PACK) - sum(map(len, rows))) > 0:
         line = lines.peek()
@@ -22,8 +53,14 @@ def read(lines: Lines) -> Entry:
         rows.append(row)
         lines.take()
     cards = [card for row in rows for card in row]
-    _check_shape([len(row) for row in rows])
-    return Entry(layout=by_columns(cards).layout(), format="line")
+    if len(cards) == COLUMN_COUNT:
+        return Draft(first_sight(cards), "line", notice=_FIRST_SIGHT)
+    if order != "dealt":
+        _check_shape([len(row) for row in rows])
+    places, notice = LINE_ORDERS[order]
+    if len(cards) == len(PACK):
+        cards = [cards[place] for place in places]
+    return Draft(by_columns(cards), "line", notice=notice)
 
 
 def deal_line(layout: Position | Observation) -> str:

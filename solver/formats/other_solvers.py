@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 from solver.formats.board import (
     barred_column,
-    labelled_number,
     labelled_pile,
     peek_block,
+    stated_rules,
     take_block,
 )
 from solver.formats.entry import (
     OPENING_SIZES,
-    Entry,
+    Draft,
     Pile,
     Piles,
     by_columns,
@@ -30,13 +30,14 @@ from solver.game.drawing import UNKNOWN, foundation_tops, spell
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Observation, Position, all_cards
-from solver.game.rules import DEFAULT_RULES, STOCK_SIZE
+from solver.game.rules import DEFAULT_RULES
 
 # Klondike-Solver's `digits`: three a card, in row order. Rank 01 to 13, then suit 1 to 4.
 
 _LENGTH = 3 * len(PACK)
 _CODES = {card: f"{card.rank:02}{SUITS.index(card.suit) + 1}" for card in PACK}
 _CARDS = {code: card for card, code in _CODES.items()}
+_MICROSOFT_LENGTHS = range(60, 69)
 _DIGITS = re.compile(r"[0-9][0-9 \t]*")
 _DEALT_FROM = dealt(range(len(PACK)), ROWS)
 
@@ -45,13 +46,12 @@ def is_digits(text: str) -> bool:
     return _DIGITS.fullmatch(text) is not None
 
 
-def is_whole_deal(lines: Lines) -> bool:
-    """Whether the lines ahead join into 52 cards, however short each is."""
-    text = "".join(_digit_rows(lines))
-    return len(text) == _LENGTH and all(code in _CARDS for code in _codes(text))
+def is_wrapped_deal(lines: Lines) -> bool:
+    """Whether the lines ahead join into most of a pack, and so are no list of deal numbers."""
+    return len(_CARDS.keys() & _codes("".join(_digit_rows(lines)))) > len(PACK) // 2
 
 
-def read_digits(lines: Lines) -> Entry:
+def read_digits(lines: Lines) -> Draft:
     rows = _digit_rows(lines)
     for _ in rows:
         lines.take()
@@ -60,13 +60,14 @@ def read_digits(lines: Lines) -> Entry:
         raise InvalidDealError(
             f"found {len(text)} digits, which is {len(text) // 3} cards: "
             f"a deal has {_LENGTH} digits for its {len(PACK)} cards"
+            + (", or is a number such as microsoft:N" if len(text) in _MICROSOFT_LENGTHS else "")
         )
     cards: Pile = []
     for number, code in enumerate(_codes(text), 1):
         if code not in _CARDS:
             raise InvalidDealError(f"card {number} is {code}: not a rank 01-13 and a suit 1-4")
         cards.append(_CARDS[code])
-    return Entry(layout=by_columns(dealt(cards, ROWS)).layout(), format="digits")
+    return Draft(by_columns(dealt(cards, ROWS)), "digits")
 
 
 def write_digits(layout: Position | Observation) -> str:
@@ -95,7 +96,8 @@ def _codes(text: str) -> list[str]:
 
 _STOCK_PILE = "8"
 _EMPTY_PILES = ("0", "9", "10", "11", "12")
-_DIAGRAM_KEYS = {*map(str, range(13)), "minimum moves needed"}
+_DIAGRAM_KEYS = set(map(str, range(13)))
+_FOOTER = "minimum moves needed"
 
 
 def _diagram_key(line: Line) -> str | None:
@@ -108,13 +110,13 @@ def is_diagram(lines: Lines) -> bool:
     return "0" in block or (_STOCK_PILE in block and len(block[_STOCK_PILE].value.split()) > 7)
 
 
-def read_diagram(lines: Lines) -> Entry:
+def read_diagram(lines: Lines) -> Draft:
     block = take_block(lines, _diagram_key)
     if any(block[key].value for key in _EMPTY_PILES if key in block):
         raise InvalidDealError("a diagram is read only as a fresh deal: piles 0 and 9-12 are empty")
     columns = [_diagram_column(block.get(str(number))) for number in OPENING_SIZES]
     piles = opening(columns, labelled_pile(block.get(_STOCK_PILE)))
-    return Entry(layout=piles.layout(), format="diagram")
+    return Draft(piles, "diagram")
 
 
 def write_diagram(layout: Position | Observation) -> str:
@@ -135,6 +137,30 @@ def _diagram_column(line: Line | None) -> Pile:
         return read_cards(line.value.replace("-", " "))[::-1]
 
 
+# Its saved output has a result after the deal, and then perhaps moves from pile to pile.
+
+RESULT = re.compile(
+    r"^[ \t]*(?:Solved|Minimal solution|Impossible|Unknown)\b", re.IGNORECASE | re.MULTILINE
+)
+MOVE = re.compile(
+    r"DR(?P<draws>[0-9]{1,2})|NEW|F[1-7]"
+    r"|(?P<source>[1-7WCDHS])(?P<target>[1-7CDHS])(?:(?<=[1-7]{2})-(?P<count>[1-9][0-9]?))?",
+    re.IGNORECASE,
+)
+
+
+def skip_result(lines: Lines) -> None:
+    """Pass over what Klondike-Solver prints after a deal."""
+    if (line := lines.peek()) and line.label == _FOOTER:
+        lines.take()
+    if (line := lines.peek()) and RESULT.match(line.text):
+        lines.take()
+        while (line := lines.peek()) and not line.text.isdigit():
+            if not all(map(MOVE.fullmatch, line.text.split())):
+                break
+            lines.take()
+
+
 # `pysol`, and KSolve's reversal of it, in which the face-up card comes first.
 
 _REVERSED = ("nalot", "nolat")
@@ -146,7 +172,7 @@ def is_talon(line: Line | None) -> bool:
     return line is not None and line.label in ("talon", *_REVERSED)
 
 
-def read_pysol(lines: Lines) -> Entry:
+def read_pysol(lines: Lines) -> Draft:
     heading = lines.take()
     if not is_talon(heading):
         if not _EMPTY_FOUNDATIONS.fullmatch(heading.value):
@@ -162,7 +188,7 @@ def read_pysol(lines: Lines) -> Entry:
             raise InvalidDealError(f"found {number - 1} columns, not {len(OPENING_SIZES)}")
         columns.append(_pysol_column(lines.take(), is_reversed))
     name = "reversed-pysol" if is_reversed else "pysol"
-    return Entry(layout=opening(columns, stock).layout(), format=name)
+    return Draft(opening(columns, stock), name)
 
 
 def write_pysol(layout: Position | Observation) -> str:
@@ -198,11 +224,13 @@ def _pysol_cards(text: str) -> Pile:
 _FOUNDATIONS = [f"foundation{slot}" for slot in range(1, 5)]
 _COLUMNS = [f"tableau{number}" for number in OPENING_SIZES]
 _SHARED_KEYS = {"stock", "waste"}
-_SIGODEN_KEYS = {*_SHARED_KEYS, "drawcount", *_FOUNDATIONS, *_COLUMNS}
+_SIGODEN_KEYS = {key: key for key in (*_SHARED_KEYS, *_FOUNDATIONS, *_COLUMNS)} | {
+    "drawcount": "draw"
+}
 
 
 def _sigoden_key(line: Line) -> str | None:
-    return line.label if line.label in _SIGODEN_KEYS else None
+    return _SIGODEN_KEYS.get(line.label)
 
 
 def is_sigoden(lines: Lines) -> bool:
@@ -210,7 +238,7 @@ def is_sigoden(lines: Lines) -> bool:
     return bool(peek_block(lines, _sigoden_key).keys() - _SHARED_KEYS)
 
 
-def read_sigoden(lines: Lines) -> Entry:
+def read_sigoden(lines: Lines) -> Draft:
     block = take_block(lines, _sigoden_key)
     columns = [barred_column(block.get(key)) for key in _COLUMNS]
     tops = [card for key in _FOUNDATIONS for card in labelled_pile(block.get(key))]
@@ -221,8 +249,7 @@ def read_sigoden(lines: Lines) -> Entry:
         waste=labelled_pile(block.get("waste")),
         foundations=foundation_heights(tops),
     )
-    draw = labelled_number(block.get("drawcount"), 1, STOCK_SIZE)
-    return Entry(layout=piles.layout(), format="sigoden", draw=draw)
+    return Draft(piles, "sigoden", stated_rules(block))
 
 
 def write_sigoden(layout: Position | Observation, draw: int | None = None) -> str:
@@ -244,7 +271,7 @@ def _joined(cards: Sequence[Card | None]) -> str:
 TABLEAU = "tableau piles"
 
 
-def read_json(fields: dict[str, object]) -> Entry:
+def read_json(fields: dict[str, object]) -> Draft:
     names = [_names(column, TABLEAU) for column in _listed(fields[TABLEAU], TABLEAU)]
     columns = [_json_cards(column) for column in names]
     stock = _json_cards(_names(fields.get("stock", []), "stock"))[::-1]
@@ -263,7 +290,7 @@ def read_json(fields: dict[str, object]) -> Entry:
         shown = [column[depth:] for column, depth in zip(columns, depths, strict=True)]
         piles = Piles(hidden=hidden, shown=shown, stock=stock)
     piles.waste, piles.foundations = waste, foundation_heights(home)
-    return Entry(layout=piles.layout(), format="json")
+    return Draft(piles, "json")
 
 
 def write_json(layout: Position | Observation) -> str:

@@ -2,31 +2,39 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import partial
 
 from solver.formats import board, line, other_solvers
-from solver.formats.entry import Entry
-from solver.formats.families import FAMILIES, read_range
+from solver.formats.entry import Draft, Entry
+from solver.formats.families import FAMILIES, number_draft
+from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, take_json
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import Observation, Position
-from solver.game.rules import STOCK_SIZE, whole_number
+from solver.game.rules import OPTIONS, Build, Rules
+from solver.game.values import Choice
 
-Reader = Callable[[Lines], Entry]
+Reader = Callable[[Lines], Draft]
 
-_OWN_NUMBERS = re.compile(r"-?(?:0|[1-9][0-9]{0,19})(?:-[0-9]+)?")
-_FAMILY_NUMBERS = re.compile(r"([a-z-]+) ?:\s*(-?[0-9][0-9-]*)", re.IGNORECASE)
+_OWN_NUMBERS = re.compile(r"-?[0-9]{1,20}(?:-[0-9]+)?")
+_FAMILY_NUMBERS = re.compile(r"([a-z-]+) ?:\s*(?:#|ms)?(-?[0-9][0-9-]*)", re.IGNORECASE)
 _KSOLVE_RANDOM = re.compile(r"(?:ran ?:|r )\s*[0-9]+", re.IGNORECASE)
+_HASH_BEFORE_NUMBER = re.compile(r"^[ \t]*#(?= ?[0-9]+[ \t]*$)", re.MULTILINE)
 
 
-def parse(text: str | bytes) -> Position | Observation:
+def parse(
+    text: str | bytes, *, rules: Rules | None = None, line_order: LineOrder = "columns"
+) -> Position | Observation:
     """Read one deal or part-played game, in any format, or a deal number.
 
     The result is an `Observation` if two or more cards are unknown. Text that holds no position,
     or more than one, raises `InvalidDealError` naming the line and the cause.
+
+    Runs are checked by the build of `rules`, or else by the one that the text states. A line of 52
+    cards is read in `line_order`: by `columns`, as `dealt`, or `stock-reversed`.
     """
-    return only(read_entries(text)).layout
+    return only(read_entries(text, line_order, rules.build if rules else None)).layout
 
 
 def only(entries: Iterator[Entry]) -> Entry:
@@ -37,29 +45,37 @@ def only(entries: Iterator[Entry]) -> Entry:
     return entry
 
 
-def read_entries(data: str | bytes) -> Iterator[Entry]:
-    """Every deal in a text, of which there is at least one."""
-    lines = Lines(decode(data))
+def read_entries(
+    data: str | bytes, line_order: LineOrder = "columns", build: Build | None = None
+) -> Iterator[Entry]:
+    """Every deal in a text, of which there is at least one. `build` overrides a stated one."""
+    Choice(tuple(LINE_ORDERS)).check("line_order", line_order)
+    text = decode(data)
+    lines = Lines(text)
+    if lines.peek() is None:  # Then `#42` was meant as a deal, and not as a comment.
+        lines = Lines(_HASH_BEFORE_NUMBER.sub("", text))
     if lines.peek() is None:
         raise InvalidDealError("found no deal: the input is empty, or only comments")
     if _starts_with_title(lines):
         lines.take()
     while first := lines.peek():
+        reader = _reader_for(first, lines, line_order) or partial(line.read, order=line_order)
         try:
-            entry = (_reader_for(first, lines) or line.read)(lines)
+            entry = reader(lines).entry(f"line {first.number}", build)
         except LocatedError:
             raise
         except KlondikeError as error:
             last = lines.last_number
             span = f"lines {first.number}-{last}" if last > first.number else f"line {first.number}"
             raise InvalidDealError(f"{span}: {error}") from None
-        yield entry if entry.name else replace(entry, name=f"line {first.number}")
+        other_solvers.skip_result(lines)
+        yield entry
 
 
-def _reader_for(first: Line, lines: Lines) -> Reader | None:
+def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Reader | None:
     """The reader for what starts on this line, unless that is a deal line or nothing known."""
     if opens_json(first):
-        return _read_json
+        return partial(_read_json, order=order)
     if first.label:
         if other_solvers.is_talon(first):
             return other_solvers.read_pysol
@@ -71,7 +87,7 @@ def _reader_for(first: Line, lines: Lines) -> Reader | None:
             return other_solvers.read_sigoden
         if board.key_of(first):
             return board.read
-    if _OWN_NUMBERS.fullmatch(first.text) and not other_solvers.is_whole_deal(lines):
+    if _OWN_NUMBERS.fullmatch(first.text) and not other_solvers.is_wrapped_deal(lines):
         return _read_number
     if other_solvers.is_digits(first.text):
         return other_solvers.read_digits
@@ -90,42 +106,42 @@ def _starts_with_title(lines: Lines) -> bool:
     return _reader_for(first, lines) is None and _could_be_title(first.text)
 
 
-def _read_number(lines: Lines) -> Entry:
+def _read_number(lines: Lines) -> Draft:
     text = " ".join(lines.take().text.split())
     if _KSOLVE_RANDOM.fullmatch(text):
         raise InvalidDealError(
             "KSolve's 'Ran:' numbers depend on its C++ library and cannot be dealt again: "
             "give the cards instead"
         )
-    deals = read_range(text)
-    if deals is None or deals.size > 1:
-        raise InvalidDealError(f"{text[:40]!r} is not one deal number")
-    return next(iter(deals))
+    return number_draft(text)
 
 
-def _read_json(lines: Lines) -> Entry:
+def _read_json(lines: Lines, order: LineOrder) -> Draft:
     """Solvitaire's object, or one that our own `--json` printed."""
     fields = take_json(lines)
     if other_solvers.TABLEAU in fields:
         return other_solvers.read_json(fields)
-    for key, reader in (("deal", line.read), ("board", board.read)):
+    for key, reader in (("deal", partial(line.read, order=order)), ("board", board.read)):
         if isinstance(text := fields.get(key), str):
-            entry = _read_field(key, text, reader)
-            if fields.get("draw") is None:
-                return entry
-            return replace(entry, draw=whole_number("draw", fields["draw"], 1, STOCK_SIZE))
+            draft = _read_field(key, text, reader)
+            stated = {
+                name: option.kind.check(name, fields[name])
+                for name, option in OPTIONS.items()
+                if name in fields and (fields[name] is not None or option.default is None)
+            }
+            return draft._replace(stated={**draft.stated, **stated})
     raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
 
 
-def _read_field(key: str, text: str, reader: Reader) -> Entry:
+def _read_field(key: str, text: str, reader: Reader) -> Draft:
     try:
         lines = Lines(decode(text))
-        entry = reader(lines)
+        draft = reader(lines)
         if extra := lines.peek():
             raise InvalidDealError(f"{extra.text[:20]!r} follows the deal")
     except InvalidDealError as error:
         raise InvalidDealError(f'in "{key}": {error}') from None
-    return entry
+    return draft
 
 
 _MAX_TITLE_LENGTH = 120

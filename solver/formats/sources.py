@@ -8,34 +8,81 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from solver.formats.entry import Entry, is_fresh
-from solver.formats.families import DealRange, read_range
+from solver.formats.entry import NOTHING_STATED, Entry, Stated, is_fresh
+from solver.formats.families import FAMILIES, OWN, DealRange, read_range
+from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.reading import only, read_entries
 from solver.formats.spelling import is_mostly_cards
 from solver.formats.text import MAX_BYTES
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import all_cards
+from solver.game.rules import Build
+
+Source = str | os.PathLike[str]
 
 STDIN = "-"
 
+_MAX_LONG_NUMBERS = 100_000
 _INDEX = {card: index for index, card in enumerate(PACK)}
 _PLAIN_WORD = re.compile(r"(?!draw$|recycle$)[a-z]{3}[\w-]*", re.IGNORECASE)
 
 
-def open_deals(source: str | os.PathLike[str]) -> DealRange | list[Entry]:
+class DealList(NamedTuple):
+    """Fresh deals read from a text, packed for a study.
+
+    Attributes:
+        name: The file, or nothing for deals given as text.
+        packs: Each deal's line, as 52 indexes into `PACK`.
+        names: Each deal's number or id, or "" if it has none. Empty if none has one.
+        family: The family of their deal numbers, if they all have the same.
+        stated: The rules that every deal states alike.
+        notices: What was assumed in reading them.
+    """
+
+    name: str
+    packs: bytes
+    names: tuple[str, ...] = ()
+    family: str = ""
+    stated: Stated = NOTHING_STATED
+    notices: tuple[str, ...] = ()
+
+    @property
+    def draw(self) -> int | None:  # MOVED
+        return self.stated.get("draw")
+
+    @property
+    def size(self) -> int:
+        return len(self.packs) // len(PACK)
+
+
+def open_deals(
+    source: Source, line_order: LineOrder = "columns", build: Build | None = None
+) -> DealRange | list[Entry]:
     """A range, which is dealt as it is iterated, or every deal of a text, all checked first."""
-    return numbered(source) or list(entries_in(*read_source(source)))
+    return _numbered(source) or list(_entries_in(*read_source(source), line_order, build))
 
 
-def open_deal(source: str | os.PathLike[str]) -> Entry:
+def open_deal(
+    source: Source, line_order: LineOrder = "columns", build: Build | None = None
+) -> Entry:
     """The one deal that an argument names."""
-    return only(iter(numbered(source) or entries_in(*read_source(source))))
+    return only(iter(_numbered(source) or _entries_in(*read_source(source), line_order, build)))
 
 
-def read_source(
-    source: str | os.PathLike[str], max_bytes: int = MAX_BYTES
-) -> tuple[str, bytes | str]:
+def load_deals(source: Source, line_order: LineOrder = "columns") -> DealRange | DealList:
+    """The fresh deals that a `--deals` argument names."""
+    if deals := _numbered(source):
+        # A study holds a deal's number in 64 bits, so it takes longer ones as a list.
+        is_list = deals.last > FAMILIES[OWN].highest and deals.size <= _MAX_LONG_NUMBERS
+        return _pack_entries(str(deals), deals) if is_list else deals
+    name, content = read_source(source)
+    if isinstance(content, bytes) and (packs := _pack_plain_lines(content, line_order)):
+        return DealList(name, packs, notices=(LINE_ORDERS[line_order].notice,))
+    return _pack_entries(name, _entries_in(name, content, line_order, None))
+
+
+def read_source(source: Source, max_bytes: int = MAX_BYTES) -> tuple[str, bytes | str]:
     """A name for messages, and the content of a file, of standard input, or of the text itself."""
     name = os.fspath(source)
     if source == STDIN:
@@ -49,15 +96,17 @@ def read_source(
         raise InvalidDealError(f"cannot read {name[:200]!r}: {error.strerror}") from None
 
 
-def numbered(source: str | os.PathLike[str]) -> DealRange | None:
+def _numbered(source: Source) -> DealRange | None:
     """The range that an argument names. A number is never taken for a file: write `./42`."""
     return read_range(source) if isinstance(source, str) else None
 
 
-def entries_in(name: str, content: bytes | str) -> Iterator[Entry]:
+def _entries_in(
+    name: str, content: bytes | str, line_order: LineOrder, build: Build | None
+) -> Iterator[Entry]:
     """The deals in what `read_source` gave. Their names and any error start with its name."""
     with named(name):
-        for entry in read_entries(content):
+        for entry in read_entries(content, line_order, build):
             is_placed = name and entry.format != "number"
             yield replace(entry, name=f"{name}, {entry.name}") if is_placed else entry
 
@@ -79,35 +128,7 @@ def _is_file_name(text: str) -> bool:
     return "." in text or os.sep in text or _PLAIN_WORD.fullmatch(text) is not None
 
 
-class DealList(NamedTuple):
-    """Deals read from a text.
-
-    Attributes:
-        name: The file, or nothing for deals given as text.
-        packs: Each deal's line, as 52 indexes into `PACK`.
-        draw: The draw that every deal states, if they all state the same.
-    """
-
-    name: str
-    packs: bytes
-    draw: int | None = None
-
-    @property
-    def size(self) -> int:
-        return len(self.packs) // len(PACK)
-
-
-def load_deals(source: str | os.PathLike[str]) -> DealRange | DealList:
-    """The fresh deals that a `--deals` argument names."""
-    if deals := numbered(source):
-        return deals
-    name, content = read_source(source)
-    if isinstance(content, bytes) and (packs := _pack_plain_lines(content)):
-        return DealList(name, packs)
-    return _pack_entries(name, entries_in(name, content))
-
-
-def _pack_plain_lines(data: bytes) -> bytes | None:
+def _pack_plain_lines(data: bytes, order: LineOrder) -> bytes | None:
     """Read a faultless file of deal lines as `deal` writes them, all at once; else `None`."""
     import numpy as np
 
@@ -121,14 +142,30 @@ def _pack_plain_lines(data: bytes) -> bytes | None:
     rows = np.frombuffer(data, np.uint8).reshape(-1, len(PACK), 3)
     packs = by_letters[rows[..., 0], rows[..., 1]]
     is_plain = (rows[..., 2] == gaps).all() and (np.sort(packs) == np.arange(len(PACK))).all()
-    return packs.tobytes() if is_plain else None
+    return packs[:, LINE_ORDERS[order].places].tobytes() if is_plain else None
 
 
 def _pack_entries(name: str, entries: Iterable[Entry]) -> DealList:
-    packs, draws = bytearray(), set()
+    packs, names, families, statements, notices = bytearray(), [], set(), set(), set()
     for entry in entries:
         if not is_fresh(entry.position):
             raise InvalidDealError(f"{entry.name}: this needs fresh deals, not a part-played game")
         packs += bytes(_INDEX[card] for card in filter(None, all_cards(entry.position)))
-        draws.add(entry.draw)
-    return DealList(name, bytes(packs), draws.pop() if len(draws) == 1 else None)
+        names.append(entry.id)
+        families.add(entry.family)
+        statements.add(frozenset(entry.stated.items()))
+        notices.add(entry.notice)
+    alike = frozenset.intersection(*statements)
+    if differing := {option for option, _ in frozenset.union(*statements) - alike}:
+        listed = ", ".join(sorted(differing))
+        notices.add(
+            f"The deals do not all state the same {listed}, so that is not taken from them."
+        )
+    return DealList(
+        name,
+        bytes(packs),
+        names=tuple(names) if any(names) else (),
+        family=families.pop() if len(families) == 1 else "",
+        stated=dict(alike),
+        notices=tuple(sorted(notices - {""})),
+    )

@@ -36,7 +36,7 @@ _WORD = re.compile(
                           | \s* (?P<symbol>{_SYMBOL})
                           | (?P<letter>[cdhs]) {_END} )
     | (?P<first_symbol>{_SYMBOL}) (?P<last_face>{_FACE}) (?=[\s,;]|{_SYMBOL}|$)
-    | (?P<unknown>\?\??) (?: [x*×] (?P<times>[1-9][0-9]?) )? {_END}
+    | (?P<unknown>\?+) (?: [x*×] (?P<times>[1-9][0-9]?) {_END} )?
     | (?P<other>[^\s,;]+)
     """,
     re.VERBOSE,
@@ -45,7 +45,10 @@ _SUIT_FIRST = re.compile(r"([cdhs])(10|[2-9tjqka])")
 
 
 def read_cards(text: str, *, suit_first: bool = False) -> Pile:
-    """The cards in some text, with `None` for each `??`. `suit_first` also admits `h7` for 7H."""
+    """The cards in some text, with `None` for each `??`. `suit_first` also admits `h7` for 7H.
+
+    Question marks that run together count in pairs, unless their number is odd.
+    """
     try:
         return [_PLAIN[word] for word in text.split()]
     except KeyError:
@@ -53,7 +56,8 @@ def read_cards(text: str, *, suit_first: bool = False) -> Pile:
     cards: Pile = []
     for word in _words(text):
         if word["unknown"]:
-            cards += [None] * int(word["times"] or 1)
+            marks = len(word["unknown"])
+            cards += [None] * int(word["times"] or (marks if marks % 2 else marks // 2))
         elif not word["other"]:
             suit = word["name"] or word["symbol"] or word["letter"] or word["first_symbol"]
             cards.append(Card(_FACES[word["face"] or word["last_face"]], _SUITS[suit]))

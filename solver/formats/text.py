@@ -24,11 +24,12 @@ _MARKS = [
 # Byte-order marks, zero-width characters, and the selectors that follow an emoji suit.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f]")
 _LINE = re.compile(r"\S[^\n]*")
-_COMMENT = re.compile(r"(?<![^\s,;])(?:#|//)|^```")
+# PySolFC shows a deal number as #32000, which is no comment.
+_COMMENT = re.compile(r"(?<![^\s,;])(?<!pysol: )(?:#|//)|^```", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _QUOTES = str.maketrans('"“”„', "    ")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
-_LABEL = re.compile(r"([\w ]{1,30}):(.*)")
+_LABEL = re.compile(r"([\w -]{1,30}):(.*)")
 
 
 class LocatedError(InvalidDealError):
@@ -45,9 +46,9 @@ class Line(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The words before a colon, in lower case, or nothing."""
+        """The words before a colon, in lower case and parted by spaces, or nothing."""
         match = _LABEL.match(self.text)
-        return " ".join(match[1].lower().split()) if match else ""
+        return " ".join(re.sub("[_-]", " ", match[1]).lower().split()) if match else ""
 
     @property
     def value(self) -> str:
@@ -59,6 +60,7 @@ class Lines:
     """The lines of a text that are not blank or comments, read one by one with lookahead."""
 
     def __init__(self, text: str) -> None:
+        check_line_lengths(text)
         self._rest = _significant_lines(text)
         self._ahead: deque[Line] = deque()
         self.last_number = 0
@@ -104,6 +106,17 @@ def decode(data: bytes | str, max_bytes: int = MAX_BYTES) -> str:
     return text
 
 
+def check_line_lengths(text: str, limit: int = MAX_LINE_LENGTH) -> None:
+    """Refuse a text with too long a line. This is quick at any size: call it before parsing."""
+    start = 0
+    while start + limit < len(text):
+        end = text.rfind("\n", start, start + limit + 1)
+        if end < 0:
+            number = text.count("\n", 0, start) + 1
+            raise LocatedError(f"line {number}: longer than the limit of {limit:,} characters")
+        start = end + 1
+
+
 def _decode_bytes(data: bytes) -> str:
     for encoding in _likely_encodings(data):
         try:
@@ -130,10 +143,6 @@ def _significant_lines(text: str) -> Iterator[Line]:
         number += text.count("\n", end, match.start())
         gap = gap or _BLANK_LINE.search(text, end, match.start()) is not None
         end = match.end()
-        if end - match.start() > MAX_LINE_LENGTH:
-            raise LocatedError(
-                f"line {number}: longer than the limit of {MAX_LINE_LENGTH:,} characters"
-            )
         content = _COMMENT.split(match[0], maxsplit=1)[0].translate(_QUOTES).strip()
         # A spreadsheet saves an empty row as its separators; a lone comma may be JSON's.
         if content.strip(",; \t") or match[0].strip() == ",":

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from solver.game.cards import Card
 from solver.game.moves import Move
-from solver.game.position import Layout, lay_out
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.position import Layout, lay_out, rules_of
+from solver.game.rules import Rules
 from solver.game.table import FOUNDATION, WASTE, Table
 
 
@@ -18,16 +18,16 @@ class Step(NamedTuple):
     moves: tuple[Move, ...]
 
 
-def describe(layout: Layout[Card | None], move: Move, *, rules: Rules = DEFAULT_RULES) -> str:
+def describe(layout: Layout[Card | None], move: Move, *, rules: Rules | None = None) -> str:
     """One legal move in words: "Move 7♥ from the waste onto 8♣ in column 4"."""
     return narrate(layout, [move], rules=rules)[0].words
 
 
 def narrate(
-    layout: Layout[Card | None], moves: Iterable[Move], *, rules: Rules = DEFAULT_RULES
+    layout: Layout[Card | None], moves: Iterable[Move], *, rules: Rules | None = None
 ) -> list[Step]:
     """A legal line in words. It names no card before that card is face up."""
-    table = lay_out(layout, rules)
+    table = lay_out(layout, rules_of(layout, rules))
     steps: list[Step] = []
     turns: list[Move] = []
     for move in moves:

@@ -10,6 +10,7 @@ from solver.formats.reading import parse
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
 from solver.game.position import Observation
+from solver.game.rules import Rules
 
 
 class Writer(NamedTuple):
@@ -28,7 +29,7 @@ def _deck_file(entry: Entry) -> str:
 WRITERS = {
     "line": Writer(lambda entry: deal_line(entry.layout), unknown_cards=True),
     "board": Writer(
-        lambda entry: board.write(entry.layout, entry.draw), part_played=True, unknown_cards=True
+        lambda entry: board.write(entry.layout, entry.stated), part_played=True, unknown_cards=True
     ),
     "digits": Writer(lambda entry: other_solvers.write_digits(entry.layout)),
     "deck-file": Writer(_deck_file),
@@ -39,7 +40,8 @@ WRITERS = {
     ),
     "json": Writer(lambda entry: other_solvers.write_json(entry.layout), part_played=True),
     "sigoden": Writer(
-        lambda entry: other_solvers.write_sigoden(entry.layout, entry.draw), part_played=True
+        lambda entry: other_solvers.write_sigoden(entry.layout, entry.stated.get("draw")),
+        part_played=True,
     ),
 }
 
@@ -53,7 +55,7 @@ def write(entry: Entry, name: str) -> str:
         return writer.write(entry)
     elif not writer.part_played:
         lost = "a part-played game"
-    elif parse(text := writer.write(entry)) == layout:
+    elif parse(text := writer.write(entry), rules=Rules(build=layout.build)) == layout:
         return text
     else:
         lost = "the passes used" if layout.recycles else "this position"

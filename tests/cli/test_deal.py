@@ -35,3 +35,9 @@ def test_a_format_that_cannot_hold_the_game_is_refused(klondike):
     result = klondike("deal", str(deal(42).play("draw")), "--format", "digits")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "cannot hold a part-played game" in result.stderr
+
+
+def test_board_text_states_the_rules_typed(klondike):
+    text = klondike("deal", 42, "--format", "board", "--vegas", "--spaces", "any").stdout
+    assert text == f"{deal(42)}\ndraw: 3\npasses: 3\nspaces: any\n"
+    assert klondike("deal", text, "--format", "board").stdout == text

@@ -14,12 +14,12 @@ ROOT = Path(__file__).parents[2]
 HEAVY = {"numba", "scipy", "matplotlib", "pandas", "flask", "distributed"}
 
 
-def start(*arguments, options=(), **variables):
+def start(*arguments, options=(), stdout=subprocess.PIPE, **variables):
     return subprocess.Popen(
         [sys.executable, *options, "-m", "solver", *arguments],
         cwd=ROOT,
         env=os.environ | variables,
-        stdout=subprocess.PIPE,
+        stdout=stdout,
         stderr=subprocess.PIPE,
         encoding="utf-8",
     )
@@ -65,6 +65,13 @@ def test_a_closed_pipe_is_quiet():
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+@pytest.mark.parametrize("arguments", ["--help", "--version", "deal --help", "deal 42"])
+def test_a_full_device_is_one_line_of_error(arguments):
+    with open("/dev/full", "w") as full:
+        status, _, stderr = finish(start(*arguments.split(), stdout=full))
+    assert (status, stderr) == (2, "Error: No space left on device\n")
 
 
 def test_suits_become_letters_where_symbols_cannot_be_printed():

@@ -67,3 +67,13 @@ def test_bad_input_is_not_a_failed_verify(klondike, arguments, message):
     result = klondike("verify", *arguments)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_long_line_is_refused_for_its_length(klondike):
+    result = klondike("verify", "-", stdin="a " * 600_000)
+    assert result.exit_code == 2
+    assert "line 1: longer than the limit of 1,000,000 characters" in result.stderr
+
+
+def test_klondike_solvers_moves_are_replayed(klondike):
+    assert json.loads(klondike("verify", 42, "1H 5H F5 DR1 W1", "--json").stdout)["length"] == 4

@@ -9,6 +9,7 @@ from solver import Card, InvalidDealError, deal, parse
 from solver.engine.cards import decode_cards
 from solver.formats.families import FAMILIES, DealRange, read_range
 from solver.formats.line import deal_line
+from solver.formats.reading import read_entries
 from solver.game.position import all_cards
 
 # PySolFC's deal 24, spelled out independently in each format.
@@ -59,6 +60,8 @@ def symbols(names):
         f"Foundations: H-0 C-0 D-0 S-0\nTalon: ==> {STOCK} <==\n: " + "\n: ".join(PYSOL_ROWS),
         f"nolaT: {STOCK}\n" + "\n".join(" ".join(c)[::-1].lower() for c in COLUMNS),
         DIAGRAM,
+        f"{DIAGRAM}\n\nSolved in 99 moves. Took 20 ms.\n3C F3 DR3 W4\nNEW 47-4",
+        f"{PYSOL}\nMinimum Moves Needed: 85\nImpossible. Max cards in foundation 3.",
         as_json(),
         as_json().replace(",", "\n,"),
         as_json(foundation=[[], [], [], []]),
@@ -86,6 +89,8 @@ def test_a_game_line_is_a_klondike_solver_number():
     [
         (DIGITS[:93], "93 digits, which is 31 cards"),
         (f"{DIGITS[:-3]}\n{DIGITS}", "line 1: found 153 digits"),
+        (textwrap.fill(DIGITS[:-3], 3), "lines 1-51: found 153 digits"),
+        ("7" * 68, "or is a number such as microsoft:N"),
         (DIGITS[:-1] + "5", "card 52 is 015"),
         ("Ran: 12", "KSolve's 'Ran:' numbers"),
         (f"R 12\n{DIGITS}", "KSolve's 'Ran:' numbers"),
@@ -118,22 +123,47 @@ def test_a_broken_file_names_its_cause(text, message):
         ("greenfelt:815", "JD TD 8D 8S 5H 3H 3S", "QS 8C 9C 6D"),
         ("klondike-solver:37547", "AH 7D 4H 2H AC QH 9S", "5C QS KH 3C"),
         ("pysol:32001", "2C 6S QC 5S 7H TS 8H", "3S 8C 9H 7C"),
+        ("pysol:ms100000", "QH TD 4C 7D TH QD AD", "3C AS QC 4H"),
+        ("kpat:88783540", "7H 7C 4C QS QD 4D 9D", "6C 2D 3H 8H"),
+        (
+            "microsoft:37529377358585594134454298882350599254635682470701937210952436445911",
+            "6C QH AC 4H KS 3H",
+            "AH 7C 3S QS 2D",
+        ),
     ],
 )
 def test_deal_numbers_never_change(name, start, end):
     line = deal_line(deal(name))
     assert (line[: len(start)], line[-len(end) :]) == (start, end)
+    (entry,) = read_entries(name)
+    assert (entry.layout, entry.name) == (deal(name), name)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("pysol:#32000", "pysol:32000"),
+        ("PySol: #32000", "pysol:32000"),
+        ("pysol: MS24", "pysol:24"),
+        ("#42", "42"),
+        ("042", "42"),
+    ],
+)
+def test_numbers_as_games_show_them(typed, name):
+    assert parse(typed) == parse(f"{typed}\r\n".encode()) == deal(typed) == deal(name)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_dealing_in_bulk_agrees_at_both_ends_of_a_family(family):
-    _, lowest, highest = FAMILIES[family]
+    _, lowest, highest, _ = FAMILIES[family]
     for deals in (DealRange(family, lowest, lowest + 20), DealRange(family, highest - 2, highest)):
         in_bulk = [decode_cards(row) for row in deals.codes()]
         assert in_bulk == [all_cards(entry.layout) for entry in deals]
 
 
-@pytest.mark.parametrize("number", [-1, 2**63, "greenfelt:0", "chess:1", "1-2", "x", 1.5, True])
+@pytest.mark.parametrize(
+    "number", [-1, 2**63, "greenfelt:0", "kpat:0", "ms5", "chess:1", "1-2", "x", 1.5, True]
+)
 def test_a_bad_deal_number_is_refused(number):
     with pytest.raises(InvalidDealError):
         deal(number)

@@ -26,8 +26,8 @@ def played(number, steps, passes=None):
     return snapshot(table)
 
 
-def written(layout, name, draw=None):
-    return write(Entry(layout=layout, format=name, name="a deal", draw=draw), name)
+def written(layout, name, **stated):
+    return write(Entry(layout=layout, format=name, name="a deal", stated=stated), name)
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -69,7 +69,7 @@ def test_any_format_may_follow_any_other(first):
 
 @pytest.mark.parametrize("name", ["board", "sigoden"])
 def test_a_stated_draw_round_trips(name):
-    assert next(read_entries(written(deal(1), name, draw=2))).draw == 2
+    assert next(read_entries(written(deal(1), name, draw=2))).stated == {"draw": 2}
 
 
 @pytest.mark.parametrize(

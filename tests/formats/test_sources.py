@@ -2,7 +2,7 @@
 
 import pytest
 
-from solver import InvalidDealError, deal
+from solver import InvalidDealError, deal, parse
 from solver.formats.line import deal_line
 from solver.formats.sources import load_deals
 from solver.game.cards import PACK
@@ -24,7 +24,7 @@ def test_plain_and_other_files_pack_alike(tmp_path, text):
     [
         (TEXT + deal_line(DEALS[0]).replace("AH", "AS"), "deals, line 4: AS appears twice"),
         (TEXT + str(DEALS[0].play("draw")), "line 4: this needs fresh deals"),
-        (str(DEALS[0].observe()), "klondike hint"),
+        (str(DEALS[0].observe()), "line 1: some cards are unknown"),
         ("", "found no deal"),
     ],
 )
@@ -32,3 +32,31 @@ def test_a_faulty_file_is_refused(tmp_path, text, message):
     (tmp_path / "deals").write_text(text)
     with pytest.raises(InvalidDealError, match=message):
         load_deals(tmp_path / "deals")
+
+
+@pytest.mark.parametrize("order", ["columns", "dealt", "stock-reversed"])
+@pytest.mark.parametrize("text", [TEXT, TEXT.lower()])
+def test_a_line_order_holds_for_every_line(tmp_path, order, text):
+    (tmp_path / "deals").write_text(text)
+    deals = load_deals(tmp_path / "deals", order)
+    expected = [all_cards(parse(line, line_order=order)) for line in TEXT.splitlines()]
+    assert [PACK[index] for index in deals.packs] == [card for cards in expected for card in cards]
+    assert len(deals.notices) == 1
+
+
+def test_a_list_keeps_its_deals_numbers():
+    deals = load_deals(f"10\nsolvitaire:22\n{deal_line(DEALS[0])}")
+    assert deals.names == ("10", "solvitaire:22", "")
+    assert load_deals(TEXT).names == ()
+
+
+def test_numbers_too_long_for_a_study_become_a_list():
+    deals = load_deals(f"microsoft:{10**60}-{10**60 + 1}")
+    assert deals.names == (f"microsoft:{10**60}", f"microsoft:{10**60 + 1}")
+    assert [PACK[index] for index in deals.packs[52:]] == all_cards(deal(deals.names[1]))
+
+
+def test_a_list_states_the_rules_that_its_deals_share():
+    deals = load_deals(f"{DEALS[0]}\ndraw: 1\npasses: 1\n\n{DEALS[1]}\ndraw: 1\npasses: 2")
+    assert deals.stated == {"draw": 1}
+    assert "the same passes" in deals.notices[0]

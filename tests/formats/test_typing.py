@@ -2,11 +2,13 @@
 
 import pytest
 
-from solver import Card, InvalidDealError, Observation, deal, parse
+from solver import Card, InvalidDealError, InvalidOptionError, Observation, Rules, deal, parse
+from solver.formats import board
 from solver.formats.line import deal_line
 from solver.formats.reading import read_entries
 from solver.formats.spelling import read_cards
 from solver.formats.text import MAX_BYTES
+from solver.game.rules import OPTIONS
 
 DEAL = deal(42)
 LINE = deal_line(DEAL)
@@ -103,7 +105,8 @@ def test_two_unknown_cards_make_an_observation():
         (LINE.replace("KD", "DK"), "'DK' is ambiguous"),
         (LINE.replace("AH", "1H"), "the ranks are A, 2 to 10"),
         (LINE.replace("AH", "A H"), "needs a suit joined to it"),
-        ("AH 8S TH 9D 2H 7D 3S", "found 7 cards.*visible cards do not fix a deal"),
+        ("AH 8S TH 9D 2H 7D 3S 4S", "found 8 cards.*visible cards do not fix a deal"),
+        ("AH 8S TH 9D 2H 7D AH", "AH appears twice"),
         (in_rows(7, 6, 5, 4, 3, 2, 1, 24), "lines 1-8: .*rows or columns"),
         (in_rows(24, 1, 2, 3, 4, 5, 6, 7), "rows or columns"),
         (f"{LINE}\n{LINE}", "expected one deal, but found another: line 2"),
@@ -159,7 +162,7 @@ def test_a_fresh_board_needs_no_bars():
 
 def test_a_draw_above_a_board_belongs_to_that_board():
     entries = read_entries(f"{DEAL}\n\ndraw: 1\n{deal(1)}")
-    assert [entry.draw for entry in entries] == [None, 1]
+    assert [entry.stated for entry in entries] == [{}, {"draw": 1}]
 
 
 @pytest.mark.parametrize(
@@ -174,9 +177,99 @@ def test_a_draw_above_a_board_belongs_to_that_board():
         ("6: ", "5: ", "line 7: '5' was already given on line 6"),
         ("2C AS", "2C 3C", "give a suit's top card"),
         ("used: 1", "used: one", "line 13: passes used must be a whole number"),
+        ("used: 1", "used: 5\npasses: 3", "on pass 6, but the rules allow only 3"),
+        ("used: 1", "used: 1\nclock: soon", "line 14: clock must be a positive number"),
+        ("used: 1", "used: 1\nbuild: up", "line 14: build must be one of alternate"),
         ("| 2H", "| 2H | AC", "line 6: a column has one"),
     ],
 )
 def test_a_wrong_board_names_its_cause(old, new, message):
     with pytest.raises(InvalidDealError, match=message):
         parse(BOARD.replace(old, new))
+
+
+FACE_UP = [str(run[0]) for run in DEAL.shown]
+
+
+def columns(spell):
+    return "".join(f"{n}: {spell(n - 1)} {card}\n" for n, card in enumerate(FACE_UP, 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(FACE_UP),
+        "\n".join(FACE_UP),
+        columns(lambda down: ""),
+        columns(lambda down: "") + "stock: 24",
+        columns(lambda down: "?? " * down),
+        columns(lambda down: "??" * down) + "stock: 24 cards\nwaste: 0",
+        columns(lambda down: "?" * down) + "stock: " + "?" * 24,
+        columns(lambda down: "?" * down),
+        columns(lambda down: "?" * down if down > 2 else "?? " * down) + "stock: 24",
+        columns(lambda down: f"{down} |") + "stock: ??x24",
+        columns(lambda down: "??" * down).replace("? ", "?"),
+    ],
+)
+def test_ways_to_type_what_a_new_game_shows(text):
+    assert parse(text) == DEAL.observe()
+
+
+def test_a_game_under_way_may_count_its_unknown_cards():
+    counted = BOARD.replace("4H ??x20", "21").replace("??x6", "??????")
+    assert parse(counted) == parse(BOARD.replace("4H ??x20", "??x21"))
+
+
+def test_a_missing_card_is_not_made_up_from_a_pair_of_question_marks():
+    with pytest.raises(InvalidDealError, match="found 51 cards"):
+        parse(str(DEAL).replace("7S", "??").replace(" TD", ""))
+
+
+def test_numbers_padded_with_zeros_are_numbers():
+    names = [entry.name for entry in read_entries("\n".join(f"{n:03}" for n in range(1, 140)))]
+    assert names == [str(number) for number in range(1, 140)]
+
+
+def test_a_hash_is_a_comment_beside_any_deal():
+    assert [entry.name for entry in read_entries("#7\n#8")] == ["7", "8"]
+    assert [entry.name for entry in read_entries("#7\n8")] == ["8"]
+
+
+def test_line_orders():
+    table = [[*down, *run] for down, run in zip(DEAL.hidden, DEAL.shown, strict=True)]
+    rows = [" ".join(str(column[row]) for column in table[row:]) for row in range(7)]
+    for gap in " \n":
+        assert parse(gap.join([*rows, " ".join(NAMES[28:])]), line_order="dealt") == DEAL
+    assert parse(" ".join(NAMES[:28] + NAMES[:27:-1]), line_order="stock-reversed") == DEAL
+    assert parse(str(DEAL), line_order="dealt") == DEAL
+    with pytest.raises(InvalidOptionError, match="line_order must be one of columns, dealt"):
+        parse(LINE, line_order="rows")
+
+
+HOUSE = Rules(draw=2, passes=3, take_back=False, clock=90.5, pace=1, spaces="any", build="any-suit")
+
+
+@pytest.mark.parametrize("rules", [Rules(), HOUSE])
+def test_board_text_states_every_rule(rules):
+    (entry,) = read_entries(board.write(DEAL.play("draw", rules=rules), rules))
+    assert entry.layout == DEAL.play("draw", rules=rules)
+    assert entry.stated.keys() == OPTIONS.keys()
+    assert Rules(**entry.stated) == rules
+
+
+def test_rules_as_people_type_them():
+    (entry,) = read_entries(f"{DEAL}\nClock: 5:00\nTake-backs: No\nBuild: same suit\npasses: 1")
+    assert entry.stated == {"clock": 300, "take_back": False, "build": "same-suit", "passes": 1}
+
+
+def test_runs_are_checked_by_the_build_in_force():
+    by_suit = Rules(build="same-suit")
+    text = BOARD.replace("TH 9C", "5C 4C")
+    with pytest.raises(InvalidDealError, match="4C cannot lie on 5C"):
+        parse(text)
+    seen = parse(text, rules=by_suit)
+    assert seen == parse(f"{text}build: same-suit") == parse(str(seen))
+    with pytest.raises(InvalidDealError, match="4C cannot lie on 5C"):
+        parse(str(seen), rules=Rules())
+    with pytest.raises(InvalidDealError, match="9C cannot lie on TH"):
+        parse(BOARD, rules=by_suit)

@@ -28,6 +28,38 @@ def test_card_moves_name_both_ends():
     ]
 
 
+def test_house_rules_in_words():
+    rules = Rules(spaces="any", build="same-suit")
+    steps = narrate(DEAL, read_moves("AH-F 7D-1 2H-F"), rules=rules)
+    assert steps[1].words == "Move 7♦ from column 6 to empty column 1"
+    (step,) = narrate(DEAL, read_moves("9D-3"), rules=Rules(build="any-suit"))
+    assert step.words == "Move 9♦ from column 4 onto 10♥ in column 3"
+
+
+@pytest.mark.parametrize("before", ["", f"{DEAL}\n\nSolved in 9 moves. Took 2 ms.\n"])
+def test_klondike_solvers_moves_name_piles(before):
+    theirs = read_moves(f"{before}1H 5H F5 H7 62 F6 24-2 F2 DR1 W1 DR7 NEW", DEAL, Rules())
+    assert theirs == read_moves("AH-F 2H-F 2H-7 7D-2 8S-4 draw KD-1" + " draw" * 7 + " recycle")
+
+
+def test_klondike_solvers_moves_end_at_the_first_illegal_one():
+    assert read_moves("1H 23 DR1", DEAL) == read_moves("AH-F 8S-3")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("W1 DR1", "move 1: 'W1' finds no card"),
+        ("DR1 1S", "move 2: '1S' finds no card"),
+        ("DR1 DR1 X9", "'X9' is not one of Klondike-Solver's"),
+        ("2H", "needs a column"),
+    ],
+)
+def test_a_bad_list_of_klondike_solvers_names_its_cause(text, message):
+    with pytest.raises(KlondikeError, match=message):
+        read_moves(text, DEAL)
+
+
 def test_turns_of_the_stock_are_counted():
     assert sentences("draw draw recycle draw", draw=12) == [
         "Turn the stock twice, turn the waste over, turn the stock"
