@@ -26,11 +26,18 @@ from solver.engine.state import (
     deal_into,
 )
 from solver.game.rules import STOCK_SIZE, Rules
-from solver.play.expert.desk import MOST_FEATURES, WIDTH, new_desk
-from solver.play.expert.effort import QUICK_BREADTH, QUICK_NODES
-from solver.play.expert.network import BIAS, HIDDEN_LAYER, OUTPUT, ROW_COUNT
-from solver.play.expert.playout import new_trail, play_games
-from solver.play.expert.weights import NETWORKS, aligned_tables, read_network, write_network
+from solver.play.expert.network import (
+    BIAS,
+    HIDDEN_LAYER,
+    NETWORKS,
+    OUTPUT,
+    ROW_COUNT,
+    aligned_tables,
+    read_network,
+    write_network,
+)
+from solver.play.expert.node import MAX_FEATURES, WIDTH, new_workspace
+from solver.play.expert.plans import QUICK_BREADTH, QUICK_NODES, new_log, play_games
 
 FIRST_DEAL = 10**12  # Far from any deal that is used to measure the player.
 ROUND, BATCH, MEMORY = 2000, 1024, 1_000_000  # Games, plans and plans.
@@ -140,7 +147,7 @@ class Memory:
     """The most recent plans, with their targets."""
 
     def __init__(self):
-        self.patterns = np.zeros((MEMORY, 1 + MOST_FEATURES), np.int16)
+        self.patterns = np.zeros((MEMORY, 1 + MAX_FEATURES), np.int16)
         self.targets = np.zeros(MEMORY, np.float32)
         self.added = 0
 
@@ -167,7 +174,7 @@ def first_weights(start, rng):
 
 
 @click.command(help=__doc__.splitlines()[0])
-@click.argument("network", type=click.Choice(list(PRACTICE)))
+@click.argument("network", type=click.RatedLine(list(PRACTICE)))
 @click.option("--games", type=click.IntRange(ROUND), required=True, help="Games to play.")
 @click.option("--start", help="A network's name or file to start from, instead of from nothing.")
 @click.option("--rate", default=0.002, help="The first learning rate. It falls evenly to zero.")
@@ -178,13 +185,13 @@ def main(network, games, start, rate, seed, out):
     weights = aligned_tables(2)
     weights[:] = first_weights(start, rng)
     learner, memory = Learner(weights[0]), Memory()
-    desk, trail, won = new_desk(weights, QUICK_NODES), new_trail(ROUND), np.zeros(ROUND, np.bool_)
+    work, log, won = new_workspace(weights, QUICK_NODES), new_log(ROUND), np.zeros(ROUND, np.bool_)
     rounds, wins, errors = games // ROUND, [], []
     for done in range(1, rounds + 1):
         states, unseen = deal_states(network, FIRST_DEAL * (seed + 1) + done * ROUND, rng)
-        play_games(desk, states, unseen, QUICK_BREADTH, won, trail)
-        targets = td_targets(trail.chances, trail.ends, won)
-        memory.add(trail.patterns, targets)
+        play_games(work, states, unseen, QUICK_BREADTH, won, log)
+        targets = td_targets(log.chances, log.ends, won)
+        memory.add(log.patterns, targets)
         for _ in range(REPLAYS * len(targets) // BATCH):
             errors.append(learner.step(*memory.batch(rng), rate * (1 - (done - 1) / rounds)))
         weights[1] = weights[0]

@@ -23,10 +23,10 @@ from solver.engine.jit import inline, kernel, routine
 from solver.engine.shuffle import own_deals
 from solver.engine.state import State, deal_into, is_won
 from solver.game.rules import Rules
-from solver.play.compiled import tuned
-from solver.play.compiled.referee import STUCK, Table, new_table, play_out
-from solver.play.compiled.sight import pick
-from solver.play.compiled.signs import Sign
+from solver.play.rule_based import tuned
+from solver.play.rule_based.board_masks import pick
+from solver.play.rule_based.move_features import Feature
+from solver.play.rule_based.referee import STUCK, CompiledReferee, new_referee, play_out
 
 Floats = NDArray[np.float64]
 
@@ -45,59 +45,63 @@ RULES = {
 
 
 class Learner(NamedTuple):
-    notes: Words
-    mind: tuned.Mind
+    memory: Words
+    policy: tuned.TunedPolicy
     odds: Floats
-    slope: Floats  # Of the log-probability of one play, by kind and sign.
+    slope: Floats  # Of the log-probability of one play, by kind and feature.
 
 
 @inline
-def _add(slope: Floats, mind: tuned.Mind, index: int, amount: float) -> None:
-    row, signs = slope[tuned.kind_of(wide(mind.options[index]))], wide(mind.signs[index])
-    while signs:
-        row[lowest(signs)] += amount
-        signs &= signs - 1
+def _add(slope: Floats, policy: tuned.TunedPolicy, index: int, amount: float) -> None:
+    row, features = slope[tuned.kind_of(wide(policy.options[index]))], wide(policy.features[index])
+    while features:
+        row[lowest(features)] += amount
+        features &= features - 1
 
 
 @routine
 def _sample(view: State, learner: Learner) -> int:
-    mind, odds = learner.mind, learner.odds
-    count = tuned.weigh(view, mind)
+    policy, odds = learner.policy, learner.odds
+    count = tuned.score_options(view, policy)
     if count < 2:
-        return tuned.commit(mind, 0) if count else STUCK
+        return tuned.commit(policy, 0) if count else STUCK
     total = 0.0
     for index in range(count):
-        odds[index] = math.exp((mind.scores[index] - mind.scores[0]) / UNIT)
+        odds[index] = math.exp((policy.scores[index] - policy.scores[0]) / UNIT)
         total += odds[index]
-    left, chosen = total * pick(learner.notes, _GRAIN) / _GRAIN, 0
+    left, chosen = total * pick(learner.memory, _GRAIN) / _GRAIN, 0
     while chosen < count - 1 and left >= odds[chosen]:
         left -= odds[chosen]
         chosen += 1
     for index in range(count):
         amount = (index == chosen) - odds[index] / total
         if abs(amount) > 1e-3:
-            _add(learner.slope, mind, index, amount)
-    return tuned.commit(mind, chosen)
+            _add(learner.slope, policy, index, amount)
+    return tuned.commit(policy, chosen)
 
 
 @kernel
 def _play(
-    learner: Learner, table: Table, deals: Cards, seed: int, slopes: Floats, won: Any
+    learner: Learner, referee: CompiledReferee, deals: Cards, seed: int, slopes: Floats, won: Any
 ) -> None:
     for play in range(len(won)):
-        deal_into(table.deal, table.blank, deals[play // PLAYS_A_DEAL])
-        one = Learner(learner.notes, learner.mind, learner.odds, slopes[play])
-        play_out(_sample, one, table, table.deal, mix(seed + play))
-        won[play] = is_won(table.seen)
+        deal_into(referee.deal, referee.blank, deals[play // PLAYS_A_DEAL])
+        one = Learner(learner.memory, learner.policy, learner.odds, slopes[play])
+        play_out(_sample, one, referee, referee.deal, mix(seed + play))
+        won[play] = is_won(referee.seen)
 
 
-def gradient(mind: tuned.Mind, table: Table, step: int) -> tuple[Floats, float]:
-    """The slope of the win rate by kind and sign, and the win rate, on one step's deals."""
+def gradient(
+    policy: tuned.TunedPolicy, referee: CompiledReferee, step: int
+) -> tuple[Floats, float]:
+    """The slope of the win rate by kind and feature, and the win rate, on one step's deals."""
     first = FIRST_DEAL + step * DEALS_A_STEP
     won = np.zeros(DEALS_A_STEP * PLAYS_A_DEAL)
-    slopes = np.zeros((len(won), *mind.points.shape[1:]))
-    learner = Learner(mind.notes, mind, np.zeros(len(mind.options)), slopes[0])
-    _play(learner, table, own_deals(np.arange(first, first + DEALS_A_STEP)), first * 8, slopes, won)
+    slopes = np.zeros((len(won), *policy.points.shape[1:]))
+    learner = Learner(policy.memory, policy, np.zeros(len(policy.options)), slopes[0])
+    _play(
+        learner, referee, own_deals(np.arange(first, first + DEALS_A_STEP)), first * 8, slopes, won
+    )
     by_deal = won.reshape(-1, PLAYS_A_DEAL)
     gain = (by_deal - by_deal.mean(axis=1, keepdims=True)).ravel()
     return np.einsum("p,pks->ks", gain, slopes) / len(won), float(won.mean())
@@ -105,13 +109,13 @@ def gradient(mind: tuned.Mind, table: Table, step: int) -> tuple[Floats, float]:
 
 def fit(points: Words, game: str, steps: int, rate: float) -> None:
     """Improve one game's points in place. Steps take turns at the stock known and unseen."""
-    mind = tuned.new_mind(clock="clock" in game)._replace(points=points)
-    tables = [new_table(rules, known) for rules in RULES[game] for known in (False, True)]
+    policy = tuned.new_policy(clock="clock" in game)._replace(points=points)
+    referees = [new_referee(rules, known) for rules in RULES[game] for known in (False, True)]
     row = points[tuned.GAMES.index(game)]
     exact, mean, square = row.astype(float), np.zeros(row.shape), np.zeros(row.shape)
     rates = []
     for step in range(steps):
-        slope, won = gradient(mind, tables[step % len(tables)], step + steps * 1000)
+        slope, won = gradient(policy, referees[step % len(referees)], step + steps * 1000)
         mean += 0.1 * (slope - mean)
         square += max(0.01, 1 / (step + 1)) * (slope**2 - square)
         exact += rate * min(1, 2 - 2 * step / steps) * mean / (np.sqrt(square) + 1e-5)
@@ -125,11 +129,11 @@ def fit(points: Words, game: str, steps: int, rate: float) -> None:
 
 
 def save(points: Words) -> None:
-    """Write the points with one line for each sign."""
+    """Write the points with one line for each feature."""
     lines = [
-        f'  "{sign.name.lower()}": '
-        + json.dumps(dict(zip(tuned.GAMES, points[:, :, sign].tolist(), strict=True)))
-        for sign in Sign
+        f'  "{feature.name.lower()}": '
+        + json.dumps(dict(zip(tuned.GAMES, points[:, :, feature].tolist(), strict=True)))
+        for feature in Feature
     ]
     head = f'{{"version": 1, "kinds": {json.dumps(tuned.KINDS)}, "points": {{\n'
     tuned.POINTS_FILE.write_text(head + ",\n".join(lines) + "\n}}\n", "utf-8")
@@ -142,7 +146,7 @@ def save(points: Words) -> None:
 @click.option("--fresh", is_flag=True, help="Start every game from no points at all.")
 def main(games: tuple[str, ...], steps: int, rate: float, fresh: bool) -> None:
     if fresh:
-        save(np.zeros((len(tuned.GAMES), len(tuned.KINDS), len(Sign)), np.int64))
+        save(np.zeros((len(tuned.GAMES), len(tuned.KINDS), len(Feature)), np.int64))
     points = tuned.load_points().copy()
     for game in games or tuned.GAMES:
         fit(points, game, steps, rate)

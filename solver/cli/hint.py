@@ -9,7 +9,7 @@ from solver.cli.output import announce_compiling, say, say_deal, say_json
 from solver.formats.sources import open_deal
 from solver.game.rules import Rules
 from solver.play.advice import Hint
-from solver.play.expert.effort import DEFAULT_EFFORT, MOST_EFFORT
+from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
 from solver.search.limits import Limits
 from solver.search.summary import rule_fields
 
@@ -17,7 +17,7 @@ _OTHERS_SHOWN = 8
 
 effort_option = click.option(
     "--effort",
-    type=click.IntRange(0, MOST_EFFORT),
+    type=click.IntRange(0, MAX_EFFORT),
     metavar="N",
     help=f"Nodes of looking ahead. More also narrows the chances.  [default: {DEFAULT_EFFORT}]",
 )

@@ -12,7 +12,7 @@ from solver.game.moves import Move
 from solver.game.position import Layout, Position
 from solver.game.rules import Rules
 from solver.game.values import whole_number
-from solver.play.expert.effort import DEFAULT_EFFORT, MOST_EFFORT
+from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
 from solver.search.limits import Limits
 from solver.search.result import Limit
 
@@ -146,7 +146,7 @@ def check_options(rules: object, limits: object, effort: object, seed: object) -
     for name, value, kind in (("rules", rules, Rules), ("limits", limits, Limits)):
         if not isinstance(value, kind):
             raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
-    nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MOST_EFFORT)
+    nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MAX_EFFORT)
     return nodes, whole_number("seed", seed, 0, 2**64 - 1) % 2**62
 
 

@@ -30,8 +30,8 @@ def blank_games(count: int) -> Games:
 
 
 @inline
-def game_chance(seed: int, deal: Cards) -> int:
-    """A game's generator. It depends on the face-up cards alone, so it betrays no hidden one."""
+def game_rng(seed: int, deal: Cards) -> int:
+    """A game's rng. It depends on the face-up cards alone, so it betrays no hidden one."""
     faces = 0
     for column in range(COLUMN_COUNT):
         faces = faces << 6 | wide(deal[column * (column + 3) // 2])

@@ -14,10 +14,9 @@ from solver.game.errors import InvalidDealError
 from solver.game.position import Layout, Observation, Position, all_cards, rules_of
 from solver.game.rules import Rules
 from solver.play.advice import Chance, Hint, HintStatus, Option, check_options, in_words
-from solver.play.expert.choices import Choice, aim, rank_choices
-from solver.play.expert.mind import Mind
 from solver.play.expert.planner import Decision, Reason
-from solver.play.expert.steps import Hand, unseen_slots
+from solver.play.expert.policy import ExpertPolicy, RatedLine, aim, rank_choices
+from solver.play.expert.route import Route, unseen_slots
 from solver.play.samples import Samples
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.meter import Meter
@@ -78,7 +77,7 @@ class _Adviser:
         self.meter = Meter(limits)
         self.layout, self.rules, self.seed = layout, rules, seed
         self.view = encode(layout, rules)
-        self.mind = Mind(rules, effort)
+        self.expert = ExpertPolicy(rules, effort)
         self.samples = Samples(self.view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
         # Proofs can guide the move if every card is known, but they take no account of a clock.
         self.is_known = None not in all_cards(layout) and rules.clock is None
@@ -89,7 +88,7 @@ class _Adviser:
         self.limit: Limit | None = None
 
     def advise(self) -> Hint:
-        decision = self.mind.advise(self.view, self.seed)
+        decision = self.expert.advise(self.view, self.seed)
         winnable, expert_wins = self._chances(decision)
         self.has_win = self.is_known and winnable.low == 1
         if self.has_win:
@@ -104,7 +103,7 @@ class _Adviser:
             winnable=winnable,
             expert_wins=expert_wins,
             certainly_lost=winnable.high == 0,
-            nodes=self.meter.nodes + self.mind.nodes,
+            nodes=self.meter.nodes + self.expert.nodes,
             seconds=self.meter.seconds,
             limit=self.limit,
         )
@@ -116,7 +115,7 @@ class _Adviser:
         for states in self.samples.batches():
             found = self._prove(states)
             if not self.is_known:
-                won = self.mind.play_out(self.view, states, unseen_slots(self.view))
+                won = self.expert.play_out(self.view, states, unseen_slots(self.view))
                 found[won & (found == OPEN)] = WON
                 wins += int(won.sum())
             verdicts += found.tolist()
@@ -151,16 +150,16 @@ class _Adviser:
 
     def _keeping_the_win(self) -> Decision:
         """The most promising first edge of a plan that is proved to keep the win."""
-        decision = self.mind.planner.decide(self.view, self.seed, steady=True)
+        decision = self.expert.planner.decide(self.view, self.seed, steady=True)
         unsettled = []
         for edge in decision.openings:
-            hand = Hand(self.mind.planner.desk, self.view)
-            hand.make(edge)
-            verdict = self._verdict_after(hand.moves)
+            route = Route(self.expert.planner.work, self.view)
+            route.make(edge)
+            verdict = self._verdict_after(route.moves)
             if verdict == WON:
-                return decision._replace(moves=hand.moves)
+                return decision._replace(moves=route.moves)
             if verdict == OPEN:
-                unsettled.append(hand.moves)
+                unsettled.append(route.moves)
         if not unsettled:
             return decision
         self.limit = self.limit or "nodes"
@@ -175,12 +174,12 @@ class _Adviser:
             return "no useful move"
         unbound = self.view.copy()
         unbound[RECYCLES] = UNLIMITED
-        would_help = self.mind.planner.decide(unbound, self.seed).reason != Reason.STUCK
+        would_help = self.expert.planner.decide(unbound, self.seed).reason != Reason.STUCK
         return "no passes left" if would_help or not self.layout.stock else "no useful move"
 
     def _options(self, decision: Decision) -> tuple[Option, ...]:
         best = decision.moves
-        choices = rank_choices(self.mind, self.view, self.seed)
+        choices = rank_choices(self.expert, self.view, self.seed)
         if self.has_win:
             choices = sorted(map(self._proved, choices), key=lambda choice: -choice.worth)
         others = [choice for choice in choices if aim(choice.moves) != aim(best)]
@@ -188,7 +187,7 @@ class _Adviser:
         ranked = (self._option(c.moves, max(first[0].worth - c.worth, 0)) for c in others)
         return self._option(best, 0), *ranked
 
-    def _proved(self, choice: Choice) -> Choice:
+    def _proved(self, choice: RatedLine) -> RatedLine:
         verdict = self._verdict_after(choice.moves)
         return choice if verdict == OPEN else choice._replace(worth=float(verdict == WON))
 

@@ -24,13 +24,12 @@ from solver.game.position import Observation, Position, lay_out
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.table import Table
 from solver.play.errors import StrategyError
-from solver.play.games import Games, blank_games, game_chance
-
-Chooser = Callable[[Observation, random.Random], object]
+from solver.play.games import Games, blank_games, game_rng
+from solver.play.strategies import Chooser, OnSlow, Terms
 
 # A strategy that uses no chance is going round in a circle when it meets a position this often.
 # Twice would do for a pure function; one with a memory may look through the stock and then play.
-MOST_VISITS = 4
+MAX_VISITS = 4
 # Any strategy is stuck after this many moves without a new card seen or more cards home.
 PATIENCE = 2000
 # A strategy that has not answered in this many seconds may never do so.
@@ -44,10 +43,6 @@ class RuledObservation(Observation):
     rules: Rules = field(default=DEFAULT_RULES, compare=False)
     moves_left: int | None = field(default=None, compare=False)
 
-    def legal_moves(self, *, rules: Rules | None = None) -> list[Move]:
-        """Every move that the game's rules allow here."""
-        return super().legal_moves(rules=rules or self.rules)
-
 
 @dataclass
 class Referee:
@@ -55,17 +50,16 @@ class Referee:
 
     name: str
     new_chooser: Callable[[], Chooser]
-    rules: Rules
-    stock_known: bool
+    terms: Terms
     _asking: tuple[int, int] = (0, 1)  # The deal's row, and the number of the move.
 
-    def run(self, deals: Cards, seed: int, lines: bool) -> Games:
+    def run(self, deals: Cards) -> Games:
         """Play each deal, or raise `StrategyError` at the first fault."""
         games = blank_games(len(deals))
         kept = []
         for row, deal in enumerate(deals):
             position = Position.from_cards(decode_cards(deal))
-            rng = random.Random(game_chance(seed, deal) % 2**64)
+            rng = random.Random(game_rng(self.terms.seed, deal) % 2**64)
             start = time.perf_counter_ns()
             try:
                 line, home = self._play(position, rng, row)
@@ -74,12 +68,12 @@ class Referee:
             games.nanoseconds[row] = time.perf_counter_ns() - start
             games.won[row], games.home[row] = home == len(PACK), home
             games.moves[row] = length(line)
-            if lines:
-                kept.append(_encode_line(position, line, self.rules))
-        return games._replace(lines=kept if lines else None)
+            if self.terms.lines:
+                kept.append(_encode_line(position, line, self.terms.rules))
+        return games._replace(lines=kept if self.terms.lines else None)
 
     @contextmanager
-    def watching(self, deals: Cards, on_slow: Callable[[StrategyError], None]) -> Iterator[None]:
+    def watching(self, deals: Cards, on_slow: OnSlow) -> Iterator[None]:
         """During the block, tell `on_slow` of the first move that takes `SLOW_SECONDS`."""
 
         def watch() -> None:
@@ -100,16 +94,16 @@ class Referee:
     def _error(self, fault: str, deals: Cards) -> StrategyError:
         row, number = self._asking
         cards = " ".join(map(str, decode_cards(deals[row])))
-        place = f"at move {number} of the deal {cards} ({self.rules})"
+        place = f"at move {number} of the deal {cards} ({self.terms.rules})"
         return StrategyError(f"strategy {self.name!r} {fault} {place}", row)
 
     def _play(self, position: Position, rng: random.Random, row: int) -> tuple[list[Move], int]:
         """The moves of one game and its cards home, both up to its last new position."""
-        table = lay_out(position, self.rules)
+        table = lay_out(position, self.terms.rules)
         choose = self.new_chooser()
-        watch = _Watch(self.rules)
+        watch = _Repeats(self.terms.rules)
         line: list[Move] = []
-        left = self.rules.max_moves
+        left = self.terms.rules.max_moves
         while True:
             observation = self._observe(table, left)
             if watch.is_stuck(observation, rng, len(line)) or table.is_won or left == 0:
@@ -125,7 +119,7 @@ class Referee:
         return line[: watch.last_new], watch.home
 
     def _observe(self, table: Table, left: int | None) -> RuledObservation:
-        known = self.stock_known or table.recycles > 0
+        known = self.terms.stock_known or table.recycles > 0
         return RuledObservation(
             hidden=tuple((None,) * len(cards) for cards in table.hidden),
             shown=tuple(tuple(filter(None, run)) for run in table.shown),
@@ -133,12 +127,13 @@ class Referee:
             waste=tuple(table.waste),
             foundations=tuple(table.home.values()),
             recycles=table.recycles,
-            rules=self.rules,
+            rules=self.terms.rules,
+            build=self.terms.rules.build,
             moves_left=left,
         )
 
 
-class _Watch:
+class _Repeats:
     """Tells when a player can only go on repeating positions with nothing newly seen."""
 
     def __init__(self, rules: Rules) -> None:
@@ -165,7 +160,7 @@ class _Watch:
         progress = -unseen, -len(now.stock) - len(now.waste), now.cards_home
         if progress > self._progress:
             self._progress, self._last_progress = progress, made
-        return self._visits[key] >= MOST_VISITS or made - self._last_progress >= PATIENCE
+        return self._visits[key] >= MAX_VISITS or made - self._last_progress >= PATIENCE
 
 
 class _Fault(Exception):

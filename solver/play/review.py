@@ -16,9 +16,8 @@ from solver.game.position import Observation, Position, rules_of
 from solver.game.replay import replay
 from solver.game.rules import Rules, with_moves_left
 from solver.play.advice import Chance, Judgement, Review, check_options, in_words
-from solver.play.expert.choices import rank_choices
-from solver.play.expert.mind import Mind
-from solver.play.expert.steps import unseen_slots
+from solver.play.expert.policy import ExpertPolicy, rank_choices
+from solver.play.expert.route import unseen_slots
 from solver.play.intervals import Z
 from solver.play.samples import Samples
 from solver.search.limits import DEFAULT_LIMITS, Limits
@@ -69,7 +68,7 @@ def review(
         text = "Unknown: the search reached a limit before it found where the game was lost."
         found = Review(status="unknown", text=text, limit=reached.limit)
     meter = reviewer.meter
-    return replace(found, nodes=meter.nodes + reviewer.mind.nodes, seconds=meter.seconds)
+    return replace(found, nodes=meter.nodes + reviewer.expert.nodes, seconds=meter.seconds)
 
 
 class _Reviewer:
@@ -80,7 +79,7 @@ class _Reviewer:
     ) -> None:
         self.meter = Meter(limits)
         self.start, self.rules, self.seed = start, rules, seed
-        self.mind = Mind(replace(rules, clock=None), effort)
+        self.expert = ExpertPolicy(replace(rules, clock=None), effort)
         self.samples = max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES)
 
     def examine(self, line: Line, stock_known: bool) -> Review:
@@ -152,8 +151,8 @@ class _Reviewer:
     ) -> Iterator[tuple[Line, Line]]:
         """Lines from `seen` that keep the win, the best-looking first, and a win after each."""
         view = encode(seen, self.rules)
-        lines = [self.mind.decide(view, self.seed).moves]
-        lines += [choice.moves for choice in rank_choices(self.mind, view, self.seed)]
+        lines = [self.expert.decide(view, self.seed).moves]
+        lines += [choice.moves for choice in rank_choices(self.expert, view, self.seed)]
         for codes in lines:
             line = tuple(map(decode_move, codes))
             if line and line[0] != played:
@@ -170,7 +169,7 @@ class _Reviewer:
         pairs: list[tuple[bool, bool]] = []
         timeout, limit = self.meter.limits.timeout, found.limit
         for batches in zip(*(each.batches() for each in samples), strict=True):
-            wins = (self.mind.play_out(view, *game) for game in zip(batches, unseen, strict=True))
+            wins = (self.expert.play_out(view, *game) for game in zip(batches, unseen, strict=True))
             pairs += zip(*(won.tolist() for won in wins), strict=True)
             if timeout is not None and self.meter.seconds >= timeout:
                 limit = "timeout"

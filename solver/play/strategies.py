@@ -1,39 +1,61 @@
-"""Strategies by name. Finding one compiles nothing, and imports no Numba."""
+"""The one interface of all players, and their names. Finding one imports no Numba."""
 
 import os
 import random
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
-from solver.game.rules import Rules, whole_number
+from solver.game.rules import OPTIONS, USUAL_GAME, Rules, Scope
+from solver.game.values import whole_number
 from solver.play.errors import StrategyError
 from solver.play.fingerprint import function_fingerprint, package_fingerprint
 from solver.play.loading import check_signature, load_function
-from solver.play.switches import TIPS, Ablation, ablations, read_switches
 
 if TYPE_CHECKING:
     from solver.engine.cards import Cards
     from solver.play.games import Games
-
-__all__ = ["STRATEGIES", "TIPS", "Ablation", "Chooser", "Strategy", "ablations", "find_strategy"]
+    from solver.play.rule_based.referee import CompiledPlayer
 
 Chooser = Callable[[Observation, random.Random], Move | str | None]
 OnSlow = Callable[[StrategyError], None]
 
-STRATEGIES = {
-    "random": "any of greedy's moves, but for idle take-backs",
-    "greedy": "the published order of six kinds of move",
-    "plain": "any move that makes progress, following no tip",
-    "tips": "plain, following all five tips; switch them as in plain+3b or tips-2",
-    "tuned": "the strongest rule-based player",
-    "expert": "searches samples of the hidden cards; strongest, and slow",
+STRATEGIES = ("random", "greedy", "plain", "tips", "tuned", "expert")
+DEFAULT_EFFORT = 10_000  # Nodes of looking ahead for one of the expert's plans.
+MAX_EFFORT = 10**7
+_ANY_RULES = Scope(**dict.fromkeys(OPTIONS))
+
+# A `b` marks a tip's second reading. Bit i of a player's switches is the i-th entry.
+TIPS = {
+    "1": "columns before the stock",
+    "1b": "foundations, then columns, then stock",
+    "2": "look first, then make room for the stock",
+    "2b": "look first, then take only useful cards",
+    "3": "uncover the most face-down cards",
+    "3b": "uncover the rightmost column",
+    "4": "keep the foundations level",
+    "4b": "keep the columns level",
+    "5": "leave a turn's last card if it is idle",
+    "5b": "always leave a turn's last card",
 }
+_BASES = {"plain": frozenset[str](), "tips": frozenset("12345")}
+_NAME = re.compile(r"(plain|tips)((?:[+-]\w*)*)")
+
+
+class Terms(NamedTuple):
+    """The arguments of `Strategy.play`, checked. The seed is an int64."""
+
+    rules: Rules
+    stock_known: bool
+    seed: int
+    lines: bool
+    on_slow: OnSlow | None
 
 
 @dataclass(frozen=True)
@@ -45,12 +67,30 @@ class Strategy(ABC):
         fingerprint: Changes when its code does.
         batch: How many games make a task of well under a second.
         compiled: Whether it lets other threads run while it plays.
+        scope: The rules that it can play. It refuses any others.
+        fitted_on: The rules that its weights were fitted on.
     """
 
     name: str
     fingerprint: str
-    batch: int
-    compiled: ClassVar[bool] = True
+    batch: ClassVar[int]
+    compiled: ClassVar[bool] = False
+    scope: ClassVar[Scope] = USUAL_GAME
+    fitted_on: ClassVar[Scope] = _ANY_RULES
+
+    def check(self, rules: Rules) -> None:
+        """Raise `InvalidOptionError` unless it can play these rules."""
+        if unknown := self.scope.outside(rules):
+            raise InvalidOptionError(f"{self.name} cannot play these rules: {', '.join(unknown)}")
+
+    def note(self, rules: Rules) -> str | None:
+        """A sentence to show beside its results, if it was not fitted on these rules."""
+        if new := self.fitted_on.outside(rules):
+            return (
+                f"{self.name} was fitted on the usual game, not on these rules ({', '.join(new)}): "
+                "it plays them legally, but could be stronger."
+            )
+        return None
 
     def play(
         self,
@@ -66,86 +106,81 @@ class Strategy(ABC):
 
         If a user's strategy is slow to answer, another thread tells `on_slow` where. Play goes on.
         """
-        seed = whole_number("seed", seed, 0, 2**64 - 1)
-        return self._play(deals, rules, stock_known, (seed + 2**63) % 2**64 - 2**63, lines, on_slow)
+        self.check(rules)
+        seed = (whole_number("seed", seed, 0, 2**64 - 1) + 2**63) % 2**64 - 2**63
+        return self._play(deals, Terms(rules, bool(stock_known), seed, lines, on_slow))
 
     @abstractmethod
-    def _play(
-        self,
-        deals: "Cards",
-        rules: Rules,
-        stock_known: bool,
-        seed: int,
-        lines: bool,
-        on_slow: OnSlow | None,
-    ) -> "Games": ...
+    def _play(self, deals: "Cards", terms: Terms) -> "Games": ...
 
 
 @dataclass(frozen=True)
-class _Compiled(Strategy):
-    player: str  # The name that it was found by: a study may give it another.
-    switches: int | None
+class _RuleBased(Strategy):
+    batch = 5000
+    compiled = True
 
-    def _play(
-        self,
-        deals: "Cards",
-        rules: Rules,
-        stock_known: bool,
-        seed: int,
-        lines: bool,
-        on_slow: OnSlow | None,
-    ) -> "Games":
-        from solver.play.compiled import published, referee, tips, tuned
+    @abstractmethod
+    def player(self, rules: Rules) -> "CompiledPlayer": ...
 
-        terms = referee.new_table(rules, stock_known), deals, seed, lines
-        if self.switches is not None:
-            return referee.run(tips.play_all, tips.new_mind(self.switches), *terms)
-        if self.player == "tuned":
-            mind = tuned.new_mind(clock=_is_short_of_time(rules))
-            return referee.run(tuned.play_all, mind, *terms)
-        greedy = self.player == "greedy"
-        return referee.run(published.play_all, published.new_mind(greedy=greedy), *terms)
+    def _play(self, deals: "Cards", terms: Terms) -> "Games":
+        return self.player(terms.rules).play(deals, terms)
 
 
 @dataclass(frozen=True)
-class _Function(Strategy):
-    function: Chooser
-    compiled: ClassVar[bool] = False
+class _Published(_RuleBased):
+    greedy: bool
 
-    def _play(
-        self,
-        deals: "Cards",
-        rules: Rules,
-        stock_known: bool,
-        seed: int,
-        lines: bool,
-        on_slow: OnSlow | None,
-    ) -> "Games":
-        from solver.play.referee import Referee
+    def player(self, rules: Rules) -> "CompiledPlayer":
+        from solver.play.rule_based.published import new_player
 
-        referee = Referee(self.name, lambda: self.function, rules, stock_known)
-        with referee.watching(deals, on_slow) if on_slow else nullcontext():
-            return referee.run(deals, seed, lines)
+        return new_player(greedy=self.greedy)
+
+
+@dataclass(frozen=True)
+class _Tips(_RuleBased):
+    switches: int
+
+    def player(self, rules: Rules) -> "CompiledPlayer":
+        from solver.play.rule_based.tips import new_player
+
+        return new_player(self.switches)
+
+
+@dataclass(frozen=True)
+class _Tuned(_RuleBased):
+    fitted_on = USUAL_GAME
+
+    def player(self, rules: Rules) -> "CompiledPlayer":
+        from solver.play.rule_based.tuned import new_player
+
+        return new_player(rules)
 
 
 @dataclass(frozen=True)
 class _Expert(Strategy):
     effort: int
+    batch = 1
+    fitted_on = USUAL_GAME
 
-    def _play(
-        self,
-        deals: "Cards",
-        rules: Rules,
-        stock_known: bool,
-        seed: int,
-        lines: bool,
-        on_slow: OnSlow | None,
-    ) -> "Games":
-        from solver.play.expert.player import Expert
+    def _play(self, deals: "Cards", terms: Terms) -> "Games":
+        from solver.play.expert.policy import ExpertPlayer
         from solver.play.referee import Referee
 
-        referee = Referee(self.name, lambda: Expert(rules, self.effort), rules, stock_known)
-        return referee.run(deals, seed, lines)
+        return Referee(self.name, lambda: ExpertPlayer(terms.rules, self.effort), terms).run(deals)
+
+
+@dataclass(frozen=True)
+class _Function(Strategy):
+    function: Chooser
+    batch = 10
+    scope = _ANY_RULES
+
+    def _play(self, deals: "Cards", terms: Terms) -> "Games":
+        from solver.play.referee import Referee
+
+        referee = Referee(self.name, lambda: self.function, terms)
+        with referee.watching(deals, terms.on_slow) if terms.on_slow else nullcontext():
+            return referee.run(deals)
 
 
 def find_strategy(spec: str | Chooser, *, effort: int | None = None) -> Strategy:
@@ -159,29 +194,62 @@ def find_strategy(spec: str | Chooser, *, effort: int | None = None) -> Strategy
         raise InvalidOptionError(f"a strategy is a name or a function, not {spec!r}")
     if ":" in spec:
         return _own(spec, load_function(spec))
+    ours = package_fingerprint()
     if spec == "expert":
-        return _expert(effort)
-    switches = read_switches(spec)
-    if switches is None and spec not in STRATEGIES:
-        hint = f"{spec}:NAME" if os.path.isfile(spec) else "module:name"
-        raise InvalidOptionError(
-            f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, or {hint}"
-        )
-    return _Compiled(spec, package_fingerprint(), 5000, spec, switches)
-
-
-def _is_short_of_time(rules: Rules) -> bool:
-    """Whether the clock would cut off many of the wins that `tuned` finds at its leisure."""
-    return rules.max_moves is not None and rules.max_moves < (270 if rules.draw == 1 else 190)
-
-
-def _expert(effort: int | None) -> Strategy:
-    from solver.play.expert.effort import DEFAULT_EFFORT
-
-    effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
-    return _Expert("expert", f"{package_fingerprint()}-{effort}", 1, effort)
+        effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
+        return _Expert(spec, f"{ours}-{effort}", effort)
+    if spec == "tuned":
+        return _Tuned(spec, ours)
+    if spec in ("random", "greedy"):
+        return _Published(spec, ours, spec == "greedy")
+    if (switches := read_switches(spec)) is not None:
+        return _Tips(spec, ours, switches)
+    hint = f"{spec}:NAME" if os.path.isfile(spec) else "module:name"
+    raise InvalidOptionError(
+        f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, or {hint}"
+    )
 
 
 def _own(name: str, function: Chooser) -> Strategy:
     check_signature(name, function)
-    return _Function(name, function_fingerprint(function), 10, function)
+    return _Function(name, function_fingerprint(function), function)
+
+
+class Ablation(NamedTuple):
+    """Two pairs of players, each with a tip and without it: alone, and among the other four."""
+
+    tip: str
+    label: str
+    alone: tuple[str, str]
+    removed: tuple[str, str]
+
+
+def ablations() -> list[Ablation]:
+    """The players to compare for each reading of each tip."""
+    found = []
+    for tip, label in TIPS.items():
+        others = f"tips-{tip[0]}"
+        together = "tips" if tip in _BASES["tips"] else f"{others}+{tip}"
+        found.append(Ablation(tip, label, (f"plain+{tip}", "plain"), (together, others)))
+    return found
+
+
+def read_switches(name: str) -> int | None:
+    """The switches of a name such as `plain+3b` or `tips-2`, or `None` for any other name."""
+    match = _NAME.fullmatch(name)
+    if match is None:
+        return None
+    tips = set(_BASES[match[1]])
+    for sign, tip in re.findall(r"([+-])(\w*)", match[2]):
+        if tip not in TIPS:
+            raise InvalidOptionError(f"{name!r} names no tip {tip!r}: use {', '.join(TIPS)}")
+        if (tip in tips) == (sign == "+"):
+            raise InvalidOptionError(
+                f"in {name!r}, tip {tip} is already {'on' if tip in tips else 'off'}"
+            )
+        tips ^= {tip}
+    return sum(map(switch, tips))
+
+
+def switch(tip: str) -> int:
+    return 1 << list(TIPS).index(tip)

@@ -14,17 +14,23 @@ from solver.engine.bits import lowest, popcount, wide
 from solver.engine.cards import PACK_SIZE, card_of, rank_of, suit_of
 from solver.engine.jit import inline, routine
 from solver.engine.state import UNLIMITED
-from solver.play.expert.desk import DRAW, TAKE_BACK, Desk
 from solver.play.expert.node import (
-    Node,
+    RULE_DRAW,
+    RULE_TAKE_BACK,
+    STRIDES,
+    PlanNode,
+    PlanWorkspace,
+    Prospects,
+    cards_at,
     depth_of,
+    indexes_in_reach,
     lids,
     open_cards,
+    prospects,
     stock_is_free,
     unknown_cards,
     welcome_cards,
 )
-from solver.play.expert.reach import STRIDES, Prospects, cards_at, indexes_in_reach, prospects
 from solver.search.prove.masks import KINGS, SUITS, next_home, parents, twins
 
 # The patterns, and how many values each of their parts takes.
@@ -56,8 +62,17 @@ _RANK_GROUP = np.array([0, 0, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3], np.int64)
 _SUITS = np.array(SUITS, np.int64)
 _NO_CARD = 6  # The `_use` of a slot that is unseen or past the end.
 
+# A card's code:
+#   bits 0-2  home, in a run, a base on the table, a lid, unseen; in the talon: direct, near, far
+#   bits 3-4  it has a place in a column: never, ever, soon, now
+#   bits 5-6  the same for its foundation
+#   bit 7     face up: it or its twin is bare. Otherwise: a base is waiting for it
+_COLUMN_SHIFT, _HOME_SHIFT, _FLAG_SHIFT = 3, 5, 7
+_WHERE, _WHEN = 7, 3  # The masks of the first field, and of the next two.
+_IN_TALON = 5
 
-class _Outlook(NamedTuple):
+
+class _Playable(NamedTuple):
     """What can be played now, after some stock plays, and if the whole stock were in reach."""
 
     now: Prospects
@@ -68,68 +83,64 @@ class _Outlook(NamedTuple):
 
 
 @routine
-def describe(desk: Desk, node: Node) -> int:
-    """Write a node's patterns into `desk.rows`, and return how many."""
-    free = stock_is_free(node, wide(desk.notes[DRAW]))
+def describe(work: PlanWorkspace, node: PlanNode) -> int:
+    """Write a node's patterns into `work.rows`, and return how many."""
+    free = stock_is_free(node, wide(work.status[RULE_DRAW]))
     now = Prospects(welcome_cards(node.shown, node.bases, node.pending), next_home(node.home))
-    ever = prospects(desk, node, node.talon)
-    outlook = _Outlook(now, ever, ever, node.talon, node.talon)
+    ever = prospects(work, node, node.talon)
+    playable = _Playable(now, ever, ever, node.talon, node.talon)
     if not free:
-        _list_talon(desk, node)
-        outlook = _follow_stock(desk, node, now, ever)
-    _code_cards(desk, node, outlook)
-    count = _add_cards(desk, 0, node)
-    count = _add_lids(desk, count, node, outlook)
+        _list_talon(work, node)
+        playable = _follow_stock(work, node, now, ever)
+    _code_cards(work, node, playable)
+    count = _add_cards(work, 0, node)
+    count = _add_lids(work, count, node, playable)
     if not free:
-        count = _add_stock(desk, count, node)
-    return _add_totals(desk, count, node, outlook)
+        count = _add_stock(work, count, node)
+    return _add_totals(work, count, node, playable)
 
 
 @inline
-def _list_talon(desk: Desk, node: Node) -> None:
+def _list_talon(work: PlanWorkspace, node: PlanNode) -> None:
     slots = node.slots
     for index in range(popcount(slots)):
-        card = PACK_SIZE if slots & -slots & node.unseen else wide(desk.order[lowest(slots)])
-        desk.listing[index], desk.index_of[card] = card, index
+        card = PACK_SIZE if slots & -slots & node.unseen else wide(work.order[lowest(slots)])
+        work.listing[index], work.index_of[card] = card, index
         slots &= slots - 1
 
 
 @inline
-def _follow_stock(desk: Desk, node: Node, now: Prospects, ever: Prospects) -> _Outlook:
+def _follow_stock(
+    work: PlanWorkspace, node: PlanNode, now: Prospects, ever: Prospects
+) -> _Playable:
     """Grow the cards within reach: a play bares the card before it, and shifts those after it."""
-    draw = wide(desk.notes[DRAW])
+    draw = wide(work.status[RULE_DRAW])
     this_pass, next_pass = indexes_in_reach(node, draw)
-    direct = cards_at(desk, node, this_pass | (next_pass if node.recycles == UNLIMITED else 0))
+    direct = cards_at(work, node, this_pass | (next_pass if node.recycles == UNLIMITED else 0))
     reached = this_pass | next_pass
-    near = direct if node.recycles == UNLIMITED else cards_at(desk, node, reached)
+    near = direct if node.recycles == UNLIMITED else cards_at(work, node, reached)
     played = indexes = 0
     while True:
-        soon = prospects(desk, node, near)
+        soon = prospects(work, node, near)
         fresh = near & (soon.column | soon.home) & ~played
         played |= fresh
         while fresh:
-            indexes |= 1 << wide(desk.index_of[lowest(fresh)])
+            indexes |= 1 << wide(work.index_of[lowest(fresh)])
             fresh &= fresh - 1
         more, shifting = indexes >> 1, indexes if node.recycles else 0
         for shift in range(1, min(draw, popcount(shifting) + 1)):
             more |= wide(STRIDES[draw]) << shift >> 1 & -(shifting & -shifting)
             shifting &= shifting - 1
-        cards = cards_at(desk, node, more & ~reached)
+        cards = cards_at(work, node, more & ~reached)
         if cards == 0:
-            return _Outlook(now, soon, ever, direct, near)
+            return _Playable(now, soon, ever, direct, near)
         reached, near = reached | more, near | cards
 
 
 @inline
-def _code_cards(desk: Desk, node: Node, outlook: _Outlook) -> None:
-    """Give each card a byte.
-
-    bits 0-2   home, in a run, a base on the table, a lid, unseen; in the talon: direct, near, far
-    bits 3-4   it has a place in a column: never, ever, soon, now
-    bits 5-6   the same for its foundation
-    bit 7      face up: it or its twin is bare. Otherwise: a base is waiting for it
-    """
-    now, soon, ever, direct, near = outlook
+def _code_cards(work: PlanWorkspace, node: PlanNode, playable: _Playable) -> None:
+    """Give each card its code."""
+    now, soon, ever, direct, near = playable
     where0 = node.shown & ~node.bases | lids(node) | direct | node.talon & ~near
     where1 = node.bases | node.talon & ~direct
     where2 = ~(node.home | node.shown)
@@ -141,15 +152,15 @@ def _code_cards(desk: Desk, node: Node, outlook: _Outlook) -> None:
         awaited |= step
     flag = open_cards(node.shown, node.bases) & node.shown | awaited & ~node.shown
     for card in range(PACK_SIZE):
-        desk.codes[card] = (
+        work.codes[card] = (
             (where0 >> card & 1)
             | (where1 >> card & 1) << 1
             | (where2 >> card & 1) << 2
-            | (column0 >> card & 1) << 3
-            | (soon.column >> card & 1) << 4
-            | (home0 >> card & 1) << 5
-            | (soon.home >> card & 1) << 6
-            | (flag >> card & 1) << 7
+            | (column0 >> card & 1) << _COLUMN_SHIFT
+            | (soon.column >> card & 1) << _COLUMN_SHIFT + 1
+            | (home0 >> card & 1) << _HOME_SHIFT
+            | (soon.home >> card & 1) << _HOME_SHIFT + 1
+            | (flag >> card & 1) << _FLAG_SHIFT
         )
 
 
@@ -160,107 +171,108 @@ def _unordered(first: int, second: int) -> int:
 
 
 @inline
-def _where(desk: Desk, card: int) -> int:
+def _where(work: PlanWorkspace, card: int) -> int:
     """Codes past the last card stay 0."""
-    return wide(desk.codes[card]) & 7
+    return wide(work.codes[card]) & _WHERE
 
 
 @inline
-def _pair(desk: Desk, card: int) -> int:
-    return _unordered(_where(desk, card), _where(desk, card ^ 1))
+def _pair(work: PlanWorkspace, card: int) -> int:
+    return _unordered(_where(work, card), _where(work, card ^ 1))
 
 
 @inline
-def _add_cards(desk: Desk, count: int, node: Node) -> int:
+def _add_cards(work: PlanWorkspace, count: int, node: PlanNode) -> int:
     for card in range(PACK_SIZE):
-        desk.rows[count] = _CARD + rank_of(card) * 256 + desk.codes[card]
+        work.rows[count] = _CARD + rank_of(card) * 256 + work.codes[card]
         count += ~node.home >> card & 1
     for start in (0, 2):
-        lower = _pair(desk, start)
+        lower = _pair(work, start)
         for rank in range(12):
-            upper = _pair(desk, start + 4 * rank + 4)
-            desk.rows[count] = _PAIRS + (_RANK_GROUP[rank] * 36 + lower) * 36 + upper
+            upper = _pair(work, start + 4 * rank + 4)
+            work.rows[count] = _PAIRS + (_RANK_GROUP[rank] * 36 + lower) * 36 + upper
             count += lower != 0
             lower = upper
     for suit in range(4):
         height = _height(node, suit)
         pattern = min(height, 4)
         for rank in range(height, height + 3):
-            pattern = pattern * 8 + _where(desk, card_of(rank, suit))
-        desk.rows[count + suit] = _SUIT + pattern
+            pattern = pattern * 8 + _where(work, card_of(rank, suit))
+        work.rows[count + suit] = _SUIT + pattern
     return count + 4
 
 
 @inline
-def _height(node: Node, suit: int) -> int:
+def _height(node: PlanNode, suit: int) -> int:
     return popcount(node.home & wide(_SUITS[suit]))
 
 
 @inline
-def _add_lids(desk: Desk, count: int, node: Node, outlook: _Outlook) -> int:
-    unknown, far, bases = unknown_cards(node), node.talon & ~outlook.direct, node.bases
+def _add_lids(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playable) -> int:
+    unknown, far, bases = unknown_cards(node), node.talon & ~playable.direct, node.bases
     while bases:
         card = lowest(bases)
         bases &= bases - 1
-        depth, code = depth_of(node, card), wide(desk.codes[card])
-        column, home = code >> 3 & 3, code >> 5 & 3
+        depth, code = depth_of(node, card), wide(work.codes[card])
+        column, home = code >> _COLUMN_SHIFT & _WHEN, code >> _HOME_SHIFT & _WHEN
         lower = wide(_SUITS[suit_of(card)]) & (1 << card) - 1
         way = (depth * 4 + min(popcount(lower & unknown), 3)) * 3 + min(popcount(lower & far), 2)
         way = way * 3 + min(popcount(lower & node.shown), 2)
-        kin = (depth * 36 + _pair(desk, card + 4)) * 8 + _where(desk, card ^ 1)
-        desk.rows[count] = _LID + ((depth * 13 + rank_of(card)) * 4 + column) * 4 + home
-        desk.rows[count + 1] = _LID_KIN + kin
-        desk.rows[count + 2] = _LID_HOME + way * 4 + column
+        kin = (depth * 36 + _pair(work, card + 4)) * 8 + _where(work, card ^ 1)
+        work.rows[count] = _LID + ((depth * 13 + rank_of(card)) * 4 + column) * 4 + home
+        work.rows[count + 1] = _LID_KIN + kin
+        work.rows[count + 2] = _LID_HOME + way * 4 + column
         count += 3
     return count
 
 
 @inline
-def _use(desk: Desk, card: int) -> int:
+def _use(work: PlanWorkspace, card: int) -> int:
     """How soon a stock card could be played: now, soon, ever, or else low, middling, a king."""
-    code = wide(desk.codes[card])
-    level = max(code >> 3 & 3, code >> 5 & 3)
+    code = wide(work.codes[card])
+    level = max(code >> _COLUMN_SHIFT & _WHEN, code >> _HOME_SHIFT & _WHEN)
     return 3 - level if level else 3 + (card >= 16) + (card >= 48) + (card >= PACK_SIZE)
 
 
 @inline
-def _add_stock(desk: Desk, count: int, node: Node) -> int:
-    draw, size = wide(desk.notes[DRAW]), popcount(node.slots)
+def _add_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
+    draw, size = wide(work.status[RULE_DRAW]), popcount(node.slots)
     passes = _passes(node) * 2
     earlier = phase = turn = turns = 0
-    following = _use(desk, wide(desk.listing[0]))
+    following = _use(work, wide(work.listing[0]))
     for index in range(size):
-        card, use = wide(desk.listing[index]), following
-        following = _use(desk, wide(desk.listing[index + 1])) if index + 1 < size else _NO_CARD
+        card, use = wide(work.listing[index]), following
+        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_CARD
         phase = 0 if phase + 1 == draw else phase + 1
         if card < PACK_SIZE:
-            code = wide(desk.codes[card])
+            code = wide(work.codes[card])
             place = (passes + (index >= node.waste)) * 13 + rank_of(card)
-            way = (min(phase, 2) * 3 + (code & 7) - 5) * 4 + min(earlier, 3)
-            desk.rows[count] = _PLACE + place * 24 + index
-            desk.rows[count + 1] = _WAY + ((way * 7 + following) * 6 + use) * 2 + (code >> 7)
+            way = (min(phase, 2) * 3 + (code & _WHERE) - _IN_TALON) * 4 + min(earlier, 3)
+            work.rows[count] = _PLACE + place * 24 + index
+            way = (way * 7 + following) * 6 + use
+            work.rows[count + 1] = _WAY + way * 2 + (code >> _FLAG_SHIFT)
             count += 2
         earlier += use <= 2
         turn = turn * 7 + use
         if index == 3 * turns + 2:
-            desk.rows[count] = _TURN + turns * 343 + turn
+            work.rows[count] = _TURN + turns * 343 + turn
             count, turns, turn = count + 1, turns + 1, 0
     return count
 
 
 @inline
-def _passes(node: Node) -> int:
+def _passes(node: PlanNode) -> int:
     return 3 if node.recycles == UNLIMITED else min(node.recycles, 3)
 
 
 @inline
-def _count(cards: int, among: Prospects, most: int) -> int:
-    return min(popcount(cards & (among.column | among.home)), most)
+def _count(cards: int, among: Prospects, limit: int) -> int:
+    return min(popcount(cards & (among.column | among.home)), limit)
 
 
 @inline
-def _add_totals(desk: Desk, count: int, node: Node, outlook: _Outlook) -> int:
-    now, soon, ever, direct, _ = outlook
+def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playable) -> int:
+    now, soon, ever, direct, _ = playable
     unknown, covers = unknown_cards(node), lids(node)
     left = popcount(unknown)
     share = max(left, 1)
@@ -276,13 +288,13 @@ def _add_totals(desk: Desk, count: int, node: Node, outlook: _Outlook) -> int:
     stock = (popcount(node.slots) * 6 + _count(direct, soon, 5)) * 3 + min(left // 6, 2)
     black = _unordered(min(_height(node, 0), 5), min(_height(node, 1), 5))
     red = _unordered(min(_height(node, 2), 5), min(_height(node, 3), 5))
-    rules = (min(wide(desk.notes[DRAW]), 8) - 1) * 4 + _passes(node)
-    rules = (rules * 2 + wide(desk.notes[TAKE_BACK])) * 9 + (popcount(node.unseen) + 2) // 3
-    desk.rows[count] = _PROGRESS + min(left, 45) * 8 + node.pending
-    desk.rows[count + 1] = _LIDS_FREE + free * 4 + _count(covers, ever, 3)
-    desk.rows[count + 2] = _OUTS + outs
-    desk.rows[count + 3] = _KINGS + kings
-    desk.rows[count + 4] = _STOCK_SIZE + stock
-    desk.rows[count + 5] = _FOUNDATIONS + max(black, red) * 21 + min(black, red)
-    desk.rows[count + 6] = _RULES + rules
+    rules = (min(wide(work.status[RULE_DRAW]), 8) - 1) * 4 + _passes(node)
+    rules = (rules * 2 + wide(work.status[RULE_TAKE_BACK])) * 9 + (popcount(node.unseen) + 2) // 3
+    work.rows[count] = _PROGRESS + min(left, 45) * 8 + node.pending
+    work.rows[count + 1] = _LIDS_FREE + free * 4 + _count(covers, ever, 3)
+    work.rows[count + 2] = _OUTS + outs
+    work.rows[count + 3] = _KINGS + kings
+    work.rows[count + 4] = _STOCK_SIZE + stock
+    work.rows[count + 5] = _FOUNDATIONS + max(black, red) * 21 + min(black, red)
+    work.rows[count + 6] = _RULES + rules
     return count + 7

@@ -2,11 +2,17 @@
 
 As in the prover, a node stands for all the positions that reversible moves join. Unlike the
 prover's, it says nothing of the face-down cards but how many lie under each run.
+
+A slot is a place in the talon as it was read. An index counts only the cards that are left, from
+the bottom of the waste.
 """
 
 from typing import NamedTuple
 
-from solver.engine.bits import Words, lowest, popcount, wide
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.engine.bits import Words, deposit, lowest, popcount, wide
 from solver.engine.cards import card_of
 from solver.engine.jit import inline, routine
 from solver.engine.state import (
@@ -15,6 +21,7 @@ from solver.engine.state import (
     HOME,
     LENGTH,
     RECYCLES,
+    TAKE_BACK,
     TALON,
     TALON_SIZE,
     UNLIMITED,
@@ -22,15 +29,71 @@ from solver.engine.state import (
     State,
     card_at,
 )
-from solver.engine.state import TAKE_BACK as STATE_TAKE_BACK
 from solver.game.moves import COLUMN_COUNT
-from solver.play.expert.desk import DRAW, NODE_SIZE, TAKE_BACK, Desk
-from solver.search.prove.masks import ALL, KINGS, next_home, open_pairs, safe_cards
+from solver.game.rules import STOCK_SIZE
+from solver.search.prove.masks import ALL, KINGS, below, next_home, open_pairs, safe_cards
+
+Floats = NDArray[np.float32]
+Indexes = NDArray[np.int32]
+
+# `status`: the rules, and what the last search found out.
+RULE_DRAW, RULE_TAKE_BACK, MAX_NODES, COUNT, SPENT, CUT_SHORT = range(6)
+
+# A row of `tree` is a `PlanNode`, then these.
+NODE_SIZE = 12
+PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, SCORE = range(NODE_SIZE, NODE_SIZE + 7)
+
+MAX_EDGES = 512
+MAX_FEATURES = 192
+WIDTH = 32
+
+
+class PlanWorkspace(NamedTuple):
+    """The arrays that the expert's kernels work in. Each thread needs its own."""
+
+    status: Words
+    order: Words  # The card in each slot of the talon.
+    slot_of: Words  # The slot of each card of the talon.
+    tree: Words  # The nodes of a search.
+    queue: Indexes  # Rows of `tree` that wait to be expanded.
+    buckets: Indexes  # A hash table of rows of `tree`.
+    edges: Words
+    walk: Words
+    codes: Words  # What `features` status about each card,
+    listing: Words  # the talon's cards with no gaps,
+    index_of: Words  # and each one's index there.
+    rows: Indexes  # The features of a node.
+    layers: Floats  # The network's activations.
+    weights: Floats  # Two networks: see `network.choose_network`.
+
+
+def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
+    """A workspace whose searches hold at most `max_nodes` positions."""
+    size = max_nodes + MAX_EDGES + 1
+    status, order, slot_of, codes, listing, index_of = np.zeros((6, 64), np.int64)
+    status[MAX_NODES] = max_nodes
+    return PlanWorkspace(
+        status,
+        order,
+        slot_of,
+        np.zeros((size, SCORE + 1), np.int64),
+        np.zeros(size, np.int32),
+        np.zeros(2 << size.bit_length(), np.int32),
+        np.zeros(MAX_EDGES, np.int64),
+        np.zeros(MAX_EDGES, np.int64),
+        codes,
+        listing,
+        index_of,
+        np.zeros(MAX_FEATURES, np.int32),
+        np.ones((3, MAX_FEATURES), np.float32),
+        weights,
+    )
+
 
 LOOKING = 7
 
 
-class Node(NamedTuple):
+class PlanNode(NamedTuple):
     home: int
     shown: int  # Face up in the columns.
     bases: int  # The bottom card of each run, but for a king on the bare table.
@@ -38,7 +101,7 @@ class Node(NamedTuple):
     deep2: int
     deep4: int
     talon: int  # The cards of stock and waste that have been seen.
-    slots: int  # The slots of `Desk.order` that still hold a card,
+    slots: int  # The slots of `PlanWorkspace.order` that still hold a card,
     unseen: int  # and those of them whose card has not been seen.
     waste: int  # How many cards the waste holds.
     recycles: int  # Recycles left, or `UNLIMITED`.
@@ -48,32 +111,32 @@ class Node(NamedTuple):
 
 
 @inline
-def load(row: Words) -> Node:
-    return Node(
+def load(row: Words) -> PlanNode:
+    return PlanNode(
         wide(row[0]), wide(row[1]), wide(row[2]), wide(row[3]), wide(row[4]), wide(row[5]),
         wide(row[6]), wide(row[7]), wide(row[8]), wide(row[9]), wide(row[10]), wide(row[11]),
     )  # fmt: skip
 
 
 @inline
-def store(row: Words, node: Node) -> None:
+def store(row: Words, node: PlanNode) -> None:
     for field in range(NODE_SIZE):
         row[field] = node[field]
 
 
 @inline
-def lids(node: Node) -> int:
+def lids(node: PlanNode) -> int:
     """The bases that lie on a face-down card."""
     return node.deep1 | node.deep2 | node.deep4
 
 
 @inline
-def depth_of(node: Node, card: int) -> int:
+def depth_of(node: PlanNode, card: int) -> int:
     return (node.deep1 >> card & 1) | (node.deep2 >> card & 1) << 1 | (node.deep4 >> card & 1) << 2
 
 
 @inline
-def unknown_cards(node: Node) -> int:
+def unknown_cards(node: PlanNode) -> int:
     return ALL & ~(node.home | node.shown | node.talon)
 
 
@@ -95,21 +158,21 @@ def welcome_cards(shown: int, bases: int, pending: int) -> int:
 
 
 @inline
-def stock_is_free(node: Node, draw: int) -> bool:
+def stock_is_free(node: PlanNode, draw: int) -> bool:
     """Whether every stock card can be had at any time, at no cost."""
     return draw == 1 and node.recycles == UNLIMITED and node.unseen == 0
 
 
 @inline
-def is_as_good_as_won(node: Node, draw: int) -> bool:
+def is_as_good_as_won(node: PlanNode, draw: int) -> bool:
     """Whether the lowest card not yet home will always be within reach."""
     return lids(node) | node.pending == 0 and (node.slots == 0 or stock_is_free(node, draw))
 
 
 @routine
-def read_state(desk: Desk, state: State, unseen: int) -> Node:
+def read_state(work: PlanWorkspace, state: State, unseen: int) -> PlanNode:
     """The node of a state, ignoring the face-down cards and the talon's `unseen` slots."""
-    desk.notes[DRAW], desk.notes[TAKE_BACK] = state[DRAW_SIZE], state[STATE_TAKE_BACK]
+    work.status[RULE_DRAW], work.status[RULE_TAKE_BACK] = state[DRAW_SIZE], state[TAKE_BACK]
     home = shown = bases = deep1 = deep2 = deep4 = talon = 0
     for suit in range(4):
         for rank in range(wide(state[HOME + suit])):
@@ -127,46 +190,50 @@ def read_state(desk: Desk, state: State, unseen: int) -> Node:
     size = wide(state[TALON_SIZE])
     for slot in range(size):
         if not unseen >> slot & 1:
-            talon |= place_in_talon(desk, slot, wide(state[TALON + slot]))
+            talon |= place_in_talon(work, slot, wide(state[TALON + slot]))
     slots, waste, recycles = (1 << size) - 1, wide(state[WASTE_SIZE]), wide(state[RECYCLES])
-    return Node(home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, 0)
+    return PlanNode(
+        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, 0
+    )
 
 
 @inline
-def place_in_talon(desk: Desk, slot: int, card: int) -> int:
+def place_in_talon(work: PlanWorkspace, slot: int, card: int) -> int:
     """Note where a card lies in the talon, and return it as a set."""
-    desk.order[slot], desk.slot_of[card] = card, slot
+    work.order[slot], work.slot_of[card] = card, slot
     return 1 << card
 
 
 @inline
-def normal_form(desk: Desk, node: Node) -> Node:
+def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
     """Send home every card that is safe there or can come back, short of turning one up."""
     home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending = node
-    draw = wide(desk.notes[DRAW])
+    draw = wide(work.status[RULE_DRAW])
     handy = talon if stock_is_free(node, draw) else 0
-    loose = ~bases if desk.notes[TAKE_BACK] else 0
+    loose = ~bases if work.status[RULE_TAKE_BACK] else 0
     while True:
         ready = shown & open_cards(shown, bases) & ~lids(node) | handy
-        ready &= next_home(home) & (safe_cards(home, desk.notes[TAKE_BACK] != 0) | loose & shown)
+        ready &= next_home(home) & (
+            safe_cards(home, work.status[RULE_TAKE_BACK] != 0) | loose & shown
+        )
         if ready == 0:
             break
         card = ready & -ready
         home, shown, bases = home | card, shown & ~card, bases & ~card
         if card & talon:
-            talon, slots = talon ^ card, slots ^ 1 << wide(desk.slot_of[lowest(card)])
+            talon, slots = talon ^ card, slots ^ 1 << wide(work.slot_of[lowest(card)])
     if recycles == UNLIMITED and unseen == 0 and (waste % draw == 0 or waste == popcount(slots)):
         waste = 0
-    return Node(
+    return PlanNode(
         home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending
     )
 
 
 @inline
-def turn_up(node: Node, card: int) -> Node:
+def turn_up(node: PlanNode, card: int) -> PlanNode:
     """The node once the pending face-down card has proved to be `card`."""
     bit, depth = 1 << card, node.pending - 1
-    return Node(
+    return PlanNode(
         node.home,
         node.shown | bit,
         node.bases | (bit if depth else bit & ~KINGS),
@@ -178,9 +245,87 @@ def turn_up(node: Node, card: int) -> Node:
 
 
 @inline
-def see_stock(node: Node, slots: int, cards: int) -> Node:
+def see_stock(node: PlanNode, slots: int, cards: int) -> PlanNode:
     """The node once these unseen slots have proved to hold these cards."""
-    return Node(
+    return PlanNode(
         node.home, node.shown, node.bases, node.deep1, node.deep2, node.deep4,
         node.talon | cards, node.slots, node.unseen & ~slots, node.waste, node.recycles, 0,
     )  # fmt: skip
+
+
+# For each draw size, its multiples as bits.
+STRIDES = np.array(
+    [sum(1 << i for i in range(0, STOCK_SIZE + 1, draw or 1)) for draw in range(STOCK_SIZE + 1)],
+    np.int64,
+)
+
+
+class Prospects(NamedTuple):
+    """The cards that could get a place in a column, and on a foundation."""
+
+    column: int
+    home: int
+
+
+@inline
+def index_of_slot(node: PlanNode, slot: int) -> int:
+    return popcount(node.slots & (1 << slot) - 1)
+
+
+@inline
+def unseen_ahead(node: PlanNode) -> int:
+    """The unseen slots that this pass has yet to turn."""
+    return node.unseen & ~deposit((1 << node.waste) - 1, node.slots)
+
+
+@inline
+def just_turned(node: PlanNode, draw: int) -> int:
+    """The unseen slots that the last turn of the stock shows."""
+    return node.unseen & deposit((1 << node.waste) - (1 << max(node.waste - draw, 0)), node.slots)
+
+
+@inline
+def indexes_in_reach(node: PlanNode, draw: int) -> tuple[int, int]:
+    """The indexes that top the waste in this pass and in the next, until a new card is seen."""
+    every = (1 << popcount(node.slots)) - 1
+    last = every ^ every >> 1
+    this_pass = (wide(STRIDES[draw]) << node.waste >> 1) & every | last
+    next_pass = (wide(STRIDES[draw]) >> 1) & every | last if node.recycles else 0
+    if node.unseen:
+        ahead = unseen_ahead(node)
+        before = (1 << index_of_slot(node, lowest(ahead or node.unseen))) - 1
+        return (this_pass & before, 0) if ahead else (this_pass, next_pass & before)
+    return this_pass, next_pass
+
+
+@inline
+def cards_at(work: PlanWorkspace, node: PlanNode, indexes: int) -> int:
+    """The cards at these indexes, as far as they have been seen."""
+    cards, slots = 0, deposit(indexes, node.slots) & ~node.unseen
+    while slots:
+        cards |= 1 << wide(work.order[lowest(slots)])
+        slots &= slots - 1
+    return cards
+
+
+@inline
+def prospects(work: PlanWorkspace, node: PlanNode, stock: int) -> Prospects:
+    """An upper bound on what can be played before a card turns up, with `stock` within reach.
+
+    Every card is taken to stay usable once it has been reached.
+    """
+    riders = node.shown & ~node.bases & ~KINGS
+    uncovering = lids(node)
+    returning = node.home if work.status[RULE_TAKE_BACK] else 0
+    room = has_room(node.shown, node.bases, node.pending)
+    table, home = node.shown, node.home
+    while True:
+        before = table + home + room
+        bare = open_pairs(table, riders & ~home)
+        welcome = bare >> 4 | (KINGS if room else 0)
+        table |= welcome & (stock | returning & ~below(node.home & ~table))
+        homeward = next_home(home) & (bare | ~node.shown)
+        home |= homeward & (stock | node.shown & ~uncovering)
+        room |= node.bases & ~uncovering & (welcome | home) | home & KINGS != 0
+        if table + home + room == before:
+            return Prospects(welcome, home | homeward)

@@ -1,6 +1,17 @@
-"""Choosing a move by plans: the expert's way whenever passes and time allow."""
+"""Choosing a plan, by looking ahead over the cards that it might show.
 
+This is expectimax, with the fitted value at its leaves. Every choice in the tree is made on the
+cards seen by then, so a plan gets no credit for knowledge that its player would lack.
+
+The tree grows where it matters. A plan's weight is the chance of meeting it, times how close it is
+to being the choice there, times how open its result is. Each round opens the plans above a
+threshold, and the threshold halves until the effort is spent or the choice is clear.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
+from math import fsum, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -9,30 +20,137 @@ from numpy.typing import NDArray
 from solver.engine.bits import Words
 from solver.engine.state import State
 from solver.game.rules import Rules
-from solver.play.expert.desk import (
+from solver.play.expert.network import SURE, chance_of, weights_for
+from solver.play.expert.node import (
     COUNT,
     CUT_SHORT,
     EDGE,
-    MOST_NODES,
+    LOOKING,
+    MAX_NODES,
     PARENT,
     SCORE,
     SPENT,
-    new_desk,
+    PlanNode,
+    PlanWorkspace,
+    is_as_good_as_won,
+    just_turned,
+    load,
+    new_workspace,
+    store,
 )
-from solver.play.expert.effort import QUICK_BREADTH, QUICK_NODES
-from solver.play.expert.lookahead import Lookahead, Plan
-from solver.play.expert.node import Node, is_as_good_as_won, load, store
-from solver.play.expert.outcomes import new_outcomes, search_outcomes
-from solver.play.expert.plans import UNFINISHED
-from solver.play.expert.playout import looking_is_free, new_trail, play_games
-from solver.play.expert.reach import just_turned
-from solver.play.expert.steps import Hand, rearrangements
-from solver.play.expert.weights import weights_for
+from solver.play.expert.plans import (
+    QUICK_BREADTH,
+    QUICK_NODES,
+    UNFINISHED,
+    looking_is_free,
+    new_log,
+    new_outcomes,
+    play_games,
+    search_outcomes,
+)
+from solver.play.expert.route import Route, rearrangements
 from solver.search.prove.masks import ALL
 
+REPLIES = 3  # Plans kept after each outcome.
+DOUBT = 0.2  # A plan counts as a rival while it trails by less than this times √(p(1-p)).
+TRUST = 0.2  # The share that a plan's own score keeps in its value once it has been opened.
+MIN_WEIGHT = 20  # Nothing is opened whose weight is less than this over the effort.
+
+
+@dataclass(slots=True)
+class RatedPlan:
+    """The end of a plan, as a row of a tree, and what is known of its chance of winning."""
+
+    end: Words
+    guess: float
+    value: float
+    outcomes: list[list["RatedPlan"]] | None = None
+
+    @classmethod
+    def ending(cls, end: Words) -> "RatedPlan":
+        guess = chance_of(int(end[SCORE]))
+        return cls(end, guess, guess)
+
+    def mean_reply(self) -> float:
+        """The mean value of the best plan after each outcome, once they have been searched."""
+        if self.outcomes is None:
+            return self.value
+        return fsum(map(_best_value, self.outcomes)) / len(self.outcomes)
+
+
+class Lookahead:
+    def __init__(self, work: PlanWorkspace, seed: int) -> None:
+        self._work, self._seed = work, seed
+        self._outcomes = new_outcomes(REPLIES)
+        self._stop = 0
+
+    def weigh(self, plans: Sequence[RatedPlan], effort: int) -> None:
+        """Improve the values of rival plans, beginning no work after `effort` nodes."""
+        self._stop = int(self._work.status[SPENT]) + effort
+        threshold = 0.25
+        while (
+            threshold * effort >= MIN_WEIGHT and plans[1:] and self._work.status[SPENT] < self._stop
+        ):
+            ranked = sorted(plans, key=lambda plan: -plan.value)
+            best = ranked[0].value
+            # The leader is worth only as much work as its nearest rival.
+            self._deepen(ranked[0], _closeness(ranked[1].value, best), threshold)
+            for plan in ranked[1:]:
+                self._deepen(plan, _closeness(plan.value, best), threshold)
+            threshold /= 2
+
+    def open(self, plan: RatedPlan) -> None:
+        """Search each outcome of a plan, if that is still to do."""
+        if plan.outcomes is None and plan.end[SCORE] != SURE:
+            found = self._outcomes
+            count = search_outcomes(self._work, plan.end, QUICK_BREADTH, self._seed, found)
+            plan.outcomes = [
+                [RatedPlan.ending(end) for end in ends if end[SCORE] != UNFINISHED]
+                for ends in found[:count].copy()
+            ]
+            _back_up(plan)
+
+    def _deepen(self, plan: RatedPlan, weight: float, threshold: float) -> None:
+        if weight * _spread(plan.value) < threshold or self._work.status[SPENT] >= self._stop:
+            return
+        self.open(plan)
+        # The workspace holds one order of the talon, so the tree ends at new stock cards.
+        if not plan.outcomes or load(plan.end).pending == LOOKING:
+            return
+        weight /= len(plan.outcomes)
+        if weight < threshold:
+            return
+        for replies in plan.outcomes:
+            best = _best_value(replies)
+            for reply in replies:
+                self._deepen(reply, weight * _closeness(reply.value, best), threshold)
+        _back_up(plan)
+
+
+def _back_up(plan: RatedPlan) -> None:
+    mean = plan.mean_reply()
+    plan.value = TRUST * plan.guess + (1 - TRUST) * mean if 0 < mean < 1 else mean
+
+
+def _best_value(plans: Sequence[RatedPlan]) -> float:
+    return max((plan.value for plan in plans), default=0)
+
+
+def _spread(chance: float) -> float:
+    """1 for an even chance, and 0 for a certainty."""
+    return 2 * sqrt(chance * (1 - chance))
+
+
+def _closeness(value: float, best: float) -> float:
+    """1 for a value as good as the best, falling to 0."""
+    if value == best:
+        return 1
+    return max(1 - 2 * (best - value) / (DOUBT * _spread((best + value) / 2)), 0) ** 2
+
+
 _RIVALS = 10  # Plans that are weighed against each other.
-_BROADEST = 2000  # Nodes after the first plan,
-_MOST_NODES = 100_000  # and in all.
+_MAX_BREADTH = 2000  # Nodes after the first plan,
+_MAX_NODES = 100_000  # and in all.
 
 
 class Reason(Enum):
@@ -56,13 +174,13 @@ class Planner:
     """It remembers nothing between views. Each thread needs its own."""
 
     def __init__(self, rules: Rules, effort: int) -> None:
-        self.desk = new_desk(weights_for(rules.draw), _MOST_NODES)
+        self.work = new_workspace(weights_for(rules.draw), _MAX_NODES)
         self._rules, self._effort = rules, effort
         self._rivals = new_outcomes(_RIVALS)
 
     @property
     def nodes(self) -> int:
-        return int(self.desk.notes[SPENT])
+        return int(self.work.status[SPENT])
 
     def decide(self, view: State, seed: int, *, steady: bool = False) -> Decision:
         """What to do next.
@@ -70,68 +188,68 @@ class Planner:
         With `steady`, all the views that reversible moves join get the same plan. So a player who
         asks again after every move is never sent back and forth.
         """
-        hand = Hand(self.desk, view)
-        node = hand.node()
-        if hand.play_home(node, hand.safe_at_hand(node)):
-            return Decision(Reason.SAFE, hand.moves)
+        route = Route(self.work, view)
+        node = route.node()
+        if route.play_home(node, route.safe_cards_in_reach(node)):
+            return Decision(Reason.SAFE, route.moves)
         if is_as_good_as_won(node, self._rules.draw):
-            hand.play_home(node, ALL)
-            return Decision(Reason.FINISH, hand.moves)
+            route.play_home(node, ALL)
+            return Decision(Reason.FINISH, route.moves)
         if node.unseen and looking_is_free(node, self._rules.draw):
-            hand.look()
-            return Decision(Reason.FREE_LOOK, hand.moves)
-        return self._plan(hand, self._fullest(node) if steady else node, seed)
+            route.look()
+            return Decision(Reason.FREE_LOOK, route.moves)
+        return self._plan(route, self._fullest(node) if steady else node, seed)
 
     def play_out(self, states: State, unseen: int) -> NDArray[np.bool_]:
         """Which of these games the best-scoring plans win, not knowing these slots of the talon."""
         won, slots = np.zeros(len(states), np.bool_), np.full(len(states), unseen)
-        self.desk.notes[MOST_NODES] = QUICK_NODES
-        play_games(self.desk, states, slots, QUICK_BREADTH, won, new_trail(0))
+        self.work.status[MAX_NODES] = QUICK_NODES
+        play_games(self.work, states, slots, QUICK_BREADTH, won, new_log(0))
         return won
 
-    def worth(self, node: Node, seed: int) -> float:
-        """The chance of winning from a node just read onto the desk, looking one card ahead."""
-        plans = [Plan(_as_row(node), 0, 0)] if node.pending else self.search(node)
+    def worth(self, node: PlanNode, seed: int) -> float:
+        """The chance of winning from the node last read by a route, looking one card ahead."""
+        plans = [RatedPlan(_as_row(node), 0, 0)] if node.pending else self.search(node)
         if not plans:
             return 0
-        self.desk.notes[MOST_NODES] = QUICK_NODES
-        Lookahead(self.desk, seed).open(plans[0])
+        self.work.status[MAX_NODES] = QUICK_NODES
+        Lookahead(self.work, seed).open(plans[0])
         return plans[0].mean_reply()
 
-    def search(self, node: Node) -> list[Plan]:
-        """The best plans by their scores. The search stays on the desk."""
-        self.desk.notes[MOST_NODES] = _MOST_NODES
-        breadth = min(QUICK_BREADTH + self._effort // 10, _BROADEST)
-        search_outcomes(self.desk, _as_row(node), breadth, 0, self._rivals)
-        return [Plan.ending(end) for end in self._rivals[0].copy() if end[SCORE] != UNFINISHED]
+    def search(self, node: PlanNode) -> list[RatedPlan]:
+        """The best plans by their scores. The search stays in the workspace."""
+        self.work.status[MAX_NODES] = _MAX_NODES
+        breadth = min(QUICK_BREADTH + self._effort // 10, _MAX_BREADTH)
+        search_outcomes(self.work, _as_row(node), breadth, 0, self._rivals)
+        return [RatedPlan.ending(end) for end in self._rivals[0].copy() if end[SCORE] != UNFINISHED]
 
-    def _fullest(self, node: Node) -> Node:
+    def _fullest(self, node: PlanNode) -> PlanNode:
         homes = (home for home, _ in rearrangements(node, self._rules.take_back))
         home = max(homes, key=lambda home: (home.bit_count(), home))
         return node._replace(home=home, shown=(node.home | node.shown) & ~home)
 
-    def _plan(self, hand: Hand, node: Node, seed: int) -> Decision:
+    def _plan(self, route: Route, node: PlanNode, seed: int) -> Decision:
         plans = self.search(node)
-        tree = self.desk.tree[1 : self.desk.notes[COUNT]]
+        tree = self.work.tree[1 : self.work.status[COUNT]]
         first_edges = tree[tree[:, PARENT] == 0, EDGE].tolist()[::-1]
         lines = [self._edges(plan.end) for plan in plans] or self._guesses(tree, node)
         if not lines:
             return Decision(Reason.STUCK, [])
         if plans:
-            self.desk.notes[MOST_NODES] = QUICK_NODES
-            Lookahead(self.desk, seed).weigh(plans, self._effort)
+            self.work.status[MAX_NODES] = QUICK_NODES
+            Lookahead(self.work, seed).weigh(plans, self._effort)
             lines = [lines[i] for i in sorted(range(len(plans)), key=lambda i: -plans[i].value)]
         for edge in lines[0]:
-            hand.make(edge)
+            route.make(edge)
         openings = tuple(dict.fromkeys([line[0] for line in lines] + first_edges))
-        return Decision(Reason.PLAN, hand.moves, openings)
+        return Decision(Reason.PLAN, route.moves, openings)
 
-    def _guesses(self, tree: Words, root: Node) -> list[list[int]]:
+    def _guesses(self, tree: Words, root: PlanNode) -> list[list[int]]:
         """A line to play when the search has found no plan, but has not proved the game lost.
 
         Either it ran out of room, or a card that the player forgot can be bared in the waste.
         """
-        if self.desk.notes[CUT_SHORT]:
+        if self.work.status[CUT_SHORT]:
             return [self._edges(row) for row in tree[:1]]
         if not root.unseen:
             return []
@@ -140,12 +258,12 @@ class Planner:
     def _edges(self, end: Words) -> list[int]:
         edges, row = [int(end[EDGE])], end[PARENT]
         while row:
-            edges.append(int(self.desk.tree[row, EDGE]))
-            row = self.desk.tree[row, PARENT]
+            edges.append(int(self.work.tree[row, EDGE]))
+            row = self.work.tree[row, PARENT]
         return edges[::-1]
 
 
-def _as_row(node: Node) -> Words:
+def _as_row(node: PlanNode) -> Words:
     row = np.zeros(SCORE + 1, np.int64)
     store(row, node)
     return row

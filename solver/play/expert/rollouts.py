@@ -14,18 +14,24 @@ from solver.engine.jit import kernel
 from solver.engine.moves import DRAW, FOUNDATION, RECYCLE, Moves, move_card, move_target, play
 from solver.engine.state import State, cards_home, copy_state
 from solver.game.rules import Rules
-from solver.play.compiled import tuned
-from solver.play.compiled.options import first_move, follow_up, main_move
-from solver.play.compiled.referee import MOST_MOVES, Table, new_table, next_step, play_out
-from solver.play.expert.samples import Samples
-from solver.play.expert.steps import unseen_slots
+from solver.play.expert.route import unseen_slots
+from solver.play.rule_based import tuned
+from solver.play.rule_based.board_masks import first_move, follow_up, main_move
+from solver.play.rule_based.referee import (
+    MAX_GAME_MOVES,
+    CompiledReferee,
+    new_referee,
+    next_step,
+    play_out,
+)
+from solver.play.samples import Samples
 
 _RIVALS = 4
 _FEWEST_NODES = 10  # That a sample is taken to cost.
 _WORTH_SAMPLES = 400
 _CONSOLATION = 0.5  # A loss scores this times its share of cards home, as wins may be rare.
 _CONVINCING = 1.0  # Standard errors by which a move must beat the rule-based player's own,
-_HOPELESS = 1.5  # and by which one must trail the best to be dropped.
+_HOPELESS = 1.5  # and by which one must log the best to be dropped.
 
 
 class Rollouts:
@@ -33,8 +39,8 @@ class Rollouts:
 
     def __init__(self, rules: Rules) -> None:
         self.nodes = 0
-        self._mind = tuned.new_mind(clock=rules.clock is not None)
-        self._table = new_table(rules, False)
+        self._policy = tuned.new_policy(clock=rules.clock is not None)
+        self._referee = new_referee(rules, False)
         self.moves_left = rules.max_moves
 
     def choose(self, view: State, effort: int, seed: int) -> list[int]:
@@ -63,21 +69,21 @@ class Rollouts:
 
     def cards_home(self, states: State, stock_known: bool, line: list[int]) -> NDArray[np.int64]:
         """How many cards get home from each state, if play starts with this line."""
-        left = MOST_MOVES if self.moves_left is None else min(self.moves_left, MOST_MOVES)
+        left = MAX_GAME_MOVES if self.moves_left is None else min(self.moves_left, MAX_GAME_MOVES)
         left -= sum(move != RECYCLE for move in line)
-        table = self._table._replace(stock_known=stock_known, max_moves=left)
+        referee = self._referee._replace(stock_known=stock_known, max_moves=left)
         home = np.zeros(len(states), np.int64)
         if left >= 0:
-            self.nodes += _roll_out(self._mind, table, states, np.array(line, np.int16), home)
+            self.nodes += _roll_out(self._policy, referee, states, np.array(line, np.int16), home)
         return home
 
     def _options(self, view: State) -> list[list[int]]:
         """The options with most points, as exact moves. A card's two places count as one."""
-        self._mind.notes[:] = 0
-        count = _weigh(view, self._mind)
+        self._policy.memory[:] = 0
+        count = _score_options(view, self._policy)
         options: dict[tuple[int, bool], int] = {}
-        for index in np.argsort(-self._mind.scores[:count], kind="stable"):
-            option = int(self._mind.options[index])
+        for index in np.argsort(-self._policy.scores[:count], kind="stable"):
+            option = int(self._policy.options[index])
             move = main_move(option)
             card = DRAW if move == DRAW else move_card(move)
             options.setdefault((card, move_target(move) == FOUNDATION), option)
@@ -100,22 +106,24 @@ def _exact_moves(view: State, option: int) -> list[int]:
 
 
 @kernel
-def _weigh(view: State, mind: tuned.Mind) -> int:
-    return tuned.weigh(view, mind)
+def _score_options(view: State, policy: tuned.TunedPolicy) -> int:
+    return tuned.score_options(view, policy)
 
 
 @kernel
-def _roll_out(mind: tuned.Mind, table: Table, states: State, line: Moves, home: Words) -> int:
+def _roll_out(
+    policy: tuned.TunedPolicy, referee: CompiledReferee, states: State, line: Moves, home: Words
+) -> int:
     """Fill in `home`, and return the card moves made."""
     nodes = 0
     for row in range(len(states)):
-        copy_state(table.deal, states[row])
+        copy_state(referee.deal, states[row])
         for index in range(len(line)):
-            play(table.deal, wide(line[index]))
-        play_out(tuned.choose, mind, table, table.deal, 0)
-        home[row] = cards_home(table.seen)
+            play(referee.deal, wide(line[index]))
+        play_out(tuned.choose, policy, referee, referee.deal, 0)
+        home[row] = cards_home(referee.seen)
         index = 0
-        while table.line[index]:
-            nodes += table.line[index] < DRAW
+        while referee.line[index]:
+            nodes += referee.line[index] < DRAW
             index += 1
     return nodes + len(states)

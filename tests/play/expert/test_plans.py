@@ -24,12 +24,11 @@ from solver.engine.state import (
     is_won,
 )
 from solver.game.position import all_cards
-from solver.play.expert.desk import COUNT, PARENT, SCORE
 from solver.play.expert.features import FEATURE_COUNT, describe
 from solver.play.expert.network import BIAS, HIDDEN_LAYER, OUTPUT, UNIT, chance_of, choose_network
-from solver.play.expert.node import load
+from solver.play.expert.node import COUNT, PARENT, SCORE, load
 from solver.play.expert.planner import Planner, Reason
-from solver.play.expert.steps import Hand
+from solver.play.expert.route import Route
 from solver.play.strategies import find_strategy
 
 RULES = [
@@ -118,8 +117,8 @@ def first_scores(position, rules):
     """The nodes and scores of the plans of one edge, and the planner that found them."""
     planner = Planner(rules, 0)
     view = encode(position.observe(stock_known=True), rules)
-    planner.search(Hand(planner.desk, view).node())
-    rows = planner.desk.tree[1 : planner.desk.notes[COUNT]]
+    planner.search(Route(planner.work, view).node())
+    rows = planner.work.tree[1 : planner.work.status[COUNT]]
     return planner, [(load(r), r[SCORE]) for r in rows if r[PARENT] == 0 and load(r).pending]
 
 
@@ -129,9 +128,9 @@ def test_the_compiled_value_is_the_network_that_its_docstring_gives(rules):
     for number in range(1, 11):
         planner, plans = first_scores(deal(number), rules)
         for node, score in plans:
-            rows = planner.desk.rows[: describe(planner.desk, node)]
+            rows = planner.work.rows[: describe(planner.work, node)]
             assert 0 <= rows.min() <= rows.max() < FEATURE_COUNT
-            table = planner.desk.weights[choose_network(node)].astype(float)
+            table = planner.work.weights[choose_network(node)].astype(float)
             first = table[rows].sum(axis=0)
             second = np.maximum(first, 0) @ table[HIDDEN_LAYER:BIAS] + table[BIAS]
             odds = first[0] + np.maximum(second, 0) @ table[OUTPUT]

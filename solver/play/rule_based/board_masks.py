@@ -1,4 +1,11 @@
-"""What a player makes out in a view, as sets: bit n of a set of cards is the card with code n."""
+"""A view as bitboards, and the moves on it that make progress.
+
+A player that keeps to those never repeats a position. An option is one such move, or a move that
+prepares one:
+
+    bits 0-15   the first move
+    bits 16-31  the move that it prepares, or zero
+"""
 
 from typing import NamedTuple
 
@@ -8,6 +15,7 @@ from solver.engine.bits import Words, lowest, wide
 from solver.engine.cards import FIRST_KING, PACK_SIZE, UNKNOWN, Cards, card_of, rank_of
 from solver.engine.chance import below
 from solver.engine.jit import inline
+from solver.engine.moves import FOUNDATION, WASTE, make_move
 from solver.engine.state import (
     DRAW_SIZE,
     HIDDEN,
@@ -23,7 +31,7 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
-from solver.play.compiled.referee import GENERATOR
+from solver.play.rule_based.referee import RNG
 
 PACK = (1 << PACK_SIZE) - 1
 KINGS = 15 << FIRST_KING
@@ -36,7 +44,7 @@ _STRIDES = np.array(
 )
 
 
-class Sight(NamedTuple):
+class BoardMasks(NamedTuple):
     """The face-up cards of the columns, and what can be played on them."""
 
     shown: int
@@ -49,7 +57,7 @@ class Sight(NamedTuple):
 
 
 @inline
-def survey(view: State, columns: Cards) -> Sight:
+def read_board(view: State, columns: Cards) -> BoardMasks:
     """Look at a view, and note each face-up card's column in `columns`."""
     shown = tops = bases = lids = vacant = homeward = 0
     for column in range(COLUMN_COUNT):
@@ -68,7 +76,7 @@ def survey(view: State, columns: Cards) -> Sight:
     for suit in range(4):
         homeward |= 1 << card_of(wide(view[HOME + suit]), suit)
     welcome = children(tops) | (KINGS if vacant else 0)
-    return Sight(shown, tops, bases, lids, vacant, homeward & PACK, welcome)
+    return BoardMasks(shown, tops, bases, lids, vacant, homeward & PACK, welcome)
 
 
 @inline
@@ -107,9 +115,9 @@ def predecessors(cards: int) -> int:
 
 
 @inline
-def movable_runs(sight: Sight) -> int:
+def movable_runs(board: BoardMasks) -> int:
     """The bases worth moving: all but a king that has a column to itself already."""
-    return sight.lids | sight.bases & ~KINGS
+    return board.lids | board.bases & ~KINGS
 
 
 @inline
@@ -133,11 +141,11 @@ def links_to(waiting: int, stock: int) -> int:
 
 
 @inline
-def targets(sight: Sight, columns: Cards, card: int) -> int:
+def targets(board: BoardMasks, columns: Cards, card: int) -> int:
     """The columns that would take a card, by their bits. Of the empty ones, only the first."""
     if card >= FIRST_KING:
-        return sight.vacant & -sight.vacant
-    found, tops = 0, parents(1 << card) & sight.tops
+        return board.vacant & -board.vacant
+    found, tops = 0, parents(1 << card) & board.tops
     while tops:
         found |= 1 << wide(columns[lowest(tops)])
         tops &= tops - 1
@@ -189,10 +197,90 @@ def cards_in(view: State, slots: int) -> int:
 
 
 @inline
-def pick(notes: Words, count: int) -> int:
-    """A random number below `count`, from the mind's generator."""
+def pick(memory: Words, count: int) -> int:
+    """A random number below `count`, from the policy's rng."""
     if count == 1:
         return 0
-    generator, number = below(wide(notes[GENERATOR]), count)
-    notes[GENERATOR] = generator
+    rng, number = below(wide(memory[RNG]), count)
+    memory[RNG] = rng
     return number
+
+
+# Four cards home, four kings, two cards on each column, two on each of eight take-backs, a turn.
+MAX_OPTIONS = 4 + 4 + 14 + 16 + 1
+MOVE_BITS = 16
+
+
+@inline
+def make_option(first: int, then: int) -> int:
+    return then << MOVE_BITS | first
+
+
+@inline
+def first_move(option: int) -> int:
+    return option & (1 << MOVE_BITS) - 1
+
+
+@inline
+def follow_up(option: int) -> int:
+    return option >> MOVE_BITS
+
+
+@inline
+def main_move(option: int) -> int:
+    """The move that makes the progress."""
+    return follow_up(option) or option
+
+
+@inline
+def list_progress(
+    view: State, board: BoardMasks, columns: Cards, stock: int, options: Words
+) -> int:
+    """List cards home, splits that free one, and whole runs and `stock` cards to a column."""
+    count = 0
+    cards = (board.shown | stock) & board.homeward
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        source = WASTE if has(stock, card) else wide(columns[card])
+        home = make_move(card, source, FOUNDATION)
+        if has(board.tops | stock, card):
+            options[count] = home
+            count += 1
+        elif has(board.tops, card ^ 1):
+            cover = neighbour(view, source, card, 1)
+            options[count] = make_option(make_move(cover, source, wide(columns[card ^ 1])), home)
+            count += 1
+    cards = (movable_runs(board) | stock) & board.welcome
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        source = WASTE if has(stock, card) else wide(columns[card])
+        spots = targets(board, columns, card)
+        while spots:
+            options[count] = make_move(card, source, lowest(spots))
+            count += 1
+            spots &= spots - 1
+    return count
+
+
+@inline
+def list_take_backs(
+    view: State, board: BoardMasks, columns: Cards, stock: int, options: Words
+) -> int:
+    """List each take-back that gives a place to a run or a `stock` card that has none."""
+    count = 0
+    cards = foundation_tops(view) & board.welcome
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        column = lowest(targets(board, columns, card))
+        riders = children(1 << card) & (board.bases | stock) & ~board.welcome & ~board.homeward
+        while riders:
+            rider = lowest(riders)
+            riders &= riders - 1
+            source = WASTE if has(stock, rider) else wide(columns[rider])
+            ride = make_move(rider, source, column)
+            options[count] = make_option(make_move(card, FOUNDATION, column), ride)
+            count += 1
+    return count

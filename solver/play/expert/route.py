@@ -24,17 +24,27 @@ from solver.engine.state import (
     State,
 )
 from solver.game.moves import COLUMN_COUNT
-from solver.play.expert.desk import Desk
-from solver.play.expert.edges import CLEAR, LAY, LIFT, LOOK, SHIFT, edge_card, edge_home, edge_kind
+from solver.play.expert.edges import (
+    COLUMN_HOME,
+    COLUMN_MOVE,
+    LOOK,
+    STOCK_HOME,
+    STOCK_MOVE,
+    edge_card,
+    edge_home,
+    edge_kind,
+)
 from solver.play.expert.node import (
-    Node,
+    PlanNode,
+    PlanWorkspace,
+    cards_at,
+    indexes_in_reach,
     lids,
     open_cards,
     read_state,
     stock_is_free,
     welcome_cards,
 )
-from solver.play.expert.reach import cards_at, indexes_in_reach
 from solver.search.prove.masks import below, next_home, safe_cards
 
 
@@ -49,7 +59,7 @@ def each_card(cards: int) -> Iterator[int]:
         cards &= cards - 1
 
 
-def rearrangements(node: Node, take_back: bool) -> Iterator[tuple[int, tuple[int, ...]]]:
+def rearrangements(node: PlanNode, take_back: bool) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Each set of cards home that reversible moves lead to, nearest first, with the cards moved."""
     waiting: deque[tuple[int, tuple[int, ...]]] = deque([(node.home, ())])
     met = {node.home}
@@ -66,36 +76,36 @@ def rearrangements(node: Node, take_back: bool) -> Iterator[tuple[int, tuple[int
                 waiting.append((home ^ 1 << card, (*moved, card)))
 
 
-class Hand:
+class Route:
     """Moves the cards of a copy of a view, and lists the moves. It stops when a card turns up."""
 
-    def __init__(self, desk: Desk, view: State) -> None:
+    def __init__(self, work: PlanWorkspace, view: State) -> None:
         self.view = view.copy()
         self.moves: list[int] = []
-        self._desk = desk
+        self._work = work
         self._draw, self._take_back = int(view[DRAW_SIZE]), bool(view[TAKE_BACK])
 
-    def node(self) -> Node:
-        return read_state(self._desk, self.view, unseen_slots(self.view))
+    def node(self) -> PlanNode:
+        return read_state(self._work, self.view, unseen_slots(self.view))
 
-    def stock_in_reach(self, node: Node) -> int:
+    def stock_in_reach(self, node: PlanNode) -> int:
         """The talon's cards that turning alone brings up. `node` is the latest `self.node()`."""
         this_pass, next_pass = indexes_in_reach(node, self._draw)
-        return cards_at(self._desk, node, this_pass | next_pass)
+        return cards_at(self._work, node, this_pass | next_pass)
 
-    def safe_at_hand(self, node: Node) -> int:
+    def safe_cards_in_reach(self, node: PlanNode) -> int:
         """The cards that lose nothing by going home as soon as they can."""
         stock = node.talon if stock_is_free(node, self._draw) else 0
         return (node.shown | stock) & safe_cards(node.home, self._take_back)
 
-    def play_safe_cards(self) -> Node:
+    def play_safe_cards(self) -> PlanNode:
         """Make the moves home that a normal form takes for granted, and return the node then."""
         while True:
             node = self.node()
-            if not self.play_home(node, self.safe_at_hand(node) & ~lids(node)):
+            if not self.play_home(node, self.safe_cards_in_reach(node) & ~lids(node)):
                 return node
 
-    def play_home(self, node: Node, cards: int) -> bool:
+    def play_home(self, node: PlanNode, cards: int) -> bool:
         """Send one of these cards home if any can go: from a column, or else the nearest."""
         cards &= next_home(node.home)
         if ready := cards & node.shown & open_cards(node.shown, node.bases):
@@ -113,7 +123,7 @@ class Hand:
         ways = rearrangements(node, self._take_back)
         for moved in next(moved for home, moved in ways if _allows(node, home, edge)):
             self.move_card(moved, home=not self.node().home >> moved & 1)
-        self.move_card(card, home=edge_kind(edge) in (CLEAR, LIFT))
+        self.move_card(card, home=edge_kind(edge) in (COLUMN_HOME, STOCK_HOME))
 
     def look(self) -> None:
         """Turn the stock until it shows a card that has not been seen."""
@@ -160,7 +170,7 @@ class Hand:
         self.moves.append(move)
 
 
-def _allows(node: Node, home: int, edge: int) -> bool:
+def _allows(node: PlanNode, home: int, edge: int) -> bool:
     """Whether an edge can be made with these cards home, to the same effect.
 
     The effect is the same if one set of cards home holds the other.
@@ -168,8 +178,8 @@ def _allows(node: Node, home: int, edge: int) -> bool:
     if home & edge_home(edge) not in (home, edge_home(edge)):
         return False
     shown, kind = (node.home | node.shown) & ~home, edge_kind(edge)
-    if kind in (SHIFT, LAY):
+    if kind in (COLUMN_MOVE, STOCK_MOVE):
         movable = welcome_cards(shown, node.bases, 0)
     else:
-        movable = next_home(home) & (open_cards(shown, node.bases) if kind == CLEAR else -1)
+        movable = next_home(home) & (open_cards(shown, node.bases) if kind == COLUMN_HOME else -1)
     return bool(movable >> edge_card(edge) & 1)

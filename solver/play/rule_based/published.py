@@ -41,39 +41,48 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
-from solver.play.compiled.referee import MOST_MOVES, STUCK, Table, next_step, play_deals
-from solver.play.compiled.sight import (
+from solver.play.games import Games
+from solver.play.rule_based.board_masks import (
+    MOVE_BITS,
     PACK,
-    Sight,
+    BoardMasks,
     cards_in,
     children,
+    first_move,
     foundation_tops,
     has,
     movable_runs,
     parents,
     pass_slots,
     pick,
+    read_board,
     slots_in_reach,
     stock_unseen,
-    survey,
     targets,
 )
-from solver.play.games import Games
+from solver.play.rule_based.referee import (
+    MAX_GAME_MOVES,
+    STUCK,
+    CompiledPlayer,
+    CompiledReferee,
+    next_step,
+    play_deals,
+)
 
-# The kinds of move, in greedy's order. An option is its kind above the 16 bits of its move.
+# The kinds of move, in greedy's order. An option is its kind above the `MOVE_BITS` of its move.
 _HOME_UNCOVERS, _TO_HOME, _UNCOVERS, _FROM_STOCK, _TURN, _TAKE_BACK, _OTHER = range(7)
-_MOVE = 0xFFFF
-_MOST_OPTIONS = 64
+_MAX_OPTIONS = 64
 
-# The notes: the position's hash, positions met since the last move that cannot be undone, and
+# The memory: the position's hash, positions met since the last move that cannot be undone, and
 # whether the finish was searched for, with the next and last steps of what was found.
 _HASH, _MET, _SEARCHED, _STEP, _STEPS = range(1, 6)
 _LONGEST_FINISH = PACK_SIZE + STOCK_SIZE
 _FINISH_NODES = 1000
+_SEATS = 256  # More than the cards and piles that a card can lie on.
 
 
-class Mind(NamedTuple):
-    notes: Words
+class PublishedPolicy(NamedTuple):
+    memory: Words
     greedy: bool
     columns: Cards
     met: Words
@@ -82,47 +91,62 @@ class Mind(NamedTuple):
     tried: Words
 
 
-def new_mind(*, greedy: bool) -> Mind:
+def new_player(*, greedy: bool) -> CompiledPlayer:
     rows = _LONGEST_FINISH + 1
-    return Mind(
-        notes=np.zeros(_STEPS + 1, np.int64),
+    policy = PublishedPolicy(
+        memory=np.zeros(_STEPS + 1, np.int64),
         greedy=greedy,
         columns=np.zeros(PACK_SIZE, np.int8),
-        met=np.zeros(MOST_MOVES + _FINISH_NODES, np.int64),
-        options=np.zeros((rows, _MOST_OPTIONS), np.int64),
+        met=np.zeros(MAX_GAME_MOVES + _FINISH_NODES, np.int64),
+        options=np.zeros((rows, _MAX_OPTIONS), np.int64),
         states=np.zeros((rows, STATE_SIZE), np.int8),
         tried=np.zeros(rows, np.int64),
     )
-
-
-@kernel
-def play_all(mind: Mind, table: Table, deals: Cards, seed: int, games: Games) -> int:
-    return play_deals(choose, mind, table, deals, seed, games)
-
-
-@routine
-def choose(view: State, mind: Mind) -> int:
-    notes = mind.notes
-    if not notes[_SEARCHED] and _all_seen(view):
-        notes[_SEARCHED] = 1
-        notes[_STEPS] = _search_finish(view, mind)
-        notes[_MET] = 0
-    if notes[_STEP] < notes[_STEPS]:
-        step = wide(notes[_STEP])
-        notes[_STEP] += 1
-        return wide(mind.options[step, mind.tried[step]]) & _MOVE
-    return _pick_new(view, mind, _list_options(view, mind.columns, mind.options[0], mind.greedy))
+    return CompiledPlayer(policy, play_all)
 
 
 @inline
-def _pick_new(view: State, mind: Mind, count: int) -> int:
+def _ranked(kind: int, move: int) -> int:
+    return kind << MOVE_BITS | move
+
+
+@inline
+def _kind(option: int) -> int:
+    return option >> MOVE_BITS
+
+
+@kernel
+def play_all(
+    policy: PublishedPolicy, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+) -> int:
+    return play_deals(choose, policy, referee, deals, seed, games)
+
+
+@routine
+def choose(view: State, policy: PublishedPolicy) -> int:
+    memory = policy.memory
+    if not memory[_SEARCHED] and _all_seen(view):
+        memory[_SEARCHED] = 1
+        memory[_STEPS] = _search_finish(view, policy)
+        memory[_MET] = 0
+    if memory[_STEP] < memory[_STEPS]:
+        step = wide(memory[_STEP])
+        memory[_STEP] += 1
+        return first_move(wide(policy.options[step, policy.tried[step]]))
+    return _pick_new(
+        view, policy, _list_options(view, policy.columns, policy.options[0], policy.greedy)
+    )
+
+
+@inline
+def _pick_new(view: State, policy: PublishedPolicy, count: int) -> int:
     """One of the listed moves that leads to a new position, or `STUCK`."""
-    options, notes = mind.options[0], mind.notes
+    options, memory = policy.options[0], policy.memory
     while count:
-        index = pick(notes, _front_best_kind(options, count) if mind.greedy else count)
+        index = pick(memory, _front_best_kind(options, count) if policy.greedy else count)
         option = wide(options[index])
-        if _enter(view, mind, option):
-            return option & _MOVE
+        if _enter(view, policy, option):
+            return first_move(option)
         count -= 1
         options[index] = options[count]
     return STUCK
@@ -131,37 +155,37 @@ def _pick_new(view: State, mind: Mind, count: int) -> int:
 @routine
 def _list_options(view: State, columns: Cards, options: Words, idle: bool) -> int:
     """List the moves. With `idle`, also the take-backs on which no waiting run fits."""
-    sight = survey(view, columns)
-    stock = cards_in(view, _slots_on_offer(view, sight))
+    board = read_board(view, columns)
+    stock = cards_in(view, _slots_on_offer(view, board))
     count = 0
-    cards = (sight.tops | stock) & sight.homeward
+    cards = (board.tops | stock) & board.homeward
     while cards:
         card = lowest(cards)
         cards &= cards - 1
         source = WASTE if has(stock, card) else wide(columns[card])
-        kind = _HOME_UNCOVERS if has(sight.lids, card) else _TO_HOME
-        options[count] = kind << 16 | make_move(card, source, FOUNDATION)
+        kind = _HOME_UNCOVERS if has(board.lids, card) else _TO_HOME
+        options[count] = _ranked(kind, make_move(card, source, FOUNDATION))
         count += 1
-    splits = children(sight.homeward & sight.shown & ~sight.tops) & sight.shown & ~sight.bases
-    take_backs = foundation_tops(view) & (PACK if idle else parents(sight.lids))
-    cards = (movable_runs(sight) | splits | stock | take_backs) & sight.welcome
+    splits = children(board.homeward & board.shown & ~board.tops) & board.shown & ~board.bases
+    take_backs = foundation_tops(view) & (PACK if idle else parents(board.lids))
+    cards = (movable_runs(board) | splits | stock | take_backs) & board.welcome
     while cards:
         card = lowest(cards)
         cards &= cards - 1
-        kind, source = _kind_and_source(sight, columns, stock, card)
-        spots = targets(sight, columns, card)
+        kind, source = _kind_and_source(board, columns, stock, card)
+        spots = targets(board, columns, card)
         while spots:
-            options[count] = kind << 16 | make_move(card, source, lowest(spots))
+            options[count] = _ranked(kind, make_move(card, source, lowest(spots)))
             count += 1
             spots &= spots - 1
     if stock_unseen(view):
-        options[count] = _TURN << 16 | DRAW
+        options[count] = _ranked(_TURN, DRAW)
         count += 1
     return count
 
 
 @inline
-def _slots_on_offer(view: State, sight: Sight) -> int:
+def _slots_on_offer(view: State, board: BoardMasks) -> int:
     """Every slot in reach, or with limited passes only the first to come whose card has a place."""
     reach = slots_in_reach(view)
     if view[RECYCLES] == UNLIMITED:
@@ -170,16 +194,16 @@ def _slots_on_offer(view: State, sight: Sight) -> int:
     for slots in (reach & ahead, reach & ~ahead):
         while slots:
             first = slots & -slots
-            if cards_in(view, first) & (sight.welcome | sight.homeward):
+            if cards_in(view, first) & (board.welcome | board.homeward):
                 return first
             slots ^= first
     return 0
 
 
 @inline
-def _kind_and_source(sight: Sight, columns: Cards, stock: int, card: int) -> tuple[int, int]:
-    if has(sight.shown, card):
-        return _UNCOVERS if has(sight.lids, card) else _OTHER, wide(columns[card])
+def _kind_and_source(board: BoardMasks, columns: Cards, stock: int, card: int) -> tuple[int, int]:
+    if has(board.shown, card):
+        return _UNCOVERS if has(board.lids, card) else _OTHER, wide(columns[card])
     return (_FROM_STOCK, WASTE) if has(stock, card) else (_TAKE_BACK, FOUNDATION)
 
 
@@ -188,7 +212,7 @@ def _front_best_kind(options: Words, count: int) -> int:
     """Bring the options of the first kind to the front, and return how many they are."""
     best, ties = _OTHER, 0
     for index in range(count):
-        kind = wide(options[index]) >> 16
+        kind = _kind(wide(options[index]))
         if kind < best:
             best, ties = kind, 0
         if kind == best:
@@ -198,21 +222,27 @@ def _front_best_kind(options: Words, count: int) -> int:
 
 
 @inline
-def _enter(view: State, mind: Mind, option: int) -> bool:
+def _enter(view: State, policy: PublishedPolicy, option: int) -> bool:
     """Note the position after a move, unless it has been met before."""
-    notes, move = mind.notes, option & _MOVE
-    if move == DRAW or move_source(move) == WASTE or option >> 16 in (_HOME_UNCOVERS, _UNCOVERS):
-        notes[_MET] = 0
+    memory, move = policy.memory, first_move(option)
+    if move == DRAW or move_source(move) == WASTE or _kind(option) in (_HOME_UNCOVERS, _UNCOVERS):
+        memory[_MET] = 0
         return True
     card, source, target = move_card(move), move_source(move), move_target(move)
-    after = wide(notes[_HASH]) ^ mix(card << 8 | _seat_of(view, source, card))
-    after ^= mix(card << 8 | _seat_on(view, target))
-    count = wide(notes[_MET])
-    if _holds(mind.met, count, after):
+    after = wide(memory[_HASH]) ^ _placed(card, _seat_of(view, source, card))
+    after ^= _placed(card, _seat_on(view, target))
+    count = wide(memory[_MET])
+    if _holds(policy.met, count, after):
         return False
-    mind.met[count] = notes[_HASH]
-    notes[_HASH], notes[_MET] = after, count + 1
+    policy.met[count] = memory[_HASH]
+    memory[_HASH], memory[_MET] = after, count + 1
     return True
+
+
+@inline
+def _placed(card: int, seat: int) -> int:
+    """A card's share of a position's hash, where it lies on this seat."""
+    return mix(card * _SEATS + seat)
 
 
 @inline
@@ -248,27 +278,29 @@ def _all_seen(view: State) -> bool:
 
 
 @routine
-def _search_finish(view: State, mind: Mind) -> int:
+def _search_finish(view: State, policy: PublishedPolicy) -> int:
     """Search the moves home and from the stock, depth first. Returns the win's length, or 0."""
-    copy_state(mind.states[0], view)
+    copy_state(policy.states[0], view)
     depth = nodes = 0
     fresh = True
     while depth >= 0 and nodes < _FINISH_NODES:
-        state, options = mind.states[depth], mind.options[depth]
+        state, options = policy.states[depth], policy.options[depth]
         if is_won(state):
             return depth
         if fresh:
-            mind.tried[depth] = -1
-            options[_list_options(state, mind.columns, options, mind.greedy)] = _OTHER << 16
-        mind.tried[depth] += 1
-        option = wide(options[mind.tried[depth]])
+            policy.tried[depth] = -1
+            options[_list_options(state, policy.columns, options, policy.greedy)] = _ranked(
+                _OTHER, STUCK
+            )
+        policy.tried[depth] += 1
+        option = wide(options[policy.tried[depth]])
         fresh = False
-        if option & _MOVE == STUCK:
+        if first_move(option) == STUCK:
             depth -= 1
-        elif option >> 16 <= _FROM_STOCK:
-            key = _follow(mind.states[depth + 1], state, option & _MOVE)
-            if not _holds(mind.met, nodes, key):
-                mind.met[nodes] = key
+        elif _kind(option) <= _FROM_STOCK:
+            key = _follow(policy.states[depth + 1], state, first_move(option))
+            if not _holds(policy.met, nodes, key):
+                policy.met[nodes] = key
                 nodes, depth, fresh = nodes + 1, depth + 1, True
     return 0
 

@@ -1,7 +1,7 @@
 """The referee for compiled players.
 
-A player is a routine `choose(view, mind) -> move`. The view is a state in which every unseen card
-is `UNKNOWN`, and the mind holds the player's own arrays: neither leads to the deal. The referee
+A player is a routine `choose(view, policy) -> move`. The view is a state in which every unseen card
+is `UNKNOWN`, and the policy holds the player's own arrays: neither leads to the deal. The referee
 plays on the view, and copies a card into it from the deal only when that card turns up.
 
 A player may name any stock card within reach, and the referee turns the stock to it. It answers
@@ -44,14 +44,15 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import Rules
-from solver.play.games import Games, blank_games, game_chance
+from solver.play.games import Games, blank_games, game_rng
+from solver.play.strategies import Terms
 
 STUCK = 0
-GENERATOR = 0  # Every mind has `notes`, which start a game as zeros but for this one.
-MOST_MOVES = 10_000  # Far beyond any game of a built-in player.
+RNG = 0  # Every policy has `memory`, which starts a game as zeros but for this word.
+MAX_GAME_MOVES = 10_000  # Far beyond any game of a built-in player.
 
 
-class Table(NamedTuple):
+class CompiledReferee(NamedTuple):
     """The referee's arrays, and the terms of play. `line` holds the last game's moves."""
 
     blank: State
@@ -62,69 +63,77 @@ class Table(NamedTuple):
     max_moves: int
 
 
-def new_table(rules: Rules, stock_known: bool) -> Table:
-    allowed = MOST_MOVES if rules.max_moves is None else min(rules.max_moves, MOST_MOVES)
+def new_referee(rules: Rules, stock_known: bool) -> CompiledReferee:
+    allowed = MAX_GAME_MOVES if rules.max_moves is None else min(rules.max_moves, MAX_GAME_MOVES)
     deal, seen = np.zeros((2, STATE_SIZE), np.int8)
-    line = np.zeros(2 * MOST_MOVES + 2, np.int16)  # A recycle for each draw, and a closing zero.
-    return Table(blank_state(rules), deal, seen, line, bool(stock_known), allowed)
+    line = np.zeros(2 * MAX_GAME_MOVES + 2, np.int16)  # A recycle for each draw, and a last zero.
+    return CompiledReferee(blank_state(rules), deal, seen, line, stock_known, allowed)
 
 
-def run(
-    play_all: Callable[..., int], mind: object, table: Table, deals: Cards, seed: int, lines: bool
-) -> Games:
-    """Play each deal with a player's kernel, which passes its arguments on to `play_deals`."""
-    deals = np.require(deals, np.int8, ["C", "W"])
-    games = blank_games(len(deals))
-    if not lines:
-        play_all(mind, table, deals, seed, games)
-        return games
-    kept = []
-    for row in range(len(deals)):
-        one = Games._make([*(column[row : row + 1] for column in games[:-1]), None])
-        kept.append(table.line[: play_all(mind, table, deals[row : row + 1], seed, one)].copy())
-    return games._replace(lines=kept)
+class CompiledPlayer(NamedTuple):
+    """A policy, and the kernel that passes it on to `play_deals`. Each thread needs its own."""
+
+    policy: Any
+    play_all: Callable[..., int]
+
+    def play(self, deals: Cards, terms: Terms) -> Games:
+        deals = np.require(deals, np.int8, ["C", "W"])
+        games, referee = blank_games(len(deals)), new_referee(terms.rules, terms.stock_known)
+        if not terms.lines:
+            self.play_all(self.policy, referee, deals, terms.seed, games)
+            return games
+        kept = []
+        for row in range(len(deals)):
+            one = Games._make([*(column[row : row + 1] for column in games[:-1]), None])
+            size = self.play_all(self.policy, referee, deals[row : row + 1], terms.seed, one)
+            kept.append(referee.line[:size].copy())
+        return games._replace(lines=kept)
 
 
 @inline
-def play_deals(choose: Any, mind: Any, table: Table, deals: Cards, seed: int, games: Games) -> int:
+def play_deals(
+    choose: Any, policy: Any, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+) -> int:
     """Fill in `games`, and return the size of the last one's line."""
     for row in range(len(deals)):
         start = nanoseconds()
-        deal_into(table.deal, table.blank, deals[row])
-        games.moves[row] = play_out(choose, mind, table, table.deal, game_chance(seed, deals[row]))
-        games.won[row] = is_won(table.seen)
-        games.home[row] = cards_home(table.seen)
+        deal_into(referee.deal, referee.blank, deals[row])
+        games.moves[row] = play_out(
+            choose, policy, referee, referee.deal, game_rng(seed, deals[row])
+        )
+        games.won[row] = is_won(referee.seen)
+        games.home[row] = cards_home(referee.seen)
         games.nanoseconds[row] = nanoseconds() - start
     size = 0
-    while table.line[size]:
+    while referee.line[size]:
         size += 1
     return size
 
 
 @inline
-def play_out(choose: Any, mind: Any, table: Table, state: State, generator: int) -> int:
+def play_out(choose: Any, policy: Any, referee: CompiledReferee, state: State, rng: int) -> int:
     """Play from a state with every card known, which is left as it is. Returns the moves made.
 
-    The game ends in `table.seen`, and its moves are in `table.line`, closed by a zero.
+    The game ends in `referee.seen`, and its moves are in `referee.line`, closed by a zero.
     """
-    view = table.seen
-    _mask(view, state, table.stock_known)
-    for note in range(len(mind.notes)):
-        mind.notes[note] = 0
-    mind.notes[GENERATOR] = generator
+    view = referee.seen
+    _mask(view, state, referee.stock_known)
+    for note in range(len(policy.memory)):
+        policy.memory[note] = 0
+    policy.memory[RNG] = rng
     size = made = 0
-    while made < table.max_moves and not is_won(view):
-        chosen = choose(view, mind)
+    while made < referee.max_moves and not is_won(view):
+        chosen = choose(view, policy)
         if chosen == STUCK:
             break
         move = STUCK
-        while move != chosen and made < table.max_moves:
+        while move != chosen and made < referee.max_moves:
             move = next_step(view, chosen)
             _play_and_reveal(view, state, move)
-            table.line[size] = move
+            referee.line[size] = move
             size += 1
             made += move != RECYCLE
-    table.line[size] = STUCK
+    referee.line[size] = STUCK
     return made
 
 

@@ -1,1 +1,0 @@
-from solver.play.samples import Samples as Samples  # MOVED

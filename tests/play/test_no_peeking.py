@@ -1,0 +1,61 @@
+"""Deals that differ only in cards not yet seen get the same moves, from every player."""
+
+import random
+
+import numpy as np
+import pytest
+
+from solver import Position, Rules
+from solver.engine.cards import decode_cards
+from solver.engine.moves import decode_line
+from solver.engine.shuffle import own_deals
+from solver.play.strategies import STRATEGIES, find_strategy
+
+RULES = [
+    Rules(),
+    Rules(draw=1),
+    Rules(draw=1, passes=1),
+    Rules(passes=3, take_back=False),
+    Rules(draw=1, take_back=False),
+    Rules(draw=2, passes=2),
+    Rules(draw=24),
+    Rules(draw=1, clock=240, pace=1.5),
+]
+# The lowest cards of the last columns turn up late, and so do the stock's last cards.
+LATE_IN_COLUMNS, LATE_IN_STOCK = [6, 10, 15, 16, 21, 22, 23], list(range(43, 52))
+
+
+def check_no_peeking(play, stock_known):
+    """`play(deals, rules)` gives the lines of two games, which must agree while they look alike."""
+    rng, compared = random.Random(1), 0
+    late = LATE_IN_COLUMNS + ([] if stock_known else LATE_IN_STOCK)
+    for deal, rules in zip(own_deals(np.arange(len(RULES)) + 1), RULES, strict=True):
+        pair = np.array([deal, deal])
+        pair[1, late] = deal[rng.sample(late, len(late))]
+        here, there = (Position.from_cards(decode_cards(cards)) for cards in pair)
+        for move, twin in zip(*([*line, None] for line in play(pair, rules)), strict=False):
+            if here.observe(stock_known=stock_known) != there.observe(stock_known=stock_known):
+                break
+            assert move == twin, rules
+            if move is not None:
+                here, there = here.play(move, rules=rules), there.play(move, rules=rules)
+                compared += 1
+    assert compared > 4 * len(RULES)
+
+
+def lines_of(spec, stock_known, effort=None):
+    strategy = find_strategy(spec, effort=effort)
+    return lambda deals, rules: map(
+        decode_line, strategy.play(deals, rules, stock_known=stock_known, lines=True).lines
+    )
+
+
+@pytest.mark.parametrize("stock_known", [False, True])
+@pytest.mark.parametrize("name", [*STRATEGIES, "plain+1b+2b+3b+4b+5b"])
+def test_no_player_peeks(name, stock_known):
+    check_no_peeking(lines_of(name, stock_known, effort=500), stock_known)
+
+
+def test_a_player_that_peeks_is_caught():
+    with pytest.raises(AssertionError, match="draw"):
+        check_no_peeking(lines_of("tuned", stock_known=True), stock_known=False)
