@@ -4,18 +4,24 @@ from dataclasses import asdict
 
 import click
 
-from solver.cli.options import json_option, rule_options, rules_for, seed_option
+from solver.cli.options import (
+    is_vegas,
+    json_option,
+    line_order_option,
+    open_game,
+    rule_options,
+    seed_option,
+)
 from solver.cli.output import announce_compiling, note, say, say_board, say_json
 from solver.formats.entry import is_fresh
 from solver.formats.line import deal_line
-from solver.formats.sources import open_deal
 from solver.formats.words import narrate
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move, length
 from solver.game.position import Position, all_cards
 from solver.game.replay import replay
-from solver.game.rules import Rules
+from solver.game.rules import Rules, vegas_score
 from solver.play.strategies import Strategy, find_strategy
 
 
@@ -28,6 +34,7 @@ from solver.play.strategies import Strategy, find_strategy
     help="Any strategy that compare takes.  [default: tuned]",
 )
 @rule_options
+@line_order_option
 @click.option("--stock-known", is_flag=True, help="Show the player the stock's order at the start.")
 @seed_option
 @click.option("--effort", type=int, metavar="N", help="How hard the expert thinks.")
@@ -47,10 +54,12 @@ def watch(
 
     With the same options, it is the very game that `compare` counted.
     """
-    entry, player = open_deal(source), find_strategy(strategy, effort=effort)
-    position, rules = entry.position, rules_for(entry, rules)
+    entry, rules = open_game(source, rules)
+    position, player = entry.position, find_strategy(strategy, effort=effort)
     if not is_fresh(position):
         raise InvalidDealError("this game is part-played: for advice on it, use `klondike hint`")
+    if caveat := player.note(rules):
+        note(caveat)
     announce_compiling()
     moves = _play(player, position, rules, stock_known, seed)
     end = replay(position, moves, rules=rules)
@@ -58,12 +67,16 @@ def watch(
         game = {"strategy": player.name, "deal": deal_line(position), **asdict(rules)}
         terms = {"stock_known": stock_known, "seed": seed}
         outcome = {"won": end.is_won, "cards_home": end.cards_home, "length": length(moves)}
+        if is_vegas():
+            outcome["vegas_score"] = vegas_score(end.cards_home)
         say_json({**game, **terms, **outcome, "moves": list(map(str, moves))})
         return
     stock = "known from the start" if stock_known else "unseen until turned"
     say(f"{player.name} plays deal {entry.name}; {rules}; the stock is {stock}.\n")
     _say_game(position, moves, rules, stock_known, boards)
     say(_outcome(end, length(moves), rules))
+    if is_vegas():
+        say(f"Vegas score: {vegas_score(end.cards_home):+}.")
 
 
 def _play(

@@ -26,3 +26,10 @@ def test_a_part_played_game_is_pointed_to_hint(klondike):
     result = klondike("watch", "-", stdin=str(deal(3).play("draw")))
     assert result.exit_code == 2
     assert "klondike hint" in result.stderr
+
+
+def test_vegas_sets_the_passes_and_shows_the_score(klondike):
+    game = json.loads(klondike("watch", 3, "--vegas", "--json").stdout)
+    assert (game["passes"], game["clock"], game["pace"]) == (3, None, 2.0)
+    assert game["vegas_score"] == 5 * game["cards_home"] - 52
+    assert f"Vegas score: {game['vegas_score']:+}." in klondike("watch", 3, "--vegas").stdout
