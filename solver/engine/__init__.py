@@ -1,1 +1,1 @@
-"""The game compiled: an array-encoded position, exact moves with undo, and batch shuffles."""
+"""The game compiled, each piece once, for the prover, the shortener and the players."""

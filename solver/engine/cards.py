@@ -3,7 +3,8 @@
     code = 4 * rank + (suit ^ 2 * (rank & 1))      rank 0 (ace) to 12, suit 0 to 3 in `CSDH`
 
 The colours swap places at every rank. So twins (same rank and colour) differ only in bit 0, and
-the two cards that a card fits on are `code + 4` and its twin. The layout is lonelybot's.
+in the usual game the two cards that a card fits on are
+`code + 4` and its twin. The layout is lonelybot's.
 """
 
 from collections.abc import Iterable
@@ -11,8 +12,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.jit import inline
 from solver.game.cards import Card
+from solver.jit import inline
 
 Cards = NDArray[np.int8]
 
@@ -36,12 +37,6 @@ def rank_of(card: int) -> int:
 def suit_of(card: int) -> int:
     """0 and 1 are black, 2 and 3 red."""
     return (card & 3) ^ (card >> 1 & 2)
-
-
-@inline
-def fits(card: int, parent: int) -> bool:
-    """Whether `card` may lie on `parent` in a column."""
-    return parent >> 1 == (card >> 1) + 2
 
 
 CARDS = tuple(Card(rank_of(code) + 1, SUIT_ORDER[suit_of(code)]) for code in range(PACK_SIZE))

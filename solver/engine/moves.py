@@ -8,21 +8,21 @@ A move is 15 bits:
     bit  14     set for `DRAW` and `RECYCLE` alone
 """
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import wide
-from solver.engine.cards import CARDS, CODES, FIRST_KING, card_of, fits, rank_of, suit_of
-from solver.engine.jit import inline, routine
+from solver.engine.bitboard import ALL, parents
+from solver.engine.cards import CARDS, CODES, card_of, rank_of, suit_of
 from solver.engine.state import (
     COLUMN_SIZE,
     DRAW_SIZE,
     HIDDEN,
     HOME,
     LENGTH,
-    MOST_RECYCLED,
+    MAX_RECYCLED,
     RECYCLED,
     RECYCLES,
     TAKE_BACK,
@@ -31,17 +31,23 @@ from solver.engine.state import (
     UNLIMITED,
     WASTE_SIZE,
     State,
+    build_of,
     card_at,
+    fillers_of,
     top_card,
+    waste_top,
 )
 from solver.game import moves as plain
 from solver.game.moves import COLUMN_COUNT, Move
+from solver.jit import inline, routine
+from solver.jit.intrinsics import wide
 
 Moves = NDArray[np.int16]
 
 WASTE, FOUNDATION = 7, 8
 DRAW, RECYCLE = 1 << 14, 1 << 14 | 1
-MAX_MOVES = 64  # Four kings into empty columns, two cards for each other column, four home.
+# With three empty columns that take any card: 57 cards into each, 16 onto parents, 4 home, a turn.
+MAX_MOVES = 192
 _TURNED_UP = 1 << 8
 
 
@@ -74,8 +80,18 @@ def can_go_home(state: State, card: int) -> bool:
 def accepts(state: State, column: int, card: int) -> bool:
     """Whether a card may be put on a column."""
     if state[LENGTH + column] == 0:
-        return rank_of(card) == rank_of(FIRST_KING)
-    return fits(card, top_card(state, column))
+        return fillers_of(state) >> card & 1 != 0
+    return parents(1 << card & ALL, build_of(state)) >> top_card(state, column) & 1 != 0
+
+
+@routine
+def locate(state: State, card: int) -> tuple[int, int]:
+    """A known card's column and its depth there; or `WASTE` for the talon, or `FOUNDATION`."""
+    for column in range(COLUMN_COUNT):
+        for depth in range(wide(state[LENGTH + column])):
+            if card_at(state, column, depth) == card:
+                return column, depth
+    return FOUNDATION if rank_of(card) < state[HOME + suit_of(card)] else WASTE, 0
 
 
 @inline
@@ -96,8 +112,7 @@ def generate(state: State, moves: Moves) -> int:
             card = card_at(state, column, depth)
             count = _add_moves(state, moves, count, card, column, depth == length - 1)
     if state[WASTE_SIZE] > 0:
-        card = wide(state[TALON + wide(state[WASTE_SIZE]) - 1])
-        count = _add_moves(state, moves, count, card, WASTE, True)
+        count = _add_moves(state, moves, count, waste_top(state), WASTE, True)
     for suit in range(4):
         if state[TAKE_BACK] and state[HOME + suit] > 0:
             card = card_of(wide(state[HOME + suit]) - 1, suit)
@@ -174,7 +189,7 @@ def _turn(state: State, move: int) -> int:
         state[WASTE_SIZE] = min(waste + wide(state[DRAW_SIZE]), wide(state[TALON_SIZE]))
     else:
         state[WASTE_SIZE] = 0
-        state[RECYCLED] = min(wide(state[RECYCLED]) + 1, MOST_RECYCLED)
+        state[RECYCLED] = min(wide(state[RECYCLED]) + 1, MAX_RECYCLED)
         if state[RECYCLES] != UNLIMITED:
             state[RECYCLES] -= 1
     return record
@@ -226,8 +241,14 @@ def encode_move(state: State, move: Move) -> int:
     if move.card is None:
         return DRAW if move == plain.DRAW else RECYCLE
     card = CODES[move.card]
-    source = FOUNDATION if rank_of(card) < state[HOME + suit_of(card)] else WASTE
-    for column in range(COLUMN_COUNT):
-        if card in state[column * COLUMN_SIZE :][: state[LENGTH + column]].tolist():
-            source = column
-    return make_move(card, source, FOUNDATION if move.column is None else move.column - 1)
+    target = FOUNDATION if move.column is None else move.column - 1
+    return make_move(card, locate(state, card)[0], target)
+
+
+def encode_line(state: State, line: Iterable[Move]) -> Moves:
+    """The engine's form of a line that is legal from this state."""
+    state, moves = state.copy(), []
+    for move in line:
+        moves.append(encode_move(state, move))
+        play(state, moves[-1])
+    return np.array(moves, np.int16)

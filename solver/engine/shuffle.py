@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from solver.engine.bits import Words, wide
 from solver.engine.cards import CODES, PACK_SIZE, Cards, encode_cards
-from solver.engine.chance import below
-from solver.engine.jit import inline, kernel
+from solver.engine.rng import below
 from solver.game.cards import PACK, Card
 from solver.game.moves import COLUMN_COUNT
+from solver.jit import Words, inline, kernel
+from solver.jit.intrinsics import wide
 
 _OWN_PACK = encode_cards(PACK)
 _SOLVITAIRE_PACK = np.array([CODES[Card(r, s)] for r in range(1, 14) for s in "CHSD"], np.int8)
@@ -19,7 +19,7 @@ def own_deals(numbers: Words) -> Cards:
     """Our own deals, numbered 0 to 2⁶³-1.
 
     The pack starts by suit, CDHS, ace to king. SplitMix64 starts at the number. For i from 51
-    down to 1, position i swaps with position `chance.below(i + 1)`. That is the deal line.
+    down to 1, position i swaps with position `rng.below(i + 1)`. That is the deal line.
     """
     deals = np.empty((len(numbers), PACK_SIZE), np.int8)
     _shuffle_own(np.ascontiguousarray(numbers, np.int64), deals)

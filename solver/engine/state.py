@@ -9,6 +9,7 @@
     TALON_SIZE, WASTE_SIZE
     RECYCLES          recycles left, or `UNLIMITED`
     DRAW_SIZE, TAKE_BACK
+    BUILD, SPACES     the rule's place in `_BUILDS` and in `_SPACES`
     RECYCLED          recycles made, up to 127
 
 Bytes past the end of a column or of the talon mean nothing.
@@ -17,13 +18,15 @@ Bytes past the end of a column or of the talon mean nothing.
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import wide
-from solver.engine.cards import CARDS, PACK_SIZE, SUIT_ORDER, UNKNOWN, Cards, encode_cards
-from solver.engine.jit import inline
+from solver.engine.bitboard import SUITS as SUIT_MASKS
+from solver.engine.cards import CARDS, CODES, PACK_SIZE, SUIT_ORDER, UNKNOWN, Cards
 from solver.game.cards import SUITS, Card
+from solver.game.errors import InvalidOptionError
 from solver.game.moves import COLUMN_COUNT
-from solver.game.position import Layout, Observation, Position
-from solver.game.rules import STOCK_SIZE, Rules
+from solver.game.position import Layout, Observation, Position, check_build
+from solver.game.rules import HOUSE_RULES, STOCK_SIZE, Build, Rules, Spaces, fills
+from solver.jit import inline
+from solver.jit.intrinsics import wide
 
 State = NDArray[np.int8]
 
@@ -34,14 +37,24 @@ HOME = HIDDEN + COLUMN_COUNT
 TALON = HOME + 4
 TALON_SIZE = TALON + STOCK_SIZE
 WASTE_SIZE, RECYCLES, DRAW_SIZE, TAKE_BACK, RECYCLED = range(TALON_SIZE + 1, TALON_SIZE + 6)
+BUILD, SPACES = RECYCLED + 1, RECYCLED + 2
 STATE_SIZE = 192
 UNLIMITED = -1
-MOST_RECYCLED = 127
+MAX_RECYCLED = 127
+MOST_RECYCLED = MAX_RECYCLED  # MOVED
+
+SCOPE = HOUSE_RULES  # The rules that the engine plays.
+_BUILDS: tuple[Build, ...] = ("alternate", "same-suit", "any-suit")  # As in `bitboard.py`.
+_SPACES: tuple[Spaces, ...] = ("king", "any", "none")
+_FILLERS = tuple(sum(1 << CODES[card] for card in CARDS if fills(card, s)) for s in _SPACES)
 
 
 def blank_state(rules: Rules) -> State:
     """A state with these rules and no cards, for `deal_into`."""
+    if outside := SCOPE.outside(rules):
+        raise InvalidOptionError(f"the compiled game does not know the rule: {outside[0]}")
     state = np.zeros(STATE_SIZE, np.int8)
+    state[BUILD], state[SPACES] = _BUILDS.index(rules.build), _SPACES.index(rules.spaces)
     state[RECYCLES] = UNLIMITED if rules.passes is None else rules.passes - 1
     state[DRAW_SIZE] = rules.draw
     state[TAKE_BACK] = rules.take_back
@@ -50,19 +63,20 @@ def blank_state(rules: Rules) -> State:
 
 def encode(layout: Layout[Card | None], rules: Rules) -> State:
     """The state of a position or observation. The clock is not part of it."""
-    state = blank_state(rules)
+    check_build(layout, rules)
+    state = bytearray(blank_state(rules).tobytes())
     for column, (down, run) in enumerate(zip(layout.hidden, layout.shown, strict=True)):
-        cards = encode_cards((*down, *run))
-        state[column * COLUMN_SIZE :][: len(cards)] = cards
+        cards, start = [CODES[card] for card in (*down, *run)], column * COLUMN_SIZE
+        state[start : start + len(cards)] = cards
         state[LENGTH + column], state[HIDDEN + column] = len(cards), len(down)
     state[HOME:TALON] = [layout.foundations[SUITS.index(suit)] for suit in SUIT_ORDER]
-    talon = encode_cards((*layout.waste, *layout.stock))
-    state[TALON:][: len(talon)] = talon
+    talon = [CODES[card] for card in (*layout.waste, *layout.stock)]
+    state[TALON : TALON + len(talon)] = talon
     state[TALON_SIZE], state[WASTE_SIZE] = len(talon), len(layout.waste)
-    state[RECYCLED] = min(layout.recycles, MOST_RECYCLED)
+    state[RECYCLED] = min(layout.recycles, MAX_RECYCLED)
     if rules.passes is not None:
         state[RECYCLES] = max(rules.passes - 1 - layout.recycles, 0)
-    return state
+    return np.frombuffer(state, np.int8)
 
 
 def decode_observation(state: State) -> Observation:
@@ -89,6 +103,7 @@ def _piles(state: State) -> dict[str, object]:
         "stock": cards(TALON, data[WASTE_SIZE], data[TALON_SIZE]),
         "foundations": [data[HOME + SUIT_ORDER.index(suit)] for suit in SUITS],
         "recycles": data[RECYCLED],
+        "build": _BUILDS[data[BUILD]],
     }
 
 
@@ -123,6 +138,32 @@ def card_at(state: State, column: int, depth: int) -> int:
 def top_card(state: State, column: int) -> int:
     """The exposed card of a column that is not empty."""
     return card_at(state, column, wide(state[LENGTH + column]) - 1)
+
+
+@inline
+def waste_top(state: State) -> int:
+    """The waste's top card, or -1."""
+    return wide(state[TALON + wide(state[WASTE_SIZE]) - 1]) if state[WASTE_SIZE] else -1
+
+
+@inline
+def build_of(state: State) -> int:
+    return wide(state[BUILD])
+
+
+@inline
+def fillers_of(state: State) -> int:
+    """The cards that may enter an empty column, as a bitboard."""
+    return _FILLERS[wide(state[SPACES])]
+
+
+@inline
+def home_cards(state: State) -> int:
+    """The cards on the foundations, as a bitboard."""
+    cards = 0
+    for suit in range(4):
+        cards |= SUIT_MASKS[suit] & (1 << 4 * wide(state[HOME + suit])) - 1
+    return cards
 
 
 @inline

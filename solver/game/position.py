@@ -9,7 +9,7 @@ from solver.game import validate
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT, Move
-from solver.game.rules import DEFAULT_RULES, OPTIONS, Build, Rules
+from solver.game.rules import DEFAULT_RULES, OPTIONS, Build, Rules, with_moves_left
 from solver.game.table import Table
 from solver.game.values import whole_number
 
@@ -62,7 +62,7 @@ class Layout(Generic[Face]):
 
     def legal_moves(self, *, rules: Rules | None = None) -> list[Move]:
         """Every move that the rules allow here."""
-        return list(lay_out(self, rules_of(self, rules)).legal_moves())
+        return lay_out(self, rules_of(self, rules)).legal_moves()
 
     def __str__(self) -> str:
         from solver.game.drawing import board_text
@@ -132,8 +132,11 @@ def all_cards(layout: Layout[Card | None]) -> list[Card | None]:
 
 
 def rules_of(layout: object, rules: Rules | None) -> Rules:
-    """The rules given; or else those that an observation handed to a strategy carries."""
-    return getattr(layout, "rules", DEFAULT_RULES) if rules is None else rules
+    """The rules given; or else an observation's own, with the moves still left on its clock."""
+    if rules is not None:
+        return rules
+    own, left = getattr(layout, "rules", DEFAULT_RULES), getattr(layout, "moves_left", None)
+    return own if left is None else with_moves_left(own, left)
 
 
 def check_build(layout: Layout[Card | None], rules: Rules) -> None:

@@ -1,14 +1,23 @@
 """The rules of play, on cards that can be moved in place."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
 
-from solver.game.cards import KING, SUITS, Card
+from solver.game.cards import KING, PACK, SUITS, Card
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import COLUMN_COUNT, DRAW, RECYCLE, Move
-from solver.game.rules import Rules, fills, fits
+from solver.game.rules import Build, Rules, Spaces, fills, fits
 
 # Where a card can be lifted from, besides the columns 0 to 6.
 WASTE, FOUNDATION = -1, -2
+_EMPTY = "empty"  # In place of a column's top card.
+
+
+@cache
+def _welcome(build: Build, spaces: Spaces) -> dict[object, frozenset[Card]]:
+    """The cards that may be put on each top card of a column."""
+    on_cards = {top: frozenset(card for card in PACK if fits(card, top, build)) for top in PACK}
+    return {_EMPTY: frozenset(c for c in PACK if fills(c, spaces)), None: frozenset(), **on_cards}  # type: ignore[dict-item]
 
 
 class Table:
@@ -35,6 +44,7 @@ class Table:
         self.waste = list(waste)
         self.home = dict(zip(SUITS, foundations, strict=True))
         self.recycles = recycles
+        self._welcome = _welcome(rules.build, rules.spaces)
 
     @property
     def is_won(self) -> bool:
@@ -42,55 +52,48 @@ class Table:
 
     def play(self, move: Move) -> None:
         """Make a move, or raise `IllegalMoveError` saying why not and change nothing."""
-        fault = self.fault(move)
-        if fault:
+        kind, card, column = move
+        source = None if card is None else self.source(card)
+        if fault := self._fault(move, source):
             raise IllegalMoveError(fault)
-        if move.card is not None:
-            cards = self._lift(move.card)
-            if move.column is None:
-                self.home[move.card.suit] += 1
+        if card is not None and source is not None:
+            cards = self._lift(card, source)
+            if column is None:
+                self.home[card.suit] += 1
             else:
-                self.shown[move.column - 1] += cards
-        elif move.kind == "draw":
-            for _ in range(min(self.rules.draw, len(self.stock))):
-                self.waste.append(self.stock.pop())
+                self.shown[column - 1] += cards
+        elif kind == "draw":
+            self.waste += self.stock[: -self.rules.draw - 1 : -1]
+            del self.stock[-self.rules.draw :]
         else:
             self.stock, self.waste = self.waste[::-1], []
             self.recycles += 1
 
     def fault(self, move: Move) -> str | None:
         """Why the rules forbid a move, or `None` if they allow it."""
-        kind, card, column = move
-        if card is not None:
-            if kind == "home" and column is None:
-                return self._home_fault(card)
-            if kind == "column" and column is not None and 1 <= column <= COLUMN_COUNT:
-                return self._column_fault(card, column - 1)
-        elif move == DRAW:
-            return None if self.stock else "the stock is empty"
-        elif move == RECYCLE:
-            return self._recycle_fault()
-        return f"{tuple(move)} is not a move"
+        return self._fault(move, None if move.card is None else self.source(move.card))
 
-    def legal_moves(self) -> Iterator[Move]:
+    def legal_moves(self) -> list[Move]:
         """Every move that the rules allow, useful or not."""
-        cards = [card for run in self.shown for card in run] + self.waste[-1:]
-        cards += [Card(height, suit) for suit, height in self.home.items() if height]
+        welcome = [self._welcome[run[-1] if run else _EMPTY] for run in self.shown]
+        anywhere = frozenset[Card]().union(*welcome)
         moves = []
-        for card in filter(None, cards):
-            if card.rank == self.home[card.suit] + 1:
-                moves.append(Move("home", card))
-            for column in range(COLUMN_COUNT):
-                if self.accepts(column, card):
-                    moves.append(Move("column", card, column + 1))
-        return (move for move in [*moves, DRAW, RECYCLE] if self.fault(move) is None)
+        for pile in (*self.shown, self.waste[-1:], self._returnable()):
+            for card in pile:
+                if card is not None and card is pile[-1] and self._is_next_home(card):
+                    moves.append(Move("home", card))
+                if card in anywhere:
+                    moves += [
+                        Move("column", card, n) for n, w in enumerate(welcome, 1) if card in w
+                    ]
+        if self.stock or not self._recycle_fault():
+            moves.append(DRAW if self.stock else RECYCLE)
+        return moves
 
     def accepts(self, column: int, card: Card) -> bool:
         """Whether a card may be put on a column, counted from 0."""
         run = self.shown[column]
-        if not run:
-            return fills(card, self.rules.spaces)
-        return run[-1] is not None and fits(card, run[-1], self.rules.build)
+        return card in self._welcome[run[-1] if run else _EMPTY]
 
     def source(self, card: Card) -> int | None:
         """The column (from 0), `WASTE` or `FOUNDATION` where a card lies within reach."""
@@ -101,6 +104,29 @@ class Table:
                 return column
         return FOUNDATION if self.home.get(card.suit) == card.rank > 0 else None
 
+    def _is_next_home(self, card: Card) -> bool:
+        return card.rank == self.home[card.suit] + 1
+
+    def _returnable(self) -> list[Card | None]:
+        if not self.rules.take_back:
+            return []
+        return [Card(height, suit) for suit, height in self.home.items() if height]
+
+    def _fault(self, move: Move, source: int | None) -> str | None:
+        kind, card, column = move
+        if card is None:
+            if move == DRAW:
+                return None if self.stock else "the stock is empty"
+            if move == RECYCLE:
+                return self._recycle_fault()
+        elif source is None:
+            return self._out_of_reach(card)
+        elif kind == "home" and column is None:
+            return self._home_fault(card, source)
+        elif kind == "column" and column is not None and 1 <= column <= COLUMN_COUNT:
+            return self._column_fault(card, source, column - 1)
+        return f"{tuple(move)} is not a move"
+
     def _recycle_fault(self) -> str | None:
         if self.stock:
             return "the stock is not empty yet"
@@ -110,22 +136,16 @@ class Table:
             return "no passes are left"
         return None
 
-    def _home_fault(self, card: Card) -> str | None:
-        source = self.source(card)
-        if source is None:
-            return self._out_of_reach(card)
+    def _home_fault(self, card: Card, source: int) -> str | None:
         if source == FOUNDATION:
             return f"{card} is already on its foundation"
         if source != WASTE and self.shown[source][-1] != card:
             return f"{card} lies under {self.shown[source][-1]} in column {source + 1}"
-        if card.rank != self.home[card.suit] + 1:
+        if not self._is_next_home(card):
             return f"{card} cannot go home before {Card(self.home[card.suit] + 1, card.suit)}"
         return None
 
-    def _column_fault(self, card: Card, column: int) -> str | None:
-        source = self.source(card)
-        if source is None:
-            return self._out_of_reach(card)
+    def _column_fault(self, card: Card, source: int, column: int) -> str | None:
         if source == FOUNDATION and not self.rules.take_back:
             return f"{card} is on its foundation, and take-backs are off"
         if source == column:
@@ -133,9 +153,7 @@ class Table:
         if self.accepts(column, card):
             return None
         if not self.shown[column]:
-            allowed = (
-                "only a king" if fills(Card(KING, card.suit), self.rules.spaces) else "no card"
-            )
+            allowed = "only a king" if self._welcome[_EMPTY] else "no card"
             return f"{allowed} may enter empty column {column + 1}"
         top = self.shown[column][-1]
         return f"{card} does not fit on {top or 'the unknown card'} in column {column + 1}"
@@ -152,10 +170,8 @@ class Table:
             return f"{card} is not its foundation's top card"
         return f"{card} is not in sight"
 
-    def _lift(self, card: Card) -> list[Card | None]:
+    def _lift(self, card: Card, source: int) -> list[Card | None]:
         """Take a card, with all that lies on it, and turn up the card that this uncovers."""
-        source = self.source(card)
-        assert source is not None
         if source == WASTE:
             return [self.waste.pop()]
         if source == FOUNDATION:

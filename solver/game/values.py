@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -33,8 +34,10 @@ def _is_whole(value: object) -> bool:
 
 def seconds(name: str, value: object) -> float:
     """Return an option's value as a `float`, or raise unless it is a positive, finite time."""
-    if isinstance(value, Real) and not isinstance(value, bool) and 0 < value < math.inf:  # type: ignore[operator]
-        return float(min(value, 1e300))
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):
+            if 0 < float(value) < math.inf:
+                return float(value)
     raise InvalidOptionError(f"{name} must be a positive number of seconds, not {value!r}")
 
 

@@ -7,17 +7,20 @@ import pytest
 
 from solver.engine import moves
 from solver.engine.cards import decode_cards
-from solver.engine.jit import kernel
 from solver.engine.shuffle import own_deals
 from solver.engine.state import blank_state, deal_into, decode, decode_observation, encode
 from solver.game.position import Position
 from solver.game.rules import Rules
+from solver.jit import kernel
 
 RULES = [
     Rules(),
     Rules(draw=1, passes=1),
     Rules(draw=2, passes=3, take_back=False),
     Rules(draw=24, passes=2),
+    Rules(spaces="any"),
+    Rules(spaces="none", build="any-suit"),
+    Rules(draw=1, spaces="any", build="same-suit"),
 ]
 
 
@@ -66,7 +69,7 @@ def engine_perft(state, lists, stack):
 
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_perft_agrees_with_the_plain_rules(rules):
-    depth = 4
+    depth = 4 if rules.spaces == "king" else 3
     for number in range(3):
         for position in list(wander(dealt(number), rules, number, 121))[::40]:
             state = encode(position, rules)

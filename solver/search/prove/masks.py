@@ -1,8 +1,4 @@
-"""Sets of cards as 52-bit masks: bit n is the card whose code is n (see `engine/cards.py`).
-
-Each rank is four bits, and each pair of twins two. A card's parents lie four bits up.
-"""
-
+# MOVED to engine/bitboard.py
 from solver.engine.bits import popcount
 from solver.engine.cards import PACK_SIZE, suit_of
 from solver.engine.jit import inline

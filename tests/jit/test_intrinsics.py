@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from solver.engine import bits
-from solver.engine.jit import kernel
+from solver.jit import intrinsics, kernel
 
 ONE = ["popcount", "lowest", "highest"]
 TWO = ["deposit", "extract", "wrapping_mul", "wrapping_add"]
@@ -18,13 +17,13 @@ def masks(seed):
 
 @pytest.mark.parametrize("name", ONE)
 def test_instructions_of_one_mask(name):
-    plain = getattr(bits, name)
+    plain = getattr(intrinsics, name)
     compiled = kernel(lambda mask: plain(mask))
     assert list(map(compiled, masks(1))) == list(map(plain, masks(1)))
 
 
 @pytest.mark.parametrize("name", TWO)
 def test_instructions_of_two_masks(name):
-    plain = getattr(bits, name)
+    plain = getattr(intrinsics, name)
     compiled = kernel(lambda a, b: plain(a, b))
     assert list(map(compiled, masks(1), masks(2))) == list(map(plain, masks(1), masks(2)))
