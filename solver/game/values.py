@@ -137,6 +137,9 @@ class Unlimited(Kind):
             value == math.inf or (value != value and isinstance(self.limit, Count))
         ):
             return None
+        if isinstance(value, str) and isinstance(self.read(value), str):
+            noun = "a whole number" if isinstance(self.limit, Count) else "a number of seconds"
+            raise InvalidOptionError(f"{name}: {value!r} is neither {noun} nor {self.word!r}")
         return self.limit.check(name, value)
 
     def read(self, text: str) -> object:
