@@ -18,7 +18,7 @@ from solver.formats.spelling import is_mostly_cards
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
 from solver.game.rules import OPTIONS, Rules, vegas_passes
-from solver.game.values import Seconds, Switch, Unlimited
+from solver.game.values import Seconds, Switch
 from solver.search.limits import Limits
 
 Callback = Callable[..., Any]
@@ -107,17 +107,10 @@ def rule_option(name: str) -> Decorator:
     if isinstance(kind, Switch):
         return click.option(f"--{flag}/--no-{flag}", default=option.default, help=described)
     is_time = isinstance(getattr(kind, "limit", kind), Seconds)
-
-    def read(_context: click.Context, _parameter: click.Parameter, text: str) -> object:
-        if isinstance(kind, Unlimited) and isinstance(kind.read(text.strip().lower()), str):
-            limit = "a time" if is_time else "a whole number"
-            raise click.BadParameter(f"{text!r} is neither {limit} nor {kind.word!r}")
-        return option.read(text)
-
     return click.option(
         f"--{flag}",
         default=usual,
-        callback=read,
+        callback=lambda _context, _parameter, text: option.read(text),
         metavar="|".join(kind.choices) or ("S" if is_time else "N"),
         help=described,
     )
