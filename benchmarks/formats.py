@@ -2,7 +2,8 @@
 
     python -m benchmarks.formats FOLDER
 
-FOLDER holds `files/expected.tsv`, `files/numbers.tsv` and the files that they list.
+FOLDER holds `files/expected.tsv`, `files/numbers.tsv` the files that they list, a game that
+KPatience saved and Klondike-Solver's saved output.
 """
 
 import csv
@@ -12,10 +13,12 @@ from pathlib import Path
 
 import click
 
-from solver import InvalidDealError, Rules, deal, parse, solve
+from solver import InvalidDealError, Rules, deal, parse, replay, solve
 from solver.formats.line import deal_line
-from solver.formats.sources import open_deals
+from solver.formats.move_lists import open_moves
+from solver.formats.sources import open_deal, open_deals
 from solver.formats.writing import write
+from solver.game.moves import length
 
 Row = dict[str, str]
 
@@ -36,8 +39,8 @@ def file_fault(row: Row, folder: Path) -> str | None:
     formats = DECK_FILE_PARTS if row["format"] == "deck-file" else {row["format"]}
     if first.format not in formats:
         return f"read as {first.format}, not {row['format']}"
-    if first.draw != (draw if row["format"] == "sigoden" else None):
-        return f"states draw {first.draw}"
+    if first.stated != ({"draw": draw} if row["format"] == "sigoden" else {}):
+        return f"states {first.stated}"
     if row["deal_line"] != "-" and deal_line(first.layout) != row["deal_line"]:
         return f"read as {deal_line(first.layout)}"
     if any(parse(write(entry, row["format"])) != entry.layout for entry in entries):
@@ -47,8 +50,33 @@ def file_fault(row: Row, folder: Path) -> str | None:
 
 
 def number_fault(row: Row) -> str | None:
-    line = deal_line(deal(int(row["number"]), family=row["family"]))
+    line = deal_line(deal(row["number"], family=row["family"]))
     return None if line == row["deal_line"] else f"dealt as {line}"
+
+
+def saved_game_fault(folder: Path) -> str | None:
+    """KPatience's save holds the position and the draw of the board text beside it."""
+    saved, expected = (
+        open_deal(folder / f"kpat-mid-game.{end}") for end in ("kpat", "expected.txt")
+    )
+    is_right = saved.layout == expected.layout and expected.stated.items() <= saved.stated.items()
+    return None if is_right else f"read as\n{write(saved, 'board')}"
+
+
+def saved_output_fault(path: Path) -> str | None:
+    """Klondike-Solver's output holds its deal 1, and a win of it in 121 moves at draw 1."""
+    position, rules = open_deal(path).position, Rules(draw=1)
+    moves = open_moves([str(path)], position, rules)
+    if position != deal("klondike-solver:1"):
+        return f"read as {deal_line(position)}"
+    is_right = replay(position, moves, rules=rules).is_won and length(moves) == 121
+    return None if is_right else f"its {length(moves)} moves are not that win"
+
+
+def address_fault(row: Row) -> str | None:
+    entry = open_deal(f"https://greenfelt.net/klondike3?game={row['number']}")
+    is_right = deal_line(entry.layout) == row["deal_line"] and entry.stated == {"draw": 3}
+    return None if is_right else f"read as {deal_line(entry.layout)}, {entry.stated}"
 
 
 def read_table(path: Path) -> list[Row]:
@@ -70,11 +98,15 @@ def report(table: str, faults: list[tuple[str, str | None]]) -> bool:
 def main(folder: Path) -> None:
     files = folder / "files"
     read = [(row["file"], file_fault(row, files)) for row in read_table(files / "expected.tsv")]
-    dealt = [
-        (f"{row['family']}:{row['number']}", number_fault(row))
-        for row in read_table(files / "numbers.tsv")
+    numbers = read_table(files / "numbers.tsv")
+    dealt = [(f"{row['family']}:{row['number']}", number_fault(row)) for row in numbers]
+    others = [
+        ("kpat-mid-game.kpat", saved_game_fault(files)),
+        ("ks-output.txt", saved_output_fault(files / "ks-output.txt")),
+        *((row["number"], address_fault(row)) for row in numbers if row["family"] == "greenfelt"),
     ]
-    passed = [report("expected.tsv", read), report("numbers.tsv", dealt)]
+    tables = {"expected.tsv": read, "numbers.tsv": dealt, "saves and addresses": others}
+    passed = [report(*table) for table in tables.items()]
     sys.exit(0 if all(passed) else 1)
 
 

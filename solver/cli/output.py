@@ -58,7 +58,7 @@ def note(text: str) -> None:
 @cache
 def announce_compiling() -> None:
     """Say so if a kernel has to be compiled. This imports Numba: call it once input is read."""
-    from solver.engine.jit import on_compile
+    from solver.jit import on_compile
 
     on_compile(lambda: note("Compiling for this machine (first run only; up to a minute)..."))
 

@@ -95,17 +95,19 @@ class Draft(NamedTuple):
     piles: Piles
     format: str
     stated: Stated = NOTHING_STATED
+    name: str = ""
     id: str = ""
     family: str = ""
     notice: str = ""
 
-    def entry(self, name: str, build: Build | None = None) -> Entry:
+    def entry(self, where: str, build: Build | None = None) -> Entry:
         """Check it, with its runs by `build`, or else by the rules that it states."""
         rules = Rules(**self.stated) if self.stated else DEFAULT_RULES
         told = self._asdict()
         layout = told.pop("piles").layout(build or rules.build)
         check_passes(layout, rules)
-        return Entry(layout=layout, name=self.id if self.format == "number" else name, **told)
+        told["name"] = self.name or where + (f" (id {self.id})" if self.id else "")
+        return Entry(layout=layout, **told)
 
 
 def check_passes(layout: Position | Observation, rules: Rules) -> None:

@@ -238,7 +238,7 @@ class DealRange:
         return start if self.first == self.last else f"{start}-{self.last}"
 
 
-def deal_name(family: str, number: int) -> str:
+def deal_name(family: str, number: object) -> str:
     """A deal's name as commands take it: `42` or `solvitaire:22`."""
     return f"{_PREFIXES.get(family, f'{family}:')}{number}"
 
@@ -261,7 +261,7 @@ def number_draft(text: str) -> Draft:
     if deals is None or deals.size > 1:
         raise InvalidDealError(f"{text[:40]!r} is not one deal number")
     cards = FAMILIES[deals.family].shuffle(deals.first)
-    return Draft(by_columns(cards), "number", id=str(deals), family=deals.family)
+    return Draft(by_columns(cards), "number", name=str(deals), id=str(deals), family=deals.family)
 
 
 def deal(number: int | str, *, family: str = OWN) -> Position:

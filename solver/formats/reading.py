@@ -1,22 +1,25 @@
 """Read deals from text in any format, which is told from the content. It opens no file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from solver.formats import board, line, other_solvers
+from solver.formats import apps, board, line, other_solvers
 from solver.formats.entry import Draft, Entry
-from solver.formats.families import FAMILIES, number_draft
+from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.spelling import count_cards, is_mostly_cards
+from solver.formats.spreadsheet import Sheet, find_sheet, stated_in
 from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, take_json
-from solver.game.errors import InvalidDealError, KlondikeError
+from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Observation, Position
 from solver.game.rules import OPTIONS, Build, Rules
 from solver.game.values import Choice
 
 Reader = Callable[[Lines], Draft]
 
+_MAX_LINES_ABOVE_ROWS = 6
+_MAX_ID_LENGTH = 80
 _OWN_NUMBERS = re.compile(r"-?[0-9]{1,20}(?:-[0-9]+)?")
 _FAMILY_NUMBERS = re.compile(r"([a-z-]+) ?:\s*(?:#|ms)?(-?[0-9][0-9-]*)", re.IGNORECASE)
 _KSOLVE_RANDOM = re.compile(r"(?:ran ?:|r )\s*[0-9]+", re.IGNORECASE)
@@ -51,17 +54,27 @@ def read_entries(
     """Every deal in a text, of which there is at least one. `build` overrides a stated one."""
     Choice(tuple(LINE_ORDERS)).check("line_order", line_order)
     text = decode(data)
+    try:
+        if draft := apps.read_whole_file(text):
+            yield draft.entry("the saved game", build)
+            return
+    except InvalidOptionError as error:
+        raise InvalidDealError(str(error)) from None
     lines = Lines(text)
     if lines.peek() is None:  # Then `#42` was meant as a deal, and not as a comment.
         lines = Lines(_HASH_BEFORE_NUMBER.sub("", text))
     if lines.peek() is None:
         raise InvalidDealError("found no deal: the input is empty, or only comments")
-    if _starts_with_title(lines):
+    sheet = _take_header(lines)
+    if sheet is None and _starts_with_title(lines):
         lines.take()
     while first := lines.peek():
-        reader = _reader_for(first, lines, line_order) or partial(line.read, order=line_order)
+        if sheet and first.raw == sheet.header:  # Two files were joined.
+            lines.take()
+            continue
         try:
-            entry = reader(lines).entry(f"line {first.number}", build)
+            draft = _read_row(lines, sheet, line_order) if sheet else _read_any(lines, line_order)
+            entry = draft.entry(f"line {first.number}", build)
         except LocatedError:
             raise
         except KlondikeError as error:
@@ -72,10 +85,18 @@ def read_entries(
         yield entry
 
 
+def _read_any(lines: Lines, order: LineOrder) -> Draft:
+    first = lines.peek()
+    reader = _reader_for(first, lines, order) if first else None
+    return reader(lines) if reader else line.read(lines, order)
+
+
 def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Reader | None:
     """The reader for what starts on this line, unless that is a deal line or nothing known."""
     if opens_json(first):
         return partial(_read_json, order=order)
+    if apps.ADDRESS.fullmatch(first.text):
+        return apps.read_address
     if first.label:
         if other_solvers.is_talon(first):
             return other_solvers.read_pysol
@@ -94,6 +115,47 @@ def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Read
     if _KSOLVE_RANDOM.fullmatch(first.text) or _FAMILY_NUMBERS.fullmatch(first.text):
         return _read_number
     return None
+
+
+def _take_header(lines: Lines) -> Sheet | None:
+    """If the text is CSV with more in it than deals, take what precedes its first row."""
+    header = None
+    for above in range(_MAX_LINES_ABOVE_ROWS + 1):
+        row = lines.peek(above)
+        if row is None or opens_json(row):
+            break
+        if sheet := find_sheet(header, row):
+            for _ in range(above):
+                lines.take()
+            return sheet
+        # Whatever lies above the header is passed over, so it must be no deal in any format.
+        is_deal = _OWN_NUMBERS.fullmatch(row.text) or apps.ADDRESS.fullmatch(row.text)
+        if is_deal or _has_signs_of_a_deal(row.text):
+            break
+        header = row
+    return None
+
+
+def _read_row(lines: Lines, sheet: Sheet, order: LineOrder) -> Draft:
+    text, cells = sheet.read(lines.take())
+    draft = _read_field("", text, partial(_read_any, order=order))
+    return draft._replace(
+        stated={**draft.stated, **stated_in(cells)},
+        id=_id_in(cells) or draft.id,
+        notice=draft.notice or sheet.notice,
+    )
+
+
+def _id_in(fields: Mapping[str, object]) -> str:
+    """What a row or a JSON object calls its deal."""
+    family, number, name = (fields.get(key) for key in ("family", "number", "name"))
+    if fields.get("id") not in (None, ""):
+        name = fields["id"]
+    elif isinstance(family, str) and family in FAMILIES and str(number).isdigit():
+        name = deal_name(family, number)
+    elif not isinstance(name, str) or re.search(r"\bline [0-9]", name):
+        return ""
+    return "".join(filter(str.isprintable, str(name)[:_MAX_ID_LENGTH]))
 
 
 def _starts_with_title(lines: Lines) -> bool:
@@ -129,7 +191,7 @@ def _read_json(lines: Lines, order: LineOrder) -> Draft:
                 for name, option in OPTIONS.items()
                 if name in fields and (fields[name] is not None or option.default is None)
             }
-            return draft._replace(stated={**draft.stated, **stated})
+            return draft._replace(stated={**draft.stated, **stated}, id=_id_in(fields))
     raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
 
 
@@ -140,7 +202,8 @@ def _read_field(key: str, text: str, reader: Reader) -> Draft:
         if extra := lines.peek():
             raise InvalidDealError(f"{extra.text[:20]!r} follows the deal")
     except InvalidDealError as error:
-        raise InvalidDealError(f'in "{key}": {error}') from None
+        cause = re.sub(r"^line 1: ", "", str(error)) if "\n" not in text else error
+        raise InvalidDealError(f'in "{key}": {cause}' if key else cause) from None
     return draft
 
 
@@ -159,6 +222,9 @@ _WORD = re.compile(r"[^\W\d]{2}")
 
 def _could_be_title(text: str) -> bool:
     """Tell a title from a mistyped deal, which must be refused and never skipped."""
-    if len(text) > _MAX_TITLE_LENGTH or _DEAL.search(text) or not _WORD.search(text):
-        return False
-    return count_cards(text) <= _MAX_TITLE_CARDS and not is_mostly_cards(text)
+    is_short_words = len(text) <= _MAX_TITLE_LENGTH and _WORD.search(text)
+    return bool(is_short_words) and not _has_signs_of_a_deal(text)
+
+
+def _has_signs_of_a_deal(text: str) -> bool:
+    return bool(_DEAL.search(text)) or count_cards(text) > _MAX_TITLE_CARDS or is_mostly_cards(text)

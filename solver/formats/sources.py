@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
+from solver.formats.apps import ADDRESS
 from solver.formats.entry import NOTHING_STATED, Entry, Stated, is_fresh
 from solver.formats.families import FAMILIES, OWN, DealRange, read_range
 from solver.formats.line import LINE_ORDERS, LineOrder
@@ -123,7 +124,9 @@ def named(name: str) -> Iterator[None]:
 
 def _is_file_name(text: str) -> bool:
     """Whether an argument that names no file was meant to, rather than to be read itself."""
-    if "\n" in text or "\0" in text or text.lstrip().startswith("{") or is_mostly_cards(text):
+    if "\n" in text or "\0" in text or text.lstrip().startswith(("{", "<")):
+        return False
+    if is_mostly_cards(text) or ADDRESS.fullmatch(text.strip()):
         return False
     return "." in text or os.sep in text or _PLAIN_WORD.fullmatch(text) is not None
 

@@ -178,7 +178,7 @@ def test_a_draw_above_a_board_belongs_to_that_board():
         ("2C AS", "2C 3C", "give a suit's top card"),
         ("used: 1", "used: one", "line 13: passes used must be a whole number"),
         ("used: 1", "used: 5\npasses: 3", "on pass 6, but the rules allow only 3"),
-        ("used: 1", "used: 1\nclock: soon", "line 14: clock must be a positive number"),
+        ("used: 1", "used: 1\nclock: soon", "line 14: clock: 'soon' is neither"),
         ("used: 1", "used: 1\nbuild: up", "line 14: build must be one of alternate"),
         ("| 2H", "| 2H | AC", "line 6: a column has one"),
     ],

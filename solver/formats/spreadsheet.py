@@ -1,0 +1,123 @@
+"""Deals in CSV, a row each: which cells hold the deal, and what the others say of it."""
+
+import csv
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from solver.formats.entry import Stated
+from solver.formats.spelling import count_cards, is_mostly_cards
+from solver.formats.text import Line
+from solver.game.cards import PACK
+from solver.game.errors import InvalidDealError
+from solver.game.rules import OPTIONS
+
+_SEPARATORS = ",;\t|"
+# The columns that may hold a deal's number, the likeliest first.
+_NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game")
+_DIGITS = re.compile(r"[0-9]{100}")
+_DECIMALS = re.compile(r"(?<=[0-9])[.,]0{1,2}$")  # A data frame writes 42 as 42.0.
+_CELL_WORDS = {"": "none", "inf": "none", "nan": "none"}
+
+
+class Sheet(NamedTuple):
+    """How the rows of one CSV file are laid out.
+
+    Attributes:
+        header: The header's line as it was written, or nothing.
+        names: Each cell's column, in lower case with `_` between words.
+        deal: The cells that hold the deal.
+        notice: Which column was taken for deal numbers, if one was.
+    """
+
+    separator: str
+    header: str
+    names: list[str]
+    deal: slice
+    notice: str = ""
+
+    def read(self, line: Line) -> tuple[str, dict[str, str]]:
+        """The text of a row's deal, and its other cells by their columns."""
+        cells = _cells(line, self.separator)
+        start, stop = self.deal.start, self.deal.stop
+        if stop - start > 1:  # A row with a card too many is longer, and must not lose it.
+            stop += max(len(cells) - len(self.names), 0)
+        text = " ".join(cells[start:stop])
+        if not text.strip():
+            raise InvalidDealError(f"this row has no deal in its cell {start + 1}")
+        others = {
+            name: cell
+            for index, (name, cell) in enumerate(zip(self.names, cells, strict=False))
+            if not start <= index < stop
+        }
+        if others.get("family") and text.isdigit() and self.notice:
+            text = f"{others['family']}:{text}"
+        return text, others
+
+
+def find_sheet(header: Line | None, row: Line) -> Sheet | None:
+    """The layout of a CSV file that starts with these lines; `None` if they are no such thing."""
+    top = (header or row).raw
+    separator = max(_SEPARATORS, key=lambda mark: (top.count(mark), mark == "\t"))
+    cells = _cells(row, separator)
+    if len(cells) < 2:
+        return None
+    cards = _card_cells(cells)
+    if header is None:
+        if not (cards and cards.start and cells[0].isdigit()):
+            return None
+        return Sheet(separator, "", ["id", *[""] * len(cells[1:])], cards)
+    names = ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in _cells(header, separator)]
+    if separator == "\t" and len(names) == len(cells) - 1:
+        names.insert(0, "")  # The tab after a nameless first column was taken for an indent.
+    if len(names) < 2 or (len(names) != len(cells) and all(map(count_cards, filter(None, cells)))):
+        return None  # A title, over cards that are parted by commas.
+    column = next((name for name in _NUMBER_COLUMNS if name in names), None)
+    if cards:
+        if len(cells) > len(names) and cards.start < len(names):  # A cell that lacks its quotes.
+            names[cards.start + 1 : cards.start + 1] = [""] * (len(cells) - len(names))
+        if len(cells) > len(names):
+            return None
+        if names[cards.start] in ("stock", "talon") and cards.stop > cards.start + 1:
+            raise InvalidDealError(f"line {header.number}: put the stock after the seven columns")
+        deal, notice = cards, ""
+    elif column:
+        deal = slice(names.index(column), names.index(column) + 1)
+        notice = f"Read the column {column!r} as the deals."
+    else:
+        return None
+    if deal.start and "id" not in names and names[0] not in (*OPTIONS, "family"):
+        names[0] = "id"
+    return Sheet(separator, header.raw, names, deal, notice)
+
+
+def stated_in(cells: Mapping[str, str]) -> Stated:
+    """The rules in the columns that are named after them."""
+    stated = {}
+    for name, option in OPTIONS.items():
+        text = cells.get(name)
+        if text is not None and option.default is None:
+            text = _CELL_WORDS.get(text.lower(), text)
+        if text:
+            stated[name] = option.read(text.replace(",", "."))
+    return stated
+
+
+def _cells(line: Line, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line.raw], delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InvalidDealError(f"not a row of CSV: {error}") from None
+    return [_DECIMALS.sub("", cell.strip()) for cell in cells]
+
+
+def _card_cells(cells: list[str]) -> slice | None:
+    """The one cell that holds a deal's cards, or else the cells that they are spread over."""
+    counts = [
+        len(PACK) if _DIGITS.match(cell) else count_cards(cell) * is_mostly_cards(cell)
+        for cell in cells
+    ]
+    if max(counts) > 3 * len(PACK) // 4:
+        return slice(counts.index(max(counts)), counts.index(max(counts)) + 1)
+    holding = [index for index, count in enumerate(counts) if count]
+    return slice(holding[0], holding[-1] + 1) if sum(counts) > len(PACK) // 2 else None
