@@ -99,6 +99,7 @@ def _emptying_move(state: State) -> int:
         for source in range(COLUMN_COUNT):
             if state[LENGTH + source] and not state[HIDDEN + source]:
                 foot = card_at(state, source, 0)
-                if (target := _column_for(state, foot, TO_COLUMN)) >= 0:
+                target = _column_for(state, foot, TO_COLUMN)
+                if target >= 0:
                     return make_move(foot, source, target)
     return -1

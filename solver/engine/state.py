@@ -25,7 +25,7 @@ from solver.game.errors import InvalidOptionError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Layout, Observation, Position, check_build
 from solver.game.rules import HOUSE_RULES, STOCK_SIZE, Build, Rules, Spaces, fills
-from solver.jit import inline
+from solver.jit import inline, kernel
 from solver.jit.intrinsics import wide
 
 State = NDArray[np.int8]
@@ -127,6 +127,19 @@ def deal_into(state: State, blank: State, deal: Cards) -> None:
     for slot in range(STOCK_SIZE):
         state[TALON + slot] = deal[dealt + slot]
     state[TALON_SIZE] = STOCK_SIZE
+
+
+def dealt_states(deals: Cards, rules: Rules) -> State:
+    """A state for each row of 52 cards in deal-line order."""
+    states = np.empty((len(deals), STATE_SIZE), np.int8)
+    _deal_rows(states, blank_state(rules), np.require(deals, np.int8, ["C", "W"]))
+    return states
+
+
+@kernel
+def _deal_rows(states: State, blank: State, deals: Cards) -> None:
+    for row in range(len(deals)):
+        deal_into(states[row], blank, deals[row])
 
 
 @inline
