@@ -37,7 +37,6 @@ from solver.search.limits import Limits
 @limit_options
 def compare(
     strategy: tuple[str, ...],
-    deals: str | None,
     stock_known: bool,
     seed: int,
     effort: int | None,
@@ -60,9 +59,9 @@ def compare(
     from solver.study.compare import GameOptions, plan_compare
     from solver.study.deals import find_deals
 
-    chosen = find_deals(deals)
+    chosen = find_deals(variants.deals)
     names = [name.strip() for given in strategy for name in given.split(",")]
-    rules = variants.rule_sets(chosen, [DEFAULT_RULES.draw])
+    rules = variants.rule_sets([DEFAULT_RULES.draw])
     options = GameOptions(stock_known, seed, effort, ceiling, ablate)
     plan = plan_compare(chosen, names or None, order or orderings, rules, limits, options)
     run_study(plan, setup)

@@ -2,20 +2,29 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from solver.cli.options import is_given, json_option, limit_options, rule_options, seed_option
-from solver.cli.output import announce_compiling, note
+from solver.cli.options import (
+    is_given,
+    json_option,
+    limit_options,
+    line_order_option,
+    open_batch,
+    rule_options,
+    rules_for,
+    rules_in_force,
+    seed_option,
+)
+from solver.cli.output import announce_compiling, note, say_utf8
 from solver.cli.progress import Ticker
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.study.generate.formats import FORMATS, HEADERS, write_line
+from solver.study.generate.formats import FORMATS, write_header, write_line
 from solver.study.generate.record import LEVELS, GradedDeal
 
 if TYPE_CHECKING:
@@ -48,6 +57,7 @@ _UNKNOWN_SHOWN = 10
 )
 @seed_option
 @click.option("--deals", metavar="DEALS", help="Choose from this range or file, not by --seed.")
+@line_order_option
 @limit_options
 @click.option("--workers", type=int, metavar="N", help="Cores to use.  [default: all]")
 @json_option
@@ -73,32 +83,33 @@ def generate(
     """
     from solver.study.deals import find_deals
     from solver.study.generate.order import Tally, make_order, seeded_deals
+    from solver.study.generate.output import format_for
     from solver.study.workers import worker_count
 
     output = None if output == Path("-") else output
-    form = form or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")
+    form = form or format_for(output)
     if as_json and form == "csv" and output is None:
         raise click.UsageError("--json and --format csv cannot both go to standard output.")
     if deals is not None and is_given("seed"):
         raise click.UsageError("--seed and --deals both choose the shuffles: give one.")
-    source = seeded_deals(seed) if deals is None else find_deals(deals)
-    if source.draw is not None and not is_given("draw"):
-        rules = replace(rules, draw=source.draw)
-    levels = [name.strip().lower() for name in level.split(",")]
-    order, tally = make_order(count, levels, source, rules, limits), Tally(source.first)
+    if deals is None:
+        source, rules = seeded_deals(seed), rules_in_force({}, rules)
+    else:
+        source, rules = find_deals(batch := open_batch(deals)), rules_for(batch, rules)
+    order, tally = make_order(count, level, source, rules, limits), Tally(source.first)
     workers = worker_count(workers)
     announce_compiling()
     with ExitStack() as stack:
         writers = [] if output is None else [_resume(stack, output, form, order, tally)]
         if output is None or as_json:
             printed = "jsonl" if as_json else form
-            click.echo(HEADERS[printed], nl=False)
-            writers.append(partial(_print, printed))
+            click.echo(write_header(printed, order.field_names), nl=False)
+            writers.append(partial(_print, printed, order.field_names))
         _fill(order, tally, workers, writers)
 
 
-def _print(form: str, deal: GradedDeal) -> None:
-    click.echo(write_line(deal, form), nl=False)
+def _print(form: str, names: tuple[str, ...], deal: GradedDeal) -> None:
+    say_utf8(write_line(form, names, deal).removesuffix("\n"))
 
 
 def _resume(

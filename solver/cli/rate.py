@@ -23,7 +23,6 @@ from solver.search.limits import Limits
 )
 @limit_options
 def rate(
-    deals: str | None,
     precision: float | None,
     verify: bool,
     imply: bool,
@@ -41,6 +40,9 @@ def rate(
     """
     from solver.study.rate import DEFAULT_DRAWS, choose_deals, plan_rate
 
-    chosen = choose_deals(deals, precision)
-    rules = variants.rule_sets(chosen, DEFAULT_DRAWS)
-    run_study(plan_rate(chosen, rules, limits, verify=verify, imply=imply), setup)
+    chosen = choose_deals(variants.deals, precision)
+    rules = variants.rule_sets(DEFAULT_DRAWS)
+    plan = plan_rate(
+        chosen, rules, limits, verify=verify, imply=imply, sample_effort=bool(setup.plot)
+    )
+    run_study(plan, setup)

@@ -1,24 +1,25 @@
 """`klondike report`: the results in a store."""
 
 import csv
-import sys
+import io
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from solver.cli.options import json_option
-from solver.cli.output import note, say, say_json
+from solver.cli.output import note, say, say_json, say_utf8
 from solver.cli.study_options import check_plot, plot_option
+from solver.study.generate.formats import as_text
 
 if TYPE_CHECKING:
     from solver.study.results import Study
     from solver.study.tables import Record
 
 _KINDS = {"rate": "solve", "compare": "play", "orderings": "order"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_ROWS_AT_ONCE = 1000
 
 
 @click.command()
@@ -62,15 +63,23 @@ def report(
 def _write_csv(tables: Sequence[Iterable["Record"]]) -> None:
     """One table, with the columns of all. A cell that does not apply is empty."""
     names = dict.fromkeys(name for table in tables for name in next(iter(table), ()))
-    writer = csv.DictWriter(sys.stdout, list(names), lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(names), lineterminator="\n")
     writer.writeheader()
-    for row in chain.from_iterable(tables):
-        row["passes"] = row["passes"] or "unlimited"
-        for name in ("source", "strategy", "label"):
-            if row.get(name, "").lstrip(" ").startswith(_FORMULA_STARTS):
-                row[name] = f"'{row[name]}"  # So that a spreadsheet takes a user's name as text.
-        writer.writerow(row)
-    sys.stdout.flush()
+    rows = map(_csv_row, chain.from_iterable(tables))
+    while text.tell():
+        say_utf8(text.getvalue().removesuffix("\n"))
+        text.seek(0)
+        text.truncate()
+        writer.writerows(islice(rows, _ROWS_AT_ONCE))
+
+
+def _csv_row(row: "Record") -> "Record":
+    row["passes"] = row["passes"] or "unlimited"
+    for name in ("source", "deal", "strategy", "label"):
+        if isinstance(row.get(name), str):
+            row[name] = as_text(row[name])
+    return row
 
 
 def _plot(studies: Sequence["Study"], path: Path) -> None:

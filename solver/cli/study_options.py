@@ -1,43 +1,53 @@
 """The options that `rate`, `compare` and `report` share, and running a study with them."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import wraps
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from solver.cli.options import Callback, json_option, read_passes, take_back_option
+from solver.cli.options import (
+    Callback,
+    Decorator,
+    json_option,
+    line_order_option,
+    note_usual_draw,
+    open_batch,
+    rule_option,
+    rules_in_force,
+)
 from solver.cli.output import announce_compiling, note
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.formats.families import DealRange
+from solver.formats.sources import DealList
+from solver.game.rules import OPTIONS, Rules
+from solver.game.values import Seconds, Switch
 
 if TYPE_CHECKING:
     from solver.study.conduct import Plan
-    from solver.study.deals import Deals
     from solver.study.workers import Pool
-
-Value = TypeVar("Value")
 
 
 class Variants(NamedTuple):
-    """The rule options, each a list of values."""
+    """The deals, if any were named, and the values of each rule option that has any."""
 
-    draw: list[int] | None
-    passes: list[int | None]
-    take_back: bool
-    clock: list[float | None]
-    pace: list[float]
+    deals: DealRange | DealList | None
+    values: dict[str, list[Any]]
 
-    def rule_sets(self, deals: "Deals", draws: Sequence[int]) -> list[Rules]:
+    def rule_sets(self, draws: Sequence[int]) -> list[Rules]:
         """Every combination. Without `--draw`, the draw is the file's own or each of `draws`."""
-        draws = self.draw or ([deals.draw] if deals.draw else draws)
-        return [
-            Rules(draw=draw, passes=passes, take_back=self.take_back, clock=clock, pace=pace)
-            for draw, passes, clock, pace in product(draws, self.passes, self.clock, self.pace)
+        values: dict[str, Sequence[Any]] = {"draw": draws, **self.values}
+        stated = {} if self.deals is None else self.deals.stated
+        rule_sets = [
+            rules_in_force(stated, Rules(**dict(zip(values, each, strict=True))))
+            for each in product(*values.values())
         ]
+        if self.deals is not None:
+            note_usual_draw(self.deals, [rules.draw for rules in rule_sets])
+        return rule_sets
 
 
 class Setup(NamedTuple):
@@ -51,20 +61,21 @@ class Setup(NamedTuple):
     as_json: bool
 
 
-def listed(read: Callable[[str], Value], example: str) -> Callable[[str], list[Value]]:
-    """An option type for values separated by commas."""
-
-    def read_all(text: str) -> list[Value]:
-        try:
-            return [read(item.strip()) for item in text.split(",")]
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is not a list such as {example}") from None
-
-    return read_all
-
-
-def _read_clock(text: str) -> float | None:
-    return None if text.lower() == "none" else float(text)
+def _rule_list_option(name: str) -> Decorator:
+    """The flag for one field of `Rules`, which takes values separated by commas."""
+    option, kind = OPTIONS[name], OPTIONS[name].kind
+    if isinstance(kind, Switch):
+        return rule_option(name)
+    is_time = isinstance(getattr(kind, "limit", kind), Seconds)
+    usual = "" if name == "draw" else f"  [default: {kind.write(option.default)}]"
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        callback=lambda _context, _parameter, text: (
+            None if text is None else [option.read(item) for item in text.split(",")]
+        ),
+        metavar=("|".join(kind.choices) or ("S" if is_time else "N")) + ",...",
+        help=option.help + usual,
+    )
 
 
 deals_option = click.option(
@@ -76,37 +87,7 @@ plot_option = click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Draw the results in a .png or .svg file.",
-)
-_VARIANTS = (
-    click.option(
-        "--draw",
-        type=listed(int, "1,3"),
-        metavar="N,...",
-        help="Cards turned at a time, 1 to 24.",
-    ),
-    click.option(
-        "--passes",
-        type=listed(read_passes, "1,3,unlimited"),
-        default="unlimited",
-        metavar="N,...",
-        help="Times through the stock, 1 to 99.  [default: unlimited]",
-    ),
-    take_back_option,
-    click.option(
-        "--clock",
-        type=listed(_read_clock, "300,none"),
-        default="none",
-        metavar="S,...",
-        help="The game must be won within S seconds.  [default: none]",
-    ),
-    click.option(
-        "--pace",
-        type=listed(float, "1,2,3"),
-        default=f"{DEFAULT_RULES.pace:g}",
-        metavar="S,...",
-        help="Seconds that a move is assumed to take on that clock.  [default: 2]",
-    ),
+    help="Draw the results in a .png, .svg or .pdf file.",
 )
 _SETUP = (
     click.option("--workers", type=int, metavar="N", help="Cores to use.  [default: all]"),
@@ -132,12 +113,16 @@ def study_options(callback: Callback) -> Callback:
 
     @wraps(callback)
     def gather(**given: Any) -> Any:
-        variants = Variants(*map(given.pop, Variants._fields))
+        typed = {name: value for name in OPTIONS if (value := given.pop(name)) is not None}
+        values = {name: each if isinstance(each, list) else [each] for name, each in typed.items()}
+        source = given.pop("deals")
+        variants = Variants(None if source is None else open_batch(source), values)
         setup = Setup(*map(given.pop, Setup._fields))
         return callback(**given, variants=variants, setup=setup)
 
     decorated: Callback = gather
-    for option in reversed((deals_option, *_VARIANTS, *_SETUP)):
+    rules = map(_rule_list_option, OPTIONS)
+    for option in reversed((deals_option, line_order_option, *rules, *_SETUP)):
         decorated = option(decorated)
     return decorated
 

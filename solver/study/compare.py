@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import solver
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import DEFAULT_RULES, Rules, whole_number
+from solver.game.rules import Rules
+from solver.game.values import whole_number
 from solver.play.strategies import Chooser, Strategy, find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.study.conduct import Plan, check_limits, conduct, rule_sets
@@ -65,7 +66,7 @@ def compare(
     Args:
         strategies: Built-in names, `module:name`, or functions `(observation, rng) -> move`; a
             mapping gives them names of your choice. By default `greedy` and `tips`.
-        rules: One rule set or several. By default the draw that the file states, or 3.
+        rules: One rule set or several. By default those that the file states, or the usual ones.
         stock_known: Show the players the stock's order from the start.
         seed: The source of all the players' chance.
         effort: How hard `expert` thinks.
@@ -79,7 +80,7 @@ def compare(
     options = GameOptions(stock_known, seed, effort, ceiling, ablate)
     chosen = find_deals(deals)
     if rules is None:
-        rules = Rules(draw=chosen.draw or DEFAULT_RULES.draw)
+        rules = Rules(**chosen.stated)
     plan = plan_compare(chosen, strategies, orderings, rules, limits, options)
     return conduct(plan, open_pool(workers, executor), store, progress=progress)
 
@@ -134,7 +135,6 @@ def _plan_games(
                 job.player if by_name and ".py:" in job.player else players[job.player]
                 for job in games
             ),
-            source=deals.source,
             budget=run.store.budget_key(Budget(DEFAULT_LIMITS, solver.__version__)),
         )
         sweep(run, stored[: len(games)], playing)

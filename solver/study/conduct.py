@@ -3,17 +3,20 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules
+from solver.game.rules import Rules, canonical
 from solver.search.limits import Limits
 from solver.study.deals import Deals
-from solver.study.jobs import Job
+from solver.study.jobs import Job, Numbers, Rows, missing_rows
 from solver.study.results import Findings, Study, StudyInterrupted, finished
 from solver.study.runner import Run
-from solver.study.store import Store, StoredJob, open_store
+from solver.study.store import Store, StoredJob, open_store, pack_rows, unpack_rows
 from solver.study.summary.records import deal_chunks
 from solver.study.tables import Chunk, Table
 from solver.study.workers import Pool
@@ -63,10 +66,18 @@ def study_of(store: Store, stored: Sequence[StoredJob], findings: Findings) -> S
     jobs = [each for each in stored if each.job.kind == findings.kind]
     size = sum(map(finished, findings.summary))
     if store.path is None:
-        blocks = list(store.blocks(jobs))
-        return Study(findings, Table(lambda: deal_chunks(jobs, blocks), size))
+        packed = [
+            (int(n[0]), rows.shape, pack_rows(rows.ravel())) for n, rows in store.blocks(jobs)
+        ]
+        return Study(findings, Table(lambda: deal_chunks(jobs, starmap(_unpacked, packed)), size))
     path = store.path.absolute()
     return Study(findings, Table(lambda: _stored_chunks(path, jobs), size))
+
+
+def _unpacked(first: int, shape: tuple[int, int], data: bytes) -> tuple[Numbers, Rows]:
+    rows = missing_rows(*shape)
+    unpack_rows(data, rows.ravel(), 0)
+    return first + np.arange(shape[1]), rows
 
 
 def _stored_chunks(path: Path, jobs: Sequence[StoredJob]) -> Iterator[Chunk]:
@@ -79,11 +90,7 @@ def rule_sets(rules: Rules | Iterable[Rules]) -> list[Rules]:
     given = list(rules) if isinstance(rules, Iterable) else [rules]
     if not given or not all(isinstance(each, Rules) for each in given):
         raise InvalidOptionError(f"rules must be one or more Rules, not {rules!r}")
-    plain = (
-        each if each.clock else Rules(draw=each.draw, passes=each.passes, take_back=each.take_back)
-        for each in given
-    )
-    return list(dict.fromkeys(plain))
+    return list(dict.fromkeys(map(canonical, given)))
 
 
 def check_limits(limits: object) -> Limits:

@@ -1,71 +1,120 @@
 """A store's SQLite file: its format, and opening it without harming a file that is not ours."""
 
+import json
 import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path, PurePath
+from typing import Any
+from urllib.parse import quote
 
-from solver.study.errors import StoreError
+from solver.game.rules import OPTIONS, Rules, rule_fields
+from solver.study.errors import StoreError, notify
 
 APPLICATION_ID = int.from_bytes(b"Klon")
-FORMAT_VERSION = 1
-_WAIT_SECONDS = 60
+FORMAT_VERSION = 2
+_WAIT_SECONDS, _QUIET_SECONDS = 60, 3
 
 # A row's key is its job (kind, rules, player, seed and source of deals) and its deal's number.
-# A listed source is known by `digest`, the hash of its `size` deals. `plans` holds the deals
-# that each run asked for, so that a report can tell an unfinished one.
-_SCHEMA = (
-    """CREATE TABLE sources (
-        id INTEGER PRIMARY KEY, name TEXT NOT NULL, size INTEGER, digest TEXT)""",
-    """CREATE TABLE jobs (
+# A listed source is known by `digest`, the hash of its `size` deals; `labels` and `rules` are JSON.
+# `plans` holds the deals that each run asked for, so that a report can tell an unfinished one.
+# Rows lie in `results` until a block of deals has enough of them for an entry in `packs`.
+_TABLES = {
+    "sources": """(
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL, size INTEGER, digest TEXT, labels TEXT)""",
+    "jobs": """(
         id INTEGER PRIMARY KEY, source INTEGER NOT NULL REFERENCES sources, kind TEXT NOT NULL,
-        draw INTEGER NOT NULL, passes INTEGER, take_back INTEGER NOT NULL, clock REAL,
-        pace REAL NOT NULL, player TEXT NOT NULL, code TEXT NOT NULL, seed TEXT NOT NULL,
+        rules TEXT NOT NULL, player TEXT NOT NULL, code TEXT NOT NULL, seed TEXT NOT NULL,
         stock_known INTEGER NOT NULL, restarts INTEGER NOT NULL)""",
-    """CREATE TABLE budgets (
+    "budgets": """(
         id INTEGER PRIMARY KEY, timeout REAL, max_nodes INTEGER, memory INTEGER NOT NULL,
         version TEXT NOT NULL)""",
-    """CREATE TABLE plans (
+    "plans": """(
         id INTEGER PRIMARY KEY, job INTEGER NOT NULL REFERENCES jobs, first INTEGER NOT NULL,
         last INTEGER NOT NULL, UNIQUE (job, first, last))""",
-    """CREATE TABLE results (
+    "results": """(
         job INTEGER NOT NULL REFERENCES jobs, deal INTEGER NOT NULL, outcome INTEGER NOT NULL,
         implied INTEGER NOT NULL, verified INTEGER NOT NULL, effort INTEGER NOT NULL,
         nanoseconds INTEGER NOT NULL, home INTEGER NOT NULL,
-        budget INTEGER NOT NULL REFERENCES budgets, PRIMARY KEY (job, deal)) WITHOUT ROWID""",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
+        budget INTEGER NOT NULL REFERENCES budgets, home_bound INTEGER NOT NULL,
+        PRIMARY KEY (job, deal)) WITHOUT ROWID""",
+    "packs": """(
+        job INTEGER NOT NULL REFERENCES jobs, block INTEGER NOT NULL, checksum INTEGER NOT NULL,
+        data BLOB NOT NULL, PRIMARY KEY (job, block))""",
+}
 # SQLite keeps any value in any column. Its `max` of several is text if one of them is.
-_COUNTS = "deal, implied, verified, effort, nanoseconds, home, budget"
+_COUNTS = "deal, implied, verified, effort, nanoseconds, home, budget, home_bound"
 _IMPOSSIBLE_ROW = (
     f"SELECT deal FROM results WHERE outcome NOT IN (-1, 0, 1) "
     f"OR typeof(max({_COUNTS})) != 'integer' OR min({_COUNTS}) < 0"
 )
 
 
-def connect(path: Path | None, *, write: bool) -> sqlite3.Connection:
-    """Open a store, making it if it is to be written. `None` is a temporary one."""
-    if path is None:
-        connection = sqlite3.connect("", isolation_level=None)
-        _create(connection)
-        return connection
-    _check_path(path, write)
-    with store_errors(path):
-        if path.exists():
-            with closing(_reader(path)) as connection:
-                _check_contents(connection, path, blank_allowed=write)
-        return _writer(path) if write else _reader(path)
+class Connection(sqlite3.Connection):
+    """Waits for locks in Python. SQLite's own wait is deaf to Ctrl-C, and skips some locks."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        start, is_announced = time.monotonic(), False
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                waited = time.monotonic() - start
+                if _code(error) != sqlite3.SQLITE_BUSY or waited > _WAIT_SECONDS:
+                    raise
+            if waited > _QUIET_SECONDS and not is_announced:
+                notify(f"Another program has locked the store. Waiting up to {_WAIT_SECONDS} s.")
+                is_announced = True
+            time.sleep(0.02)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block's writes or none, with other writers kept waiting."""
+        with self:
+            self.execute("BEGIN IMMEDIATE")
+            yield
+            self.execute("COMMIT")
 
 
 @contextmanager
-def transaction(connection: sqlite3.Connection) -> Iterator[None]:
-    """All of the block's writes or none, with other writers kept waiting."""
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        yield
+def reading(path: Path, *, to_write: bool = False) -> Iterator[Connection]:
+    """One checked view of a store, in today's format, while a run may go on writing it."""
+    _check_path(path, to_write)
+    with ExitStack() as stack:
+        connection = stack.enter_context(closing(_reader(path.resolve())))
+        if _checked_version(connection, path, blank_allowed=to_write) < FORMAT_VERSION:
+            connection = stack.enter_context(closing(_copy(connection)))
+            _upgrade(connection)
+        with closing(writer(None)) as model:
+            if not _columns(model) <= _columns(connection):
+                raise StoreError(f"{path} is damaged: its tables are not those of a store")
+        if row := connection.execute(_IMPOSSIBLE_ROW).fetchone():
+            raise StoreError(f"{path} is damaged: deal {row[0]} has an impossible value")
+        yield connection
+
+
+def writer(path: Path | None) -> Connection:
+    """Make a store, or open one that `reading` has passed. `None` is a temporary one."""
+    if path is not None:
+        _check_path(path, write=True)
+    with ExitStack() as on_failure:
+        connection = _open(path and path.resolve(), "mode=rwc")
+        on_failure.callback(connection.close)
+        if path is not None and connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+            # The switch writes one page. Without a journal, a kill leaves nothing to repair.
+            connection.execute("PRAGMA journal_mode = MEMORY")
+            if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
+                connection.execute("PRAGMA journal_mode = DELETE")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        _upgrade(connection)
+        on_failure.pop_all()
+    return connection
+
+
+def rules_text(rules: Rules) -> str:
+    return json.dumps(rule_fields(rules), sort_keys=True)
 
 
 @contextmanager
@@ -75,7 +124,7 @@ def store_errors(path: Path | None) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        code = _code(error)
         if code == sqlite3.SQLITE_NOTADB:
             raise StoreError(f"{name} is not a klondike store") from None
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
@@ -86,9 +135,31 @@ def store_errors(path: Path | None) -> Iterator[None]:
             ) from None
         if code == sqlite3.SQLITE_BUSY:
             raise StoreError(f"{name} is locked by another program") from None
-        if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-            raise StoreError(f"cannot open {name}: {error}") from None
-        raise StoreError(f"{name} is damaged: {error}") from None
+        if code in (0, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CONSTRAINT):
+            raise StoreError(f"{name} is damaged: {error}") from None
+        raise StoreError(f"cannot open {name}: {error}") from None
+
+
+@contextmanager
+def stored_values() -> Iterator[None]:
+    """Blame the file for values that we could not have written."""
+    try:
+        yield
+    except StoreError:
+        raise
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise sqlite3.DatabaseError(error) from None
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so the server of a network path is part of the path."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), '/:')}"
+
+
+def _code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code, which is the low byte of the extended one."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _check_path(path: Path, write: bool) -> None:
@@ -105,60 +176,91 @@ def _check_path(path: Path, write: bool) -> None:
         raise StoreError(f"{path} is not a klondike store")
 
 
-def _open(path: Path, options: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{options}"
-    return sqlite3.connect(uri, uri=True, timeout=_WAIT_SECONDS, isolation_level=None)
+def _open(path: Path | None, options: str = "") -> Connection:
+    uri = "" if path is None else f"{file_uri(path)}?{options}"
+    return sqlite3.connect(uri, uri=True, timeout=0.1, isolation_level=None, factory=Connection)
 
 
-def _reader(path: Path) -> sqlite3.Connection:
-    """A connection that changes no byte of the file, and leaves no new file beside it."""
-    path = path.resolve()
-    if any(Path(f"{path}-{log}").exists() for log in ("wal", "journal")):
-        return _open(path, "mode=ro")  # A connection that could write would fold the log in.
-    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        return _open(path, "immutable=1")
-    connection = _open(path, "mode=rw")  # A read-only one would not remove its empty log.
-    connection.execute("PRAGMA query_only = ON")
-    return connection
+def _reader(path: Path) -> Connection:
+    """A connection that changes no byte of the file, and leaves no new file beside it.
+
+    Without the right to write, SQLite can take no lock on a store that has no log. Then the file
+    is copied, and copied again if a run began or ended meanwhile.
+    """
+    while True:
+        before = has_log, *_ = _file_state(path)
+        try:
+            if has_log:
+                return _view(path, "mode=ro")  # A connection that could write would fold it in.
+            if os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
+                return _view(path, "mode=rw")  # A read-only one would not remove its empty log.
+            with closing(_open(path, "immutable=1")) as unlocked:
+                copy = _copy(unlocked)
+            if _file_state(path) == before:
+                return copy
+            copy.close()
+        except sqlite3.Error:
+            if _file_state(path) == before:
+                raise
 
 
-def _writer(path: Path) -> sqlite3.Connection:
-    connection = _open(path, "mode=rwc")
+def _file_state(path: Path) -> tuple[bool, int, int]:
+    has_log = any(Path(f"{path}-{log}").exists() for log in ("wal", "journal"))
+    status = path.stat()
+    return has_log, status.st_size, status.st_mtime_ns
+
+
+def _view(path: Path, options: str) -> Connection:
+    connection = _open(path, options)
     try:
-        _start_log(connection)
-        connection.execute("PRAGMA synchronous = NORMAL")
-        _create(connection)
+        connection.execute("PRAGMA query_only = ON")
+        connection.execute("BEGIN")
+        _identity(connection)  # The first read fixes what the transaction sees.
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _start_log(connection: sqlite3.Connection) -> None:
-    """Switch to a write-ahead log. SQLite does not wait for a lock here, so we do."""
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
-        try:
-            if connection.execute("PRAGMA journal_mode").fetchone() != ("wal",):
-                # The switch writes one page. Without a journal, a kill leaves nothing to repair.
-                connection.execute("PRAGMA journal_mode = MEMORY")
-                if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
-                    connection.execute("PRAGMA journal_mode = DELETE")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
+def _copy(connection: Connection) -> Connection:
+    copy = _open(None)
+    connection.backup(copy)
+    return copy
 
 
-def _create(connection: sqlite3.Connection) -> None:
-    with transaction(connection):
-        if _identity(connection) == (0, 0, 0):
-            for statement in _SCHEMA:
-                connection.execute(statement)
+def _upgrade(connection: Connection) -> None:
+    """Bring a blank database or an older store to today's format, all or nothing."""
+    with connection.transaction():
+        version = _identity(connection)[1]
+        if version == 0:
+            for name, columns in _TABLES.items():
+                connection.execute(f"CREATE TABLE {name} {columns}")
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        elif version == 1:
+            _upgrade_format_1(connection)
+        if version < FORMAT_VERSION:
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _identity(connection: sqlite3.Connection) -> tuple[int, int, int]:
+def _upgrade_format_1(connection: Connection) -> None:
+    """Format 1 had a column for each rule option, and no labels, packs or bounds."""
+    found = connection.execute("SELECT * FROM jobs")
+    found.row_factory = sqlite3.Row
+    jobs = [dict(row) for row in found]
+    connection.execute("DROP TABLE jobs")
+    for name in ("jobs", "packs"):
+        connection.execute(f"CREATE TABLE {name} {_TABLES[name]}")
+    for job in jobs:
+        with stored_values():
+            job["take_back"] = bool(job["take_back"])
+            job["rules"] = rules_text(Rules(**{n: job.pop(n) for n in OPTIONS if n in job}))
+        marks = ", ".join("?" * len(job))
+        connection.execute(f"INSERT INTO jobs ({', '.join(job)}) VALUES ({marks})", [*job.values()])
+    connection.execute("ALTER TABLE sources ADD COLUMN labels TEXT")
+    connection.execute("ALTER TABLE results ADD COLUMN home_bound INTEGER NOT NULL DEFAULT 0")
+
+
+def _identity(connection: Connection) -> tuple[int, int, int]:
     """The application's mark, the format's version and the number of tables, read at one time."""
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
@@ -167,11 +269,11 @@ def _identity(connection: sqlite3.Connection) -> tuple[int, int, int]:
     return application, version, tables
 
 
-def _check_contents(connection: sqlite3.Connection, path: Path, *, blank_allowed: bool) -> None:
+def _checked_version(connection: Connection, path: Path, *, blank_allowed: bool) -> int:
     application, version, _ = identity = _identity(connection)
     if identity == (0, 0, 0):
         if blank_allowed:
-            return
+            return 0
         raise StoreError(f"{path} is empty: it holds no results")
     if application != APPLICATION_ID:
         raise StoreError(f"{path} is not a klondike store, but another program's database")
@@ -181,16 +283,13 @@ def _check_contents(connection: sqlite3.Connection, path: Path, *, blank_allowed
             f"{FORMAT_VERSION}: upgrade klondike-solver"
         )
     (finding,) = connection.execute("PRAGMA quick_check(1)").fetchone()
-    if finding != "ok":
-        raise StoreError(f"{path} is damaged: {finding.splitlines()[-1]}")
-    with closing(connect(None, write=True)) as model:
-        if version != FORMAT_VERSION or not _columns(model) <= _columns(connection):
-            raise StoreError(f"{path} is damaged: its tables are not those of format {version}")
-    if row := connection.execute(_IMPOSSIBLE_ROW).fetchone():
-        raise StoreError(f"{path} is damaged: the row of deal {row[0]} holds an impossible value")
+    if finding != "ok" or version < 1:
+        cause = finding.splitlines()[-1] if version > 0 else "it states no format"
+        raise StoreError(f"{path} is damaged: {cause}")
+    return version
 
 
-def _columns(connection: sqlite3.Connection) -> set[tuple[str, str]]:
+def _columns(connection: Connection) -> set[tuple[str, str]]:
     return set(
         connection.execute(
             "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "

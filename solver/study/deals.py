@@ -2,50 +2,78 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.formats.batches import DealList, load_deals
-from solver.formats.families import DealRange, deal_name
-from solver.game.cards import PACK
-from solver.game.errors import InvalidDealError, InvalidOptionError
+from solver.formats.entry import Stated
+from solver.formats.families import FAMILIES, DealRange, deal_name, read_range
+from solver.formats.sources import DealList, load_deals
+from solver.game.cards import PACK, Card
+from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Position, all_cards
+from solver.game.values import whole_number
 from solver.study.jobs import Numbers
 
-DealsLike = str | range | os.PathLike[str] | Iterable[Position]
+DealsLike = str | os.PathLike[str] | Iterable[int | str | Position]
 
 DEFAULT_DEALS = "1-1000"
 LAST_NUMBER = 2**63 - 1
+MAX_LISTED = 10_000_000
 _INDEX = {card: index for index, card in enumerate(PACK)}
+PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,18}")
 
 
 class Source(NamedTuple):
-    """A family of numbered deals, or a named list of deals, which are numbered from 1."""
+    """A family of numbered deals, or a named list of deals, which are numbered from 1.
+
+    Attributes:
+        labels: What the user calls each listed deal, if anything: all numbers, or all text.
+    """
 
     name: str
     listed: bool = False
+    labels: Mapping[int, int | str] = {}
 
     def label(self, number: int) -> str:
+        if self.labels:
+            return str(self.labels[number])
         return f"{self.name}#{number}" if self.listed else deal_name(self.name, number)
+
+    def ids(self, numbers: Numbers) -> NDArray[Any]:
+        """What stands for each deal in a table."""
+        if not self.labels:
+            return numbers
+        labels = [self.labels[number] for number in numbers.tolist()]
+        return np.array(labels, object if isinstance(labels[0], str) else np.int64)
+
+    def only(self, numbers: Numbers) -> "Source":
+        """The source without the labels of other deals, which a worker need not be sent."""
+        kept = numbers.tolist() if self.labels else ()
+        return self._replace(labels={number: self.labels[number] for number in kept})
 
     def describe(self, spans: Iterable[tuple[int, int]]) -> str:
         """Such as `solvitaire:1-1000`."""
+        if self.labels:
+            return f"{self.name} ({max(last for _, last in spans):,} listed)"
         if self.listed:
             return f"{self.name} ({', '.join(f'{first}-{last}' for first, last in spans)})"
         return ", ".join(f"{self.label(first)}-{last}" for first, last in spans)
 
 
 class Deals(NamedTuple):
-    """Deals `first` to `last` of a source. A list has `packs` and `draw`, as in `DealList`."""
+    """Deals `first` to `last` of a source. A list has `packs` and `stated`, as in `DealList`."""
 
     source: Source
     first: int
     last: int
     packs: bytes = b""
-    draw: int | None = None
+    stated: Stated = MappingProxyType({})
 
     @property
     def size(self) -> int:
@@ -77,34 +105,61 @@ def find_deals(given: DealsLike | DealRange | DealList | None) -> Deals:
         given = DEFAULT_DEALS
     if isinstance(given, Position):
         given = [given]
-    if isinstance(given, range):
-        if given.step != 1 or not given:
-            raise InvalidOptionError(f"deals must be a rising range without gaps, not {given}")
+    if isinstance(given, range) and given.step == 1 and given:
         given = f"{given[0]}-{given[-1]}"
     if isinstance(given, str | os.PathLike):
         given = load_deals(given)
-    if isinstance(given, DealList):
-        return Deals(
-            Source(given.name or "list", listed=True), 1, given.size, given.packs, given.draw
-        )
     if isinstance(given, DealRange):
         if given.last > LAST_NUMBER:
             raise InvalidOptionError(f"a study takes deal numbers up to {LAST_NUMBER}")
         return Deals(Source(given.family), given.first, given.last)
-    if not isinstance(given, Iterable):
+    listed = given if isinstance(given, DealList) else _list_deals(given)
+    source = Source(listed.name or "list", True, _labels(listed.names))
+    return Deals(source, 1, listed.size, listed.packs, listed.stated)
+
+
+def _list_deals(given: object) -> DealList:
+    """From deal numbers, names and positions, in a list, an array or a column of a data frame."""
+    if (
+        not isinstance(given, Iterable)
+        or isinstance(given, bytes)
+        or getattr(given, "ndim", 1) != 1
+    ):
         raise InvalidOptionError(
-            f"deals must be a range such as '1-1000', a file or positions, not {given!r}"
+            "deals must be a range such as '1-1000', a file, or a list of deal numbers or "
+            f"positions, not {given!r:.60}"
         )
-    packs = b"".join(_pack(number, position) for number, position in enumerate(given, 1))
-    if not packs:
+    items = list(islice(given, MAX_LISTED + 1))
+    if not items:
         raise InvalidOptionError("deals is empty")
-    return Deals(Source("list", listed=True), 1, len(packs) // len(PACK), packs)
+    if len(items) > MAX_LISTED:
+        raise InvalidOptionError(f"a list holds up to {MAX_LISTED:,} deals: give a range")
+    packs, names = bytearray(), []
+    for place, item in enumerate(items, 1):
+        try:
+            name, cards = _named_deal(item)
+        except KlondikeError as error:
+            raise InvalidDealError(f"item {place} of deals: {error}") from None
+        packs += bytes(_INDEX[card] for card in cards)
+        names.append(name)
+    return DealList("", bytes(packs), names=tuple(names))
 
 
-def _pack(number: int, position: object) -> bytes:
-    if not isinstance(position, Position):
-        raise InvalidDealError(f"deal {number} is not a Position, but {type(position).__name__}")
-    cards = list(filter(None, all_cards(position)))
-    if position != Position.from_cards(cards):
-        raise InvalidDealError(f"deal {number} is part-played, but a study takes fresh deals")
-    return bytes(_INDEX[card] for card in cards)
+def _named_deal(item: object) -> tuple[str, Sequence[Card]]:
+    if isinstance(item, Position):
+        cards = list(filter(None, all_cards(item)))
+        if item != Position.from_cards(cards):
+            raise InvalidDealError("it is part-played, but a study takes fresh deals")
+        return "", cards
+    text = item if isinstance(item, str) else str(whole_number("a deal number", item, 0))
+    if (named := read_range(text)) is None or named.size > 1:
+        raise InvalidDealError(f"{text!r:.40} is not a deal number such as 42 or 'solvitaire:22'")
+    return str(named), FAMILIES[named.family].shuffle(named.first)
+
+
+def _labels(names: Sequence[str]) -> dict[int, int | str]:
+    """Numbers if all of the names are. A deal without a name among others is known by its place."""
+    if all(PLAIN_NUMBER.fullmatch(name) and int(name) <= LAST_NUMBER for name in names):
+        return dict(enumerate(map(int, names), 1))
+    places = enumerate(names, 1) if any(names) else ()
+    return {place: name or f"place {place}" for place, name in places}

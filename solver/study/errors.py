@@ -1,4 +1,6 @@
-"""The errors of a study."""
+"""The errors and notices of a study."""
+
+import logging
 
 from solver.game.errors import KlondikeError
 
@@ -13,3 +15,8 @@ class WorkerError(KlondikeError):
 
 class ProofError(RuntimeError):
     """The solver contradicted the plain rules or itself. It is our fault, not the caller's."""
+
+
+def notify(text: str) -> None:
+    """Tell the user why a study is waiting: on standard error, unless logging is set up."""
+    logging.getLogger("solver").warning(text)

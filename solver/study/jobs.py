@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.rules import Rules
+from solver.game.rules import OPTIONS, Rules
 from solver.search.limits import Limits
 
 # A row's outcome. The first three are the prover's verdicts; a played game is won or lost.
@@ -17,8 +18,8 @@ WON, LOST, OPEN, MISSING = 1, 0, -1, -2
 KINDS = ("solve", "play", "order")
 
 # `effort` is the nodes of a search or the moves of a game. `budget` numbers a `Budget` in a store.
-FIELDS = ("outcome", "implied", "verified", "effort", "nanoseconds", "home", "budget")
-ROW = np.dtype([(name, np.int64) for name in FIELDS])
+FIELDS = ("outcome", "implied", "verified", "effort", "nanoseconds", "home", "budget", "home_bound")
+ROW = np.dtype([(name, "<i8") for name in FIELDS])
 
 # One row for each job (the first axis) and deal (the second).
 Rows = NDArray[np.void]
@@ -47,15 +48,10 @@ class Job:
 
     def traits(self) -> dict[str, str]:
         """What may set a job apart from others, in words."""
-        rules = self.rules
-        return {
-            "player": self.player,
-            "restarts": "" if self.restarts else "no restarts",
-            "draw": f"draw {rules.draw}",
-            "passes": "1 pass" if rules.passes == 1 else f"{rules.passes or 'unlimited'} passes",
-            "take_back": "take-backs" if rules.take_back else "no take-backs",
-            "clock": "no clock" if rules.clock is None else f"{rules.clock:g} s clock",
-            "pace": "" if rules.clock is None else f"{rules.pace:g} s a move",
+        values = asdict(self.rules)
+        return {"player": self.player, "restarts": "" if self.restarts else "no restarts"} | {
+            name: option.words(values[name]) if not option.needs or values[option.needs] else ""
+            for name, option in OPTIONS.items()
         }
 
     def label(self) -> str:
@@ -64,10 +60,10 @@ class Job:
         return ", ".join(filter(None, (self.player, restarts, str(self.rules))))
 
     def is_next_to(self, other: "Job") -> bool:
-        """Whether the two differ in one option. A clock with its pace is one."""
+        """Whether the two differ in one option, or in it and those that need it."""
         ours, theirs = self.traits(), other.traits()
-        differing = {name for name in ours if ours[name] != theirs[name]}
-        return len(differing) == 1 or differing == {"clock", "pace"}
+        needs = {name: option.needs for name, option in OPTIONS.items()}
+        return len({needs.get(name) or name for name in ours if ours[name] != theirs[name]}) == 1
 
 
 def short_labels(jobs: Sequence[Job]) -> list[str]:
@@ -103,7 +99,19 @@ def missing_rows(jobs: int, deals: int) -> Rows:
 def cpu_share(nanoseconds: Numbers, start: int) -> Numbers:
     """Wall-clock times, scaled to fit the CPU time of this thread since `start`.
 
-    A kernel's clock runs on while a busy machine does something else.
+    A kernel's clock runs on while a busy machine does something else. A gap of less than one
+    step of the thread's clock shows no such thing.
     """
-    share = min(1.0, (time.thread_time_ns() - start) / max(int(nanoseconds.sum()), 1))
-    return (nanoseconds * share).astype(np.int64)
+    used, total = time.thread_time_ns() - start, int(nanoseconds.sum())
+    if total - used <= _thread_clock_step():
+        return nanoseconds
+    return (nanoseconds * (max(used, _thread_clock_step() / 2) / total)).astype(np.int64)
+
+
+@cache
+def _thread_clock_step() -> int:
+    """Measured, since Windows states 100 ns for a clock that moves every 15.6 ms."""
+    start = time.thread_time_ns()
+    while (now := time.thread_time_ns()) == start:
+        pass
+    return now - start

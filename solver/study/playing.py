@@ -9,9 +9,9 @@ import numpy as np
 
 from solver.play.errors import StrategyError
 from solver.play.strategies import Strategy, find_strategy
-from solver.study.deals import Source
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
-from solver.study.runner import Batch, Halt
+from solver.study.runner import Batch
+from solver.study.workers import Halt
 
 
 @cache
@@ -30,7 +30,6 @@ class Playing:
 
     jobs: tuple[Job, ...]
     strategies: tuple[Strategy | str, ...]
-    source: Source
     budget: int
     label: ClassVar[str] = "playing"
     memory: ClassVar[None] = None
@@ -44,22 +43,29 @@ class Playing:
         for index, wanted in enumerate(self.wanted(rows)):
             halt.check()
             if len(chosen := np.flatnonzero(wanted)):
-                part = Batch(batch.numbers[chosen], batch.cards[chosen], rows[index, chosen])
-                rows[index, chosen] = self._play(index, part)
+                deals = batch.numbers[chosen], batch.cards[chosen], rows[index, chosen]
+                rows[index, chosen] = self._play(index, Batch(*deals, batch.source), halt)
         return rows
 
-    def _play(self, index: int, batch: Batch) -> Rows:
+    def _play(self, index: int, batch: Batch, halt: Halt) -> Rows:
         job, strategy, rows = self.jobs[index], self.strategies[index], batch.rows
         if isinstance(strategy, str):
             strategy = _load(strategy, job.code)
+
+        def with_deal(error: StrategyError) -> str:
+            return f"deal {batch.name(error.row)}, {job.rules}: {error}"
+
         start = time.thread_time_ns()
         try:
             games = strategy.play(
-                batch.cards, job.rules, stock_known=job.stock_known, seed=job.seed
+                batch.cards,
+                job.rules,
+                stock_known=job.stock_known,
+                seed=job.seed,
+                on_slow=lambda slow: halt.notify(f"Still waiting for {with_deal(slow)}"),
             )
         except StrategyError as error:
-            name = self.source.label(int(batch.numbers[error.row]))
-            raise StrategyError(f"deal {name}, {job.rules}: {error}") from error.__cause__
+            raise StrategyError(with_deal(error)) from error.__cause__
         rows["nanoseconds"] = cpu_share(games.nanoseconds, start)
         rows["outcome"], rows["effort"], rows["home"] = games.won, games.moves, games.home
         rows["budget"] = self.budget

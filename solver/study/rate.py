@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from solver.formats.families import DealRange
+from solver.formats.sources import DealList
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import DEFAULT_LIMITS, Limits
@@ -37,8 +39,9 @@ def rate(
 
     Args:
         deals: A range such as `"1-1000"`, `"solvitaire:1-1000"` or `range(1, 1001)`, a file, or
-            fresh positions. By default, deals 1 to 1,000.
-        rules: One rule set or several. By default the draw that the file states, or 1 and 3.
+            a list of deal numbers or fresh positions. By default, deals 1 to 1,000.
+        rules: One rule set or several. By default those that the file states, at draw 1 and 3
+            if it states no draw.
         limits: Bounds on the search of each deal. A deal that reaches one is unknown.
         precision: Take the first so many deals that each interval is within ± this many
             percentage points, unless unknowns widen it.
@@ -51,20 +54,32 @@ def rate(
     """
     chosen = choose_deals(deals, precision)
     if rules is None:
-        rules = [Rules(draw=draw) for draw in ([chosen.draw] if chosen.draw else DEFAULT_DRAWS)]
+        rules = [Rules(**{"draw": draw, **chosen.stated}) for draw in DEFAULT_DRAWS]
     plan = plan_rate(chosen, rules, limits, verify=verify, imply=imply)
     return conduct(plan, open_pool(workers, executor), store, progress=progress)
 
 
 def plan_rate(
-    deals: Deals, rules: Rules | Iterable[Rules], limits: Limits, *, verify: bool, imply: bool
+    deals: Deals,
+    rules: Rules | Iterable[Rules],
+    limits: Limits,
+    *,
+    verify: bool,
+    imply: bool,
+    sample_effort: bool = False,
 ) -> Plan:
     jobs = [Job(kind="solve", rules=each) for each in rule_sets(rules)]
-    work = partial(solve_all, limits=check_limits(limits), verify=verify, imply=imply)
+    work = partial(
+        solve_all,
+        limits=check_limits(limits),
+        verify=verify,
+        imply=imply,
+        sample_effort=sample_effort,
+    )
     return Plan(deals, jobs, work, sum_rates, in_python=verify)
 
 
-def choose_deals(given: DealsLike | None, precision: float | None) -> Deals:
+def choose_deals(given: DealsLike | DealRange | DealList | None, precision: float | None) -> Deals:
     deals = find_deals(given)
     if precision is None:
         return deals

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from solver.game.rules import OPTIONS, rule_fields
 from solver.study.jobs import Job, Numbers, short_labels
 from solver.study.tables import Record, Table, table_of
 
@@ -44,10 +45,9 @@ class Findings(NamedTuple):
         """The deals, and the rules that all of the jobs share."""
         sources = "; ".join(dict.fromkeys(row["source"] for row in self.summary))
         traits = [job.traits() for job in self.jobs]
-        names = ("draw", "passes", "take_back", "clock", "pace")
+        names = [name for name in OPTIONS if any(name in rule_fields(j.rules) for j in self.jobs)]
         shared = [traits[0][name] for name in names if len({t[name] for t in traits}) == 1]
-        assumed = " (the pace is an assumption)" * any(job.rules.clock for job in self.jobs)
-        return ", ".join(filter(None, [f"Deals {sources}", *shared])) + assumed
+        return ", ".join(filter(None, [f"Deals {sources}", *shared]))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Study:
         return table_of(self._findings.ablation)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
-        """Draw the results, and save them if a `.png` or `.svg` file is named."""
+        """Draw the results, and save them if a `.png`, `.svg` or `.pdf` file is named."""
         from solver.study.plots.figure import draw
 
         return draw(self._findings, path)

@@ -1,34 +1,21 @@
 """Run a study: hand batches of deals to the workers, and save each batch as it comes back."""
 
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.study.deals import Deals
-from solver.study.errors import WorkerError
+from solver.study.deals import Deals, Source
 from solver.study.jobs import Mask, Numbers, Rows, short_labels
 from solver.study.progress import Meter
-from solver.study.store import BLOCK_SIZE, Store, StoredJob
-from solver.study.workers import Pool
+from solver.study.store import BLOCK_SIZE, Store, StoredJob, block_end
+from solver.study.workers import Halt, Pool
 
 _TASK_SECONDS = 0.25  # Long beside a cluster's cost for a task, short beside a person's patience.
 _TICK_SECONDS = 0.2
-
-
-class Halt(threading.Event):
-    """Asks running tasks to stop. It reaches threads only: another process gets a blank copy."""
-
-    def check(self, _nodes: int = 0) -> None:
-        if self.is_set():
-            raise CancelledError
-
-    def __reduce__(self) -> tuple[type["Halt"], tuple[()]]:
-        return Halt, ()
 
 
 class Batch(NamedTuple):
@@ -37,6 +24,10 @@ class Batch(NamedTuple):
     numbers: Numbers
     cards: NDArray[np.int8]
     rows: Rows
+    source: Source
+
+    def name(self, index: int | np.intp) -> str:
+        return self.source.label(int(self.numbers[index]))
 
 
 class Work(Protocol):
@@ -77,8 +68,10 @@ def sweep(run: Run, jobs: Sequence[StoredJob], work: Work, total: int | None = N
         meter.replace(batch.rows, rows)
 
     def collect() -> None:
-        for future in wait(running, _TICK_SECONDS, FIRST_COMPLETED).done:
-            batch, (rows, seconds) = running.pop(future), _result(future)
+        if not (done := wait(running, _TICK_SECONDS, FIRST_COMPLETED).done):
+            run.pool.check()
+        for future in done:
+            batch, (rows, seconds) = running.pop(future), run.pool.result(future)
             sizes.learn(len(batch.numbers), seconds)
             save(batch, rows)
         meter.tick()
@@ -91,7 +84,7 @@ def sweep(run: Run, jobs: Sequence[StoredJob], work: Work, total: int | None = N
                     # One deal here: the kernels compile once, and where Ctrl-C can stop them.
                     save(batch, work.answer(batch, halt))
                     continue
-                running[_submit(run.pool, work, batch, halt)] = batch
+                running[run.pool.submit(_timed, work, batch, halt=halt)] = batch
                 while len(running) >= at_once:
                     collect()
             while running:
@@ -129,36 +122,19 @@ def _batches(
     run: Run, jobs: Sequence[StoredJob], work: Work, sizes: _Sizes, meter: Meter
 ) -> Iterator[Batch]:
     """The deals on which work is wanted, read from the store a block at a time."""
-    for first in range(run.deals.first, run.deals.last + 1, BLOCK_SIZE):
-        last = min(first + BLOCK_SIZE - 1, run.deals.last)
+    for end in range(block_end(run.deals.first), run.deals.last + BLOCK_SIZE, BLOCK_SIZE):
+        first, last = max(end - BLOCK_SIZE + 1, run.deals.first), min(end, run.deals.last)
         rows = run.store.read(jobs, first, last)
         offsets = np.flatnonzero(work.wanted(rows).any(axis=0))
         meter.add(rows, skipped=rows.shape[1] - len(offsets))
         while len(offsets):
             size = sizes.choose(len(offsets) + run.deals.last - last)
             chosen, offsets = offsets[:size], offsets[size:]
-            yield Batch(first + chosen, run.deals.cards(first + chosen), rows[:, chosen])
+            numbers = first + chosen
+            source = run.deals.source.only(numbers)
+            yield Batch(numbers, run.deals.cards(numbers), rows[:, chosen], source)
 
 
 def _timed(work: Work, batch: Batch, halt: Halt) -> tuple[Rows, float]:
     start = time.perf_counter()
     return work.answer(batch, halt), time.perf_counter() - start
-
-
-def _submit(pool: Pool, work: Work, batch: Batch, halt: Halt) -> Future[tuple[Rows, float]]:
-    try:
-        return pool.executor.submit(_timed, work, batch, halt)
-    except RuntimeError as error:
-        raise WorkerError(f"the workers take no more tasks: {error}") from error
-
-
-def _result(future: Future[tuple[Rows, float]]) -> tuple[Rows, float]:
-    try:
-        return future.result()
-    except Exception as error:
-        from_dask = type(error).__module__.partition(".")[0] == "distributed"
-        if from_dask or isinstance(error, BrokenExecutor | CancelledError):
-            raise WorkerError(
-                f"the workers were lost: {error or 'a task was cancelled'}"
-            ) from error
-        raise

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 import solver
+from solver.game.rules import strictest_first, win_carries
 from solver.search.limits import Limits
 from solver.search.prove.tuning import Tuning
-from solver.study.deals import Source
 from solver.study.errors import ProofError
-from solver.study.implications import strictest_first, win_carries
 from solver.study.jobs import LOST, MISSING, OPEN, WON, Budget, Job, Mask, Rows, cpu_share
-from solver.study.runner import Batch, Halt, Run, sweep
+from solver.study.runner import Batch, Run, sweep
 from solver.study.store import StoredJob
+from solver.study.workers import Halt
 
 if TYPE_CHECKING:
     from solver.engine.moves import Moves
@@ -25,10 +25,17 @@ if TYPE_CHECKING:
 
 # The budget of the first sweep. A deal that outlasts it starts again, so a small one wastes work.
 QUICK_NODES = 1_000_000
+EFFORT_SAMPLE = 1000  # For a plot, so many deals are searched even where their verdict is implied.
 
 
 def solve_all(
-    run: Run, jobs: Sequence[StoredJob], limits: Limits, *, verify: bool, imply: bool
+    run: Run,
+    jobs: Sequence[StoredJob],
+    limits: Limits,
+    *,
+    verify: bool,
+    imply: bool,
+    sample_effort: bool = False,
 ) -> None:
     """Give every deal a small budget, then come back to the hard ones with all of `limits`."""
     quick = replace(limits, max_nodes=min(limits.max_nodes or QUICK_NODES, QUICK_NODES))
@@ -40,7 +47,6 @@ def solve_all(
         spent = tuple(key for key, other in run.store.budgets().items() if other.covers(budget))
         return Solving(
             jobs=tuple(stored.job for stored in jobs),
-            source=run.deals.source,
             limits=within,
             budget=key,
             whole_budget=whole,
@@ -53,6 +59,9 @@ def solve_all(
     hard = sweep(run, jobs, work(quick)).open_deals
     if quick != limits and (hard or verify or not imply):
         sweep(run, jobs, work(limits), hard)
+    if sample_effort and imply:
+        sample = run._replace(deals=run.deals.head(min(run.deals.size, EFFORT_SAMPLE)))
+        sweep(sample, jobs, replace(work(quick), verify=False, imply=False))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +75,6 @@ class Solving:
     """
 
     jobs: tuple[Job, ...]
-    source: Source
     limits: Limits
     budget: int
     whole_budget: int
@@ -80,14 +88,12 @@ class Solving:
         return "solving" if self.memory is None else "hard deals"
 
     def wanted(self, rows: Rows) -> Mask:
-        outcome = rows["outcome"]
-        wanted: Mask = (outcome == MISSING) | (outcome == OPEN) & ~np.isin(
-            rows["budget"], self.spent
-        )
+        outcome, is_spent = rows["outcome"], np.isin(rows["budget"], self.spent)
+        wanted: Mask = (outcome == MISSING) | (outcome == OPEN) & ~is_spent
         if self.verify:  # Lines are not stored, so a win is found again to be replayed.
             wanted |= (outcome == WON) & (rows["verified"] == 0)
         if not self.imply:
-            wanted |= rows["implied"] != 0
+            wanted |= (rows["implied"] != 0) & ~(is_spent & (rows["effort"] > 0))
         return wanted
 
     def answer(self, batch: Batch, halt: Halt) -> Rows:
@@ -114,11 +120,12 @@ class Solving:
         if (clash := was_settled & is_settled & (rows["outcome"] != proofs.verdicts)).any():
             self._contradiction(batch, chosen[clash][0], "an earlier verdict", self.jobs[index])
         new = is_settled | ~was_settled
-        rows["outcome"][new], rows["effort"][new] = proofs.verdicts[new], proofs.nodes[new]
-        rows["implied"][new] = 0
+        tried = new | (rows["implied"] != 0)  # An implied verdict stands if its search ends open.
+        rows["outcome"][new], rows["implied"][new] = proofs.verdicts[new], 0
+        rows["effort"][tried] = proofs.nodes[tried]
         # A search that ran out of time has had the study's whole budget.
         is_final = is_settled | (proofs.nanoseconds >= 1e9 * (self.limits.timeout or np.inf))
-        rows["budget"][new] = np.where(is_final, self.whole_budget, self.budget)[new]
+        rows["budget"][tried] = np.where(is_final, self.whole_budget, self.budget)[tried]
         batch.rows[index, chosen] = rows
         if proofs.lines is None:
             return {}
@@ -169,7 +176,7 @@ class Solving:
                     self._contradiction(batch, clash.argmax(), f"its win at {job.label()}", other)
 
     def _contradiction(self, batch: Batch, deal: np.intp, what: str, job: Job) -> None:
-        name = self.source.label(int(batch.numbers[deal]))
+        name = batch.name(deal)
         raise ProofError(f"the verdict on deal {name} at {job.label()} contradicts {what}")
 
 

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from solver.game.rules import OPTIONS
+from solver.game.values import Unlimited
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -14,7 +17,7 @@ Record = dict[str, Any]
 # Some rows by column: each value is an array, or one value that all of the rows share.
 Chunk = dict[str, Any]
 
-_LIMITS = ("passes", "clock")
+_LIMITS = [name for name, option in OPTIONS.items() if isinstance(option.kind, Unlimited)]
 
 
 class Table:

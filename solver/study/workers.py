@@ -1,35 +1,60 @@
 """Where tasks run: threads, processes, a Dask cluster, or the caller's executor."""
 
+import hashlib
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import closing, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+import solver
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import whole_number
-from solver.study.errors import WorkerError
+from solver.game.values import whole_number
+from solver.study.errors import WorkerError, notify
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-MOST_WORKERS = 4096
-_CONNECT_SECONDS = 10
+MAX_WORKERS = 4096
+_MAX_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more.
 _CONTAINER_MEMORY = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-class Pool(NamedTuple):
+class Halt(threading.Event):
+    """Asks running tasks to stop. It reaches threads only: another process gets a blank copy."""
+
+    def check(self, _nodes: int = 0) -> None:
+        if self.is_set():
+            raise CancelledError
+
+    def notify(self, text: str) -> None:
+        """Tell the user something from inside a task."""
+        notify(text)
+
+    def __reduce__(self) -> tuple[type["Halt"], tuple[()]]:
+        return Halt, ()
+
+
+class Pool:
     """An executor, the tasks that it runs at once, and its bytes of memory if it is our own."""
 
-    executor: Executor
-    size: int
-    memory: int | None
+    def __init__(self, executor: Executor, size: int, memory: int | None) -> None:
+        self.executor, self.size, self.memory = executor, size, memory
 
     @property
     def is_own(self) -> bool:
@@ -40,11 +65,58 @@ class Pool(NamedTuple):
         """How many searches fit side by side, if each may grow to this many bytes."""
         return self.size if self.memory is None else max(1, min(self.size, self.memory // memory))
 
+    def submit(self, function: Callable[..., Any], *arguments: Any, halt: Halt) -> Future[Any]:
+        """Start `function(*arguments, halt)`."""
+        if not self.is_own:
+            function = partial(_run_checked, code_digest(), function)
+        try:
+            return self.executor.submit(function, *arguments, halt)
+        except RuntimeError as error:
+            raise WorkerError(f"the workers take no more tasks: {error}") from error
+
+    def result(self, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except Exception as error:
+            from_dask = type(error).__module__.partition(".")[0] == "distributed"
+            if from_dask or isinstance(error, BrokenExecutor | CancelledError):
+                cause = str(error) or "a task was cancelled"
+                raise WorkerError(f"the workers were lost: {cause}") from error
+            raise
+
+    def check(self) -> None:
+        """Called while no task ends. Raises `WorkerError` if none ever will."""
+
+
+@cache
+def code_digest() -> str:
+    """A hash of all of the package's code and weights that a task can use."""
+    digest, package = hashlib.sha256(), Path(solver.__file__).parent
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*")):
+        if name.endswith((".py", ".json", ".npz")) and not name.startswith(("cli/", "web/")):
+            digest.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
+    return f"{solver.__version__}+{digest.hexdigest()[:12]}"
+
+
+def check_code(digest: str) -> None:
+    """On a worker: refuse to work for a study whose code is not this worker's."""
+    if code_digest() != digest:
+        raise WorkerError(
+            f"a worker on {platform.node()} has another version of klondike-solver "
+            f"({code_digest()}, not {digest}): install the same on every machine, and restart "
+            "the workers"
+        )
+
+
+def _run_checked(digest: str, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    check_code(digest)
+    return function(*arguments)
+
 
 def worker_count(workers: int | None) -> int:
     """The number asked for, or else the cores that this process may use."""
     if workers is not None:
-        return whole_number("workers", workers, 1, MOST_WORKERS)
+        return whole_number("workers", workers, 1, MAX_WORKERS)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -71,9 +143,10 @@ def open_pool(workers: int | None, executor: Any) -> Iterator[Pool]:
         with thread_pool(workers) as pool:
             yield pool
     elif hasattr(executor, "get_executor"):
-        threads = sum(executor.nthreads().values())
-        size = worker_count(workers) if workers is not None or not threads else threads
-        yield Pool(executor.get_executor(pure=False), size, None)
+        from solver.study.cluster import ClusterPool
+
+        with closing(ClusterPool(executor, workers)) as cluster:
+            yield cluster
     elif hasattr(executor, "submit"):
         yield Pool(executor, worker_count(workers), None)
     else:
@@ -96,7 +169,9 @@ def thread_pool(workers: int | None) -> Iterator[Pool]:
 @contextmanager
 def process_pool(workers: int | None) -> Iterator[Pool]:
     """Processes, for work in plain Python. They end with the block, or with this process."""
-    size = worker_count(workers)
+    size = min(
+        worker_count(workers), _MAX_WINDOWS_PROCESSES if sys.platform == "win32" else MAX_WORKERS
+    )
     others = set(multiprocessing.active_children())
     executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
     try:
@@ -113,20 +188,11 @@ def process_pool(workers: int | None) -> Iterator[Pool]:
 def cluster_pool(address: str, workers: int | None) -> Iterator[Pool]:
     """The Dask cluster whose scheduler is at this address."""
     try:
-        from distributed import Client
+        from solver.study.cluster import connect
     except ImportError:
         raise WorkerError("a cluster needs Dask: pip install 'klondike-solver[dask]'") from None
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise WorkerError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
-        except TimeoutError:
-            raise WorkerError(f"the Dask scheduler at {address!r} has no workers") from None
-        with open_pool(workers, client) as pool:
-            yield pool
+    with connect(address) as client, open_pool(workers, client) as pool:
+        yield pool
 
 
 def _follow_parent() -> None:

@@ -3,11 +3,15 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
-from solver import Limits, compare
+from solver import Limits, compare, deal
+from solver.game.position import all_cards
 
 SMALL = "--deals", "1-60", "--max-nodes", 2000
 
@@ -47,6 +51,57 @@ def test_a_file_gives_the_results_of_its_deals(klondike):
     assert [row["nodes"] for row in from_file] == [row["nodes"] for row in numbered]
 
 
+def line_of(number):
+    return [str(card) for card in all_cards(deal(number))]
+
+
+def csv_rows(result):
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+@pytest.mark.parametrize("command", ["rate", "compare --strategy tips"])
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("10\n20\n30\n", ["10", "20", "30"]),
+        ("solvitaire:5\n7\n", ["solvitaire:5", "7"]),
+        (f"id,deal\n007,{' '.join(line_of(1))}\n=1+1,{' '.join(line_of(2))}\n", ["007", "'=1+1"]),
+    ],
+    ids=["numbers", "families", "ids"],
+)
+def test_rows_call_deals_what_their_file_does(klondike, tmp_path, command, text, labels):
+    file, store = tmp_path / "deals.csv", tmp_path / "a.db"
+    file.write_text(text)
+    klondike(*command.split(), *SMALL, "--deals", file, "--draw", 3, "--store", store)
+    assert [row["deal"] for row in csv_rows(klondike("report", store, "--rows", "csv"))] == labels
+
+
+@pytest.mark.parametrize("command", ["rate", "compare", "generate --count 1 --level medium"])
+def test_a_line_is_read_in_the_order_given_and_says_which(klondike, command):
+    cards = line_of(1)
+    arguments = *command.split(), "--deals", "-", "--json"
+    usual = klondike(*arguments, stdin=" ".join(cards))
+    turned = " ".join(cards[:28] + cards[:27:-1])
+    other = klondike(*arguments, "--line-order", "stock-reversed", stdin=turned)
+    assert "--line-order" in usual.stderr
+    assert [row | {"seconds": 0} for row in objects(other)] == [
+        row | {"seconds": 0} for row in objects(usual)
+    ]
+
+
+def test_a_family_with_another_usual_draw_is_pointed_out(klondike):
+    assert "add --draw 1" in klondike("compare", *SMALL, "--deals", "pysol:1-3").stderr
+    assert "--draw" not in klondike("rate", *SMALL, "--deals", "pysol:1-3").stderr
+
+
+def test_csv_is_utf8_whatever_the_systems_encoding(tmp_path):
+    store, name = tmp_path / "a.db", "♠ 日本"
+    compare("1-2", strategies={name: "greedy"}, store=store, ceiling=False)
+    command = [sys.executable, "-m", "solver", "report", store, "--rows", "csv"]
+    text = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert [row["strategy"] for row in csv.DictReader(text.decode().splitlines())] == [name] * 2
+
+
 def test_the_draw_that_a_file_states_is_used_unless_one_is_given(klondike):
     board = klondike("deal", 1, "--format", "board").stdout + "\ndraw: 2\n"
     for extra, draws in (((), [2]), (("--draw", 3), [3])):
@@ -79,7 +134,7 @@ def test_a_plot_of_nothing_settled_is_still_drawn(klondike, tmp_path):
 def test_a_name_stays_text_in_a_spreadsheet_and_a_plot(klondike, tmp_path):
     store, name = tmp_path / "a.db", "=SUM(A1) [red] $\\bad$"
     compare("1-5", strategies={name: "greedy"}, store=store, limits=Limits(max_nodes=100))
-    rows = list(csv.DictReader(io.StringIO(klondike("report", store, "--rows", "csv").stdout)))
+    rows = csv_rows(klondike("report", store, "--rows", "csv"))
     assert [(row["deal"], row["strategy"], row["passes"]) for row in rows] == [
         (str(number), f"'{name}", "unlimited") for number in range(1, 6)
     ]
@@ -95,7 +150,7 @@ def test_one_store_holds_several_studies(klondike, tmp_path):
     assert rates[0]["rate"] == games[0]["ceiling"]
     assert objects(klondike("report", store, "--json")) == games + rates
     assert objects(klondike("report", store, "--only", "rate", "--json")) == rates
-    rows = list(csv.DictReader(io.StringIO(klondike("report", store, "--rows", "csv").stdout)))
+    rows = csv_rows(klondike("report", store, "--rows", "csv"))
     assert (len(rows), rows[0]["verdict"], rows[-1]["strategy"]) == (180, "", "")
 
 
@@ -115,7 +170,7 @@ def test_an_order_of_ones_own_is_compared_with_the_default(klondike):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("rate --draw 1,x", "not a list such as 1,3"),
+        ("rate --draw 1,x", "draw must be"),
         ("rate --draw 25", "draw must be"),
         ("rate --passes 1,,3", "neither a whole number"),
         ("rate --clock 0", "clock must be"),
@@ -123,7 +178,7 @@ def test_an_order_of_ones_own_is_compared_with_the_default(klondike):
         ("rate --deals missing.txt", "missing.txt"),
         ("rate --precision 0", "precision"),
         ("rate --workers 0", "workers"),
-        ("rate --plot a.jpg", ".png or .svg"),
+        ("rate --plot a.jpg", ".svg or .pdf"),
         ("rate --plot none/a.png", "no folder"),
         ("rate --plot a.png --store a.png", "overwrite the store"),
         ("compare --strategy greedy,clever", "'clever'"),

@@ -2,15 +2,24 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
+import subprocess
+import sys
+import threading
+import time
 from concurrent.futures import Executor
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from distributed import Client, LocalCluster
 
-from solver import Limits, compare, rate
-from solver.study import workers
+from solver import Limits, Rules, WorkerError, compare, rate
+from solver.study import cluster, runner, workers
+from solver.study.store import Store
 
 LIMITS = Limits(max_nodes=2000)
 
@@ -24,8 +33,8 @@ def client():
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        ) as local,
+        Client(local, set_as_default=False) as client,
     ):
         yield client
 
@@ -63,6 +72,101 @@ def test_a_strategy_in_a_file_is_sent_to_the_cluster(client, tmp_path):
     assert (row["games"], row["moves"]) == (3, 8)
 
 
+TURN = "def turn(seen, rng):\n    return 'draw' if len(seen.waste) < {} else None\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "from beside import turn",
+        "import beside\ndef turn(seen, rng):\n    return beside.turn(seen, rng)",
+        "def turn(seen, rng):\n    import beside\n    return beside.turn(seen, rng)",
+    ],
+    ids=["from", "import", "as it runs"],
+)
+@pytest.mark.parametrize("spec", ["travels.py:turn", "travels:turn"])
+def test_a_strategy_takes_its_own_modules_along(client, tmp_path, monkeypatch, text, spec):
+    """No other process has this folder on its path, and the module beside it changes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "travels.py").write_text(text)
+    for cards in (3, 12):
+        (tmp_path / "beside.py").write_text(TURN.format(cards))
+        try:
+            (row,) = compare("1-2", strategies=spec, ceiling=False, executor=client).summary
+        finally:
+            for name in ("travels", "beside"):
+                sys.modules.pop(name, None)
+        assert row["moves"] == cards / 3
+
+
+def test_a_strategy_that_cannot_travel_is_named(client):
+    lock = threading.Lock()
+    with pytest.raises(WorkerError, match=r"cannot be sent to the workers.*lock"):
+        compare("1-2", strategies=lambda seen, rng: lock and None, executor=client)
+
+
+def test_a_workers_notice_reaches_the_user(client, caplog):
+    with workers.open_pool(None, client) as pool:
+        pool.result(pool.submit(lambda halt: halt.notify("slow"), halt=None))
+        wait_until(lambda: "slow" in caplog.messages)
+
+
+@pytest.mark.parametrize("change", ["edited", "older"])
+def test_a_worker_with_other_code_is_refused_before_a_store_is_made(client, tmp_path, change):
+    def alter(undo):
+        import solver
+        from solver.study import workers
+
+        workers.code_digest.cache_clear()
+        workers.solver = solver
+        sys.modules.pop("solver.study.cluster", None)
+        if not undo and change == "edited":
+            version = solver.__version__
+            workers.solver = SimpleNamespace(__file__=copy / "__init__.py", __version__=version)
+        elif not undo:
+            sys.modules["solver.study.cluster"] = None
+
+    copy = shutil.copytree(Path(workers.__file__).parents[1], tmp_path / "solver")
+    with (copy / "play" / "strategies.py").open("a") as file:
+        file.write("EDITED = True\n")
+    one = [min(client.nthreads())]
+    client.run(alter, False, workers=one)
+    try:
+        with pytest.raises(WorkerError, match="has another version of klondike-solver"):
+            rate("1-10", executor=client, store=tmp_path / "a.db")
+    finally:
+        client.run(alter, True, workers=one)
+    assert not (tmp_path / "a.db").exists()
+
+
+def wait_until(is_so):
+    deadline = time.monotonic() + 60
+    while not is_so():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_ctrl_c_stops_the_tasks_on_the_workers(client, monkeypatch):
+    def busy():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    def endless(work, batch, halt):
+        while True:
+            halt.check()
+            time.sleep(0.01)
+
+    def interrupt(_pool):
+        wait_until(busy)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(runner, "_timed", endless)
+    monkeypatch.setattr(cluster.ClusterPool, "check", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        rate("1-10", executor=client)
+    wait_until(lambda: not busy())
+
+
 class Killer(Executor):
     """Passes tasks to the cluster, and kills one of its workers as the sixth goes out."""
 
@@ -88,7 +192,7 @@ def test_a_worker_may_die_in_mid_run(client, local, untimed):
 
 
 def test_an_unreachable_scheduler_is_named(klondike, monkeypatch, tmp_path):
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
@@ -96,3 +200,52 @@ def test_an_unreachable_scheduler_is_named(klondike, monkeypatch, tmp_path):
     assert result.exit_code == 2
     assert f"cannot reach a Dask scheduler at '{address}'" in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_losing_the_last_worker_is_said_and_ends_the_run(monkeypatch, caplog):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with (
+        LocalCluster(n_workers=1, processes=False, **options) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        write = Store.write
+
+        def write_and_lose(*arguments):
+            write(*arguments)
+            monkeypatch.setattr(Store, "write", write)
+            local.scale(0)
+
+        monkeypatch.setattr(Store, "write", write_and_lose)
+        monkeypatch.setattr(cluster, "_WAIT_SECONDS", 2)
+        with pytest.raises(WorkerError, match="has no workers"):
+            rate("1-100000000", rules=Rules(), limits=LIMITS, executor=client)
+    assert any("no workers. Waiting" in text for text in caplog.messages)
+
+
+def test_losing_the_scheduler_is_one_plain_error(tmp_path):
+    script = """if True:
+        import time
+        from distributed import LocalCluster
+        options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+        local = LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options)
+        print(local.scheduler_address, flush=True)
+        time.sleep(600)
+    """
+    store, pipes = tmp_path / "a.db", {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with ExitStack() as stack:
+
+        def start(*words):
+            process = subprocess.Popen([sys.executable, *words], text=True, **pipes)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("-c", script)
+        address = scheduler.stdout.readline().strip()
+        deals = "--deals", "1-100000000", "--max-nodes", "100"
+        study = start("-m", "solver", "rate", *deals, "--scheduler", address, "--store", store)
+        wait_until(store.exists)
+        scheduler.kill()
+        _, error = study.communicate(timeout=120)
+    assert study.returncode == 2
+    assert error == f"Error: the connection to the Dask scheduler at '{address}' was lost\n"

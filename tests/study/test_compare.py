@@ -1,11 +1,15 @@
+import re
+import threading
+
 import numpy as np
 import pytest
 
-from solver import InvalidOptionError, Limits, Rules, StrategyError, compare, rate
+from solver import InvalidOptionError, Limits, Rules, StrategyError, compare, deal, rate
 from solver.formats.families import DealRange
+from solver.play import referee
 from solver.play.strategies import TIPS, find_strategy
 from solver.search.prove.tuning import ORDERS
-from solver.study import solving
+from solver.study import solving, workers
 from solver.study.errors import ProofError
 from solver.study.playing import Playing
 from solver.study.report import read_studies
@@ -68,9 +72,9 @@ def defined(body):
 def test_stored_games_resume_until_the_code_changes(tmp_path, monkeypatch):
     played, play = [], Playing._play
 
-    def record(self, index, batch):
+    def record(self, index, batch, halt):
         played.extend(batch.numbers)
-        return play(self, index, batch)
+        return play(self, index, batch, halt)
 
     def moves(body, **options):
         played.clear()
@@ -93,6 +97,24 @@ def test_stored_games_resume_until_the_code_changes(tmp_path, monkeypatch):
 def test_a_strategys_fault_is_reported_with_the_deal(body, message):
     with pytest.raises(StrategyError, match=f"(?s)deal solvitaire:7, draw 3.*{message}"):
         compare("solvitaire:7-9", strategies=defined(body))
+
+
+def test_a_strategy_that_does_not_answer_is_named_with_its_deal_and_move(monkeypatch):
+    notices, told = [], threading.Event()
+
+    def stuck(seen, rng):
+        if seen.shown == deal(20).shown and len(seen.waste) == 6:
+            told.wait(60)
+        return "draw" if seen.stock else None
+
+    def notify(text):
+        notices.append(text)
+        told.set()
+
+    monkeypatch.setattr(referee, "SLOW_SECONDS", 0.5)
+    monkeypatch.setattr(workers, "notify", notify)
+    compare([10, 20, 30], strategies=stuck, ceiling=False, workers=1)
+    assert re.match(r"Still waiting for deal 20, .*'stuck'.* at move 3 ", notices[-1])
 
 
 def test_functions_of_one_name_must_be_told_apart():

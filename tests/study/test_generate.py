@@ -8,8 +8,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from solver import InvalidDealError, Rules, deal, parse, replay
+import solver
+from solver import InvalidDealError, InvalidOptionError, Rules, deal, parse, replay
 from solver.engine.shuffle import own_deals
+from solver.game.position import all_cards
 from solver.play.strategies import find_strategy
 from solver.study.generate import sift
 from solver.study.generate.check import check_generated, is_generated
@@ -48,7 +50,7 @@ def test_levels_share_the_count_and_every_solution_wins(generate, options, rules
     for each in found:
         assert parse(each["deal"]) == deal(each["number"])
         assert replay(deal(each["number"]), each["moves"], rules=rules).is_won
-        assert Rules(**{name: each[name] for name in vars(rules)}) == rules
+        assert Rules(**{name: each[name] for name in vars(rules) if name in each}) == rules
 
 
 def test_grades_are_those_of_format_version_1():
@@ -91,6 +93,48 @@ def test_a_file_of_deals_is_graded_without_its_repeats(generate, klondike, tmp_p
         ("list", 3),
     ]
     assert faults(result.stdout) == [None] * 2
+
+
+@pytest.mark.parametrize("name", ["set.jsonl", "set.csv"])
+def test_python_gives_the_commands_deals_and_file(generate, tmp_path, name):
+    ours, theirs = tmp_path / f"python-{name}", tmp_path / name
+    printed = records(generate("--count", 6, "--draw", 1, "--seed", 2, "-o", theirs, "--json"))
+    options = {"rules": Rules(draw=1), "seed": 2}
+    found = solver.generate(6, **options)
+    assert [each.to_dict() for each in found] == printed
+    assert all(replay(each.position, each.moves, rules=each.rules).is_won for each in found)
+    ours.write_bytes(theirs.read_bytes()[:2500])
+    assert solver.generate(6, output=ours, **options) == found
+    assert ours.read_bytes() == theirs.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "options", [{"levels": []}, {"rules": [Rules()]}, {"seed": 1, "deals": "1-99"}, {"limits": 1}]
+)
+def test_python_names_a_bad_option(options):
+    with pytest.raises(InvalidOptionError, match=next(iter(options)).removesuffix("s")):
+        solver.generate(**options)
+
+
+def test_deals_keep_the_ids_of_their_file(generate, tmp_path):
+    source, path = tmp_path / "deals.csv", tmp_path / "set.csv"
+    ids = {1: "=Åsa, 日", 2: "b"}
+    rows = [f'"{name}",{" ".join(map(str, all_cards(deal(n))))}' for n, name in ids.items()]
+    source.write_text("\n".join(["id,deal", *rows]), "utf-8")
+    generate("--count", 1, "--level", "medium", "--deals", source, "-o", path)
+    found = solver.generate(2, levels="medium", deals=source, output=path)
+    assert [each.name for each in found] == [*ids.values()]
+    text = path.read_text("utf-8")
+    assert [row["id"] for row in csv.DictReader(io.StringIO(text))] == ["'=Åsa, 日", "b"]
+    assert faults(text) == [None] * 2
+
+
+def test_a_csv_file_without_ids_goes_on_without_them(tmp_path):
+    path = tmp_path / "set.csv"
+    solver.generate(1, levels="medium", deals=[deal(2), deal(1)], output=path)
+    found = solver.generate(2, levels="medium", deals=[2, 1], output=path)
+    assert [each.name for each in found] == ["list:1", "list:2"]
+    assert [each.id for each in solver.generate(2, levels="medium", deals=[2, 1])] == [2, 1]
 
 
 @pytest.mark.parametrize("name", ["set.jsonl", "set.csv"])

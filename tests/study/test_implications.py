@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from solver import Limits, Rules, rate
-from solver.study.implications import strictest_first, win_carries
+from solver.game.rules import strictest_first, win_carries
 
 LIMITS = Limits(max_nodes=2000)
 GRID = [

@@ -1,16 +1,31 @@
 import math
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from solver import InvalidDealError, InvalidOptionError, Limits, Rules, WorkerError, deal, rate
+from solver import (
+    InvalidDealError,
+    InvalidOptionError,
+    Limits,
+    Rules,
+    WorkerError,
+    compare,
+    deal,
+    rate,
+)
 from solver.engine.state import encode
 from solver.search.prove.prover import Prover
-from solver.study import solving
+from solver.study import jobs, solving, workers
 from solver.study.errors import ProofError
-from solver.study.jobs import LOST, WON
+from solver.study.jobs import WON
+from solver.study.report import read_studies
 from solver.study.results import findings_of
 from solver.study.workers import Pool
 
@@ -43,13 +58,28 @@ def test_the_tables_agree_with_each_other():
     assert pair["difference"] == pytest.approx(summary["rate"][0] - summary["rate"][1])
 
 
-def test_implied_rows_stay_out_of_the_spread_of_effort():
+def test_effort_is_never_drawn_from_the_deals_that_implications_left_over():
     study = rate("1-200", limits=LIMITS)
-    spread = findings_of(study).spread
-    for index, row in enumerate(study.summary):
-        searched = spread[WON][index].sum() + spread[LOST][index].sum()
-        assert searched == row["won"] + row["lost"] - row["implied"]
-    assert next(iter(study.summary))["implied"] > 100
+    (one, three), won = study.summary, findings_of(study).spread[WON]
+    assert one["won"] > one["implied"] > 100
+    assert won.sum(axis=1).tolist() == [0, three["won"]]
+    texts = [text.get_text() for text in study.plot().axes[1].texts]
+    assert texts[:2] == ["implied: see --no-imply", f"{three['won']} deals"]
+
+
+def test_a_plot_rests_on_a_searched_sample(klondike, monkeypatch, tmp_path, searches):
+    monkeypatch.setattr(solving, "EFFORT_SAMPLE", 100)
+    store, picture = tmp_path / "a.db", tmp_path / "a.pdf"
+    options = "--deals", "1-200", "--max-nodes", 3000, "--store", store, "--plot", picture
+    assert klondike("rate", *options).exit_code == 0
+    assert picture.read_bytes().startswith(b"%PDF")
+    searches.clear()
+    klondike("rate", *options)
+    assert not searches
+    (study,), fair = read_studies(store), rate("1-100", limits=LIMITS, imply=False)
+    sampled, searched = (findings_of(each).spread[WON][0] for each in (study, fair))
+    assert (sampled >= searched).all()
+    assert 80 < searched.sum() <= sampled.sum() < searched.sum() + 10
 
 
 def test_hard_deals_wait_until_all_have_had_a_small_budget(monkeypatch, searches, untimed):
@@ -123,6 +153,54 @@ def test_positions_can_be_given():
     assert [row["nodes"] for row in listed.deals] == [row["nodes"] for row in numbered.deals]
 
 
+@pytest.mark.parametrize(
+    "deals",
+    [
+        [10, 20, 30],
+        range(10, 31, 10),
+        np.array([10, 20, 30], np.uint8),
+        pd.Series([10.0, 20.0, 30.0], index=[5, 4, 3]),
+        ("10", "20", "30"),
+    ],
+    ids=lambda deals: type(deals).__name__,
+)
+@pytest.mark.parametrize(("study", "field"), [(rate, "nodes"), (compare, "moves")])
+def test_deal_numbers_can_be_listed(deals, study, field):
+    options = {"rules": Rules(), "limits": LIMITS}
+    listed, all_30 = (study(each, **options).deals.to_pandas() for each in (deals, "1-30"))
+    expected = all_30[all_30["deal"] % 10 == 0].reset_index()
+    assert listed[["deal", field]].equals(expected[["deal", field]])
+
+
+def test_a_mixed_list_names_each_deal():
+    study = rate([7, "solvitaire:22", deal(3)], rules=Rules(), limits=LIMITS)
+    assert [row["deal"] for row in study.deals] == ["7", "solvitaire:22", "place 3"]
+
+
+def test_a_coarse_thread_clock_does_not_shorten_times(monkeypatch):
+    step, times = 15_625_000, np.array([1_000_000, 3_000_000])
+    readings = iter([0, 0, step, step, 5 * step])
+    monkeypatch.setattr(time, "thread_time_ns", lambda: next(readings))
+    monkeypatch.setattr(jobs, "_thread_clock_step", cache(jobs._thread_clock_step.__wrapped__))
+    assert jobs._thread_clock_step() == step
+    assert jobs.cpu_share(times, step).sum() == times.sum()
+    assert jobs.cpu_share(100 * times, step).sum() == 4 * step  # A busy machine still shows.
+
+
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    with monkeypatch.context() as patch, workers.process_pool(1):
+        patch.setattr(sys, "platform", "win32")
+        with workers.process_pool(100) as pool:
+            assert pool.size == 61
+
+
+def test_an_executor_with_other_code_is_refused(monkeypatch):
+    digests = count()
+    monkeypatch.setattr(workers, "code_digest", lambda: f"0.1.0+{next(digests)}")
+    with ThreadPoolExecutor(1) as executor, pytest.raises(WorkerError, match="another version"):
+        rate("1-5", executor=executor)
+
+
 def test_the_last_deal_numbers_do_not_overflow():
     study = rate(range(2**63 - 3, 2**63), rules=Rules(), limits=LIMITS)
     assert [row["deal"] for row in study.deals] == [2**63 - 3, 2**63 - 2, 2**63 - 1]
@@ -132,9 +210,11 @@ def test_the_last_deal_numbers_do_not_overflow():
     ("options", "message"),
     [
         ({"deals": []}, "empty"),
-        ({"deals": range(1, 9, 2)}, "without gaps"),
+        ({"deals": np.ones((2, 52), int)}, "must be a range"),
         ({"deals": 1000}, "must be a range"),
-        ({"deals": [1, 2]}, "not a Position"),
+        ({"deals": [1, 2.5]}, "item 2 of deals: a deal number must be"),
+        ({"deals": [True]}, "a deal number must be"),
+        ({"deals": ["1-5"]}, "not a deal number"),
         ({"deals": [deal(1).play("draw")]}, "part-played"),
         ({"deals": "1-100", "precision": 1}, "needs 9,600 deals"),
         ({"rules": []}, "one or more Rules"),

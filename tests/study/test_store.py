@@ -1,17 +1,20 @@
+import os
 import shutil
+import signal
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
 
 import solver
 from solver import Limits, Rules, StoreError, deal, rate
+from solver.study import database
 from solver.study.deals import find_deals
-from solver.study.jobs import OPEN, WON, Job, missing_rows
+from solver.study.jobs import FIELDS, OPEN, WON, Job, missing_rows
 from solver.study.report import read_studies
-from solver.study.store import open_store
+from solver.study.store import BLOCK_SIZE, open_store, pack_rows, unpack_rows
 
 VERSION_1 = Path(__file__).parent / "data" / "version-1.sqlite"
 
@@ -84,14 +87,40 @@ def test_a_list_is_known_by_its_cards(store, searches):
     assert len(read_studies(store)) == 2
 
 
-def test_an_unknown_never_replaces_a_verdict(store):
+@pytest.mark.parametrize("deals", [1, 300], ids=["loose", "packed"])
+def test_an_unknown_never_replaces_a_verdict(store, deals):
     with open_store(store, write=True) as opened:
-        jobs = opened.enrol(find_deals("1-1"), [Job(kind="solve", rules=Rules())])
-        rows = missing_rows(1, 1)
-        for outcome in (OPEN, WON, OPEN):
+        jobs = opened.enrol(find_deals("1-300"), [Job(kind="solve", rules=Rules())])
+        for outcome, count in ((OPEN, deals), (WON, deals), (OPEN, 1), (OPEN, deals)):
+            rows = missing_rows(1, count)
             rows["outcome"] = outcome
-            opened.write(jobs, np.array([1]), rows, np.ones((1, 1), bool))
-        assert opened.read(jobs, 1, 1)["outcome"] == WON
+            opened.write(jobs, np.arange(count) + 1, rows, np.ones((1, count), bool))
+        assert (opened.read(jobs, 1, deals)["outcome"] == WON).all()
+
+
+def test_packed_rows_come_back_exactly():
+    rng, (rows,), (back,) = np.random.default_rng(1), missing_rows(1, 500), missing_rows(1, 400)
+    for name in FIELDS[1:]:
+        rows[name] = rng.integers(0, 2**63, 500) >> rng.integers(0, 64, 500)
+    rows["outcome"], rows["home"] = rng.integers(-2, 2, 500), 0
+    unpack_rows(pack_rows(rows), back, 100)
+    assert (back == rows[100:]).all()
+
+
+def test_rows_are_the_same_however_they_were_saved(store, untimed):
+    """Loose and packed rows, in and across blocks, with unknowns settled later."""
+    first, rules = BLOCK_SIZE - 600, Rules(draw=13)
+    for start, size in ((0, 10), (590, 20), (5, 400), (650, 50), (0, 1200)):
+        run(store, range(first + start, first + start + size), nodes=3, rules=rules)
+    deals = range(first, first + 1200)
+    resumed, whole = (run(path, deals, rules=rules) for path in (store, None))
+    assert untimed(resumed.deals) == untimed(whole.deals)
+    assert [row["deal"] for row in read_studies(store)[0].deals] == list(deals)
+
+
+def test_a_large_store_takes_a_few_bytes_a_deal(store):
+    run(store, "1-20000", nodes=30, rules=Rules(draw=13))
+    assert store.stat().st_size < 8 * 20_000
 
 
 def execute(path, statement):
@@ -114,13 +143,18 @@ SPOILT = {
     "text": (lambda path: path.write_text("my notes\n" * 50), "is not a klondike store"),
     "one byte": (lambda path: path.write_text("x"), "is not a klondike store"),
     "foreign": (foreign, "another program's database"),
-    "newer": (lambda path: execute(path, "PRAGMA user_version = 2"), "newer store format 2"),
+    "newer": (lambda path: execute(path, "PRAGMA user_version = 3"), "newer store format 3"),
+    "newer rule": (
+        lambda path: execute(path, "UPDATE jobs SET rules = '{\"jokers\": 2}'"),
+        "uses the rule 'jokers'",
+    ),
+    "bad pack": (lambda path: execute(path, "INSERT INTO packs VALUES (1,0,7,x'00')"), "damaged"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:9000]), "is damaged"),
     "overwritten": (overwrite_a_page, "is damaged"),
     "table dropped": (lambda path: execute(path, "DROP TABLE budgets"), "is damaged"),
     "bad outcome": (lambda path: execute(path, "UPDATE results SET outcome = 7"), "is damaged"),
     "bad effort": (lambda path: execute(path, "UPDATE results SET effort = 'x'"), "is damaged"),
-    "bad rules": (lambda path: execute(path, "UPDATE jobs SET draw = 0"), "is damaged"),
+    "bad rules": (lambda path: execute(path, "UPDATE jobs SET rules = '{'"), "is damaged"),
 }
 
 
@@ -149,6 +183,8 @@ def test_a_missing_store_or_folder_is_named(tmp_path):
 def test_a_store_of_version_1_is_read_and_resumed(store, searches):
     shutil.copy(VERSION_1, store)
     rates, games, orders = read_studies(store)
+    assert store.read_bytes() == VERSION_1.read_bytes()
+    before = [list(study.deals) for study in (games, orders)]
     totals = [(r["draw"], r["won"], r["lost"], r["unknown"]) for r in rates.summary]
     assert totals == [(1, 36, 3, 1), (3, 29, 6, 5)]
     assert [(r["strategy"], r["won"]) for r in games.summary] == [("greedy", 3), ("tips", 2)]
@@ -156,3 +192,75 @@ def test_a_store_of_version_1_is_read_and_resumed(store, searches):
     (row,) = run(store, "1-50", nodes=3000).summary
     assert row["deals"] == 50
     assert searched(searches) == 10 + 5
+    after = {next(iter(study.summary))["label"]: study for study in read_studies(store)}
+    assert [list(after[rows[0]["label"]].deals) for rows in before] == before
+
+
+def test_a_damaged_store_of_version_1_is_not_upgraded(store):
+    shutil.copy(VERSION_1, store)
+    execute(store, "UPDATE jobs SET draw = 0")
+    before = store.read_bytes()
+    with pytest.raises(StoreError, match="is damaged: draw must be"):
+        run(store)
+    assert store.read_bytes() == before
+
+
+@pytest.fixture
+def run_as_owner(monkeypatch):
+    """Only this function may write: to all else, every file and folder is read-only."""
+    monkeypatch.setattr(os, "access", lambda *_: False)
+
+    def run_as_owner(*arguments, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "access", lambda *_: True)
+            return run(*arguments, **options)
+
+    return run_as_owner
+
+
+def test_a_reader_who_cannot_write_is_not_disturbed_by_a_run(store, run_as_owner):
+    before = list(run_as_owner(store, "1-600", nodes=3).deals)
+    with open_store(store, write=False) as reader:
+        assert list(store.parent.iterdir()) == [store]
+        jobs = reader.jobs()
+        run_as_owner(store, "1-900")
+        ((_, rows),) = reader.blocks(jobs)
+    assert rows["effort"][0].tolist() == [row["nodes"] for row in before]
+
+
+def test_a_reader_who_cannot_write_starts_again_after_a_run(store, run_as_owner, monkeypatch):
+    run_as_owner(store, "1-20")
+    copy = database._copy
+
+    def copy_during_a_run(connection):
+        monkeypatch.setattr(database, "_copy", copy)
+        stale = copy(connection)
+        run_as_owner(store, "1-600")
+        return stale
+
+    monkeypatch.setattr(database, "_copy", copy_during_a_run)
+    assert len(read_studies(store)[0].deals) == 600
+
+
+def test_ctrl_c_ends_the_wait_for_a_locked_store(store, monkeypatch):
+    """The signal is sent by the notice, which only a wait in Python can give."""
+    run(store, "1-5")
+    monkeypatch.setattr(database, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(database, "notify", lambda _: signal.raise_signal(signal.SIGINT))
+    with closing(sqlite3.connect(store, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(KeyboardInterrupt):
+            run(store)
+        monkeypatch.setattr(database, "_WAIT_SECONDS", 0)
+        with pytest.raises(StoreError, match="locked by another program"):
+            run(store)
+
+
+def test_a_store_on_a_network_path_opens(store):
+    """A path of this machine with two slashes in front stands for Windows' server and share."""
+    run(store, "1-5")
+    uri = database.file_uri(PureWindowsPath(f"/{store}"))
+    with closing(sqlite3.connect(uri, uri=True)) as connection:
+        assert connection.execute("SELECT count(*) FROM results").fetchone() == (5,)
+    assert database.file_uri(PureWindowsPath(r"\\nas\a b\s.db")) == "file:////nas/a%20b/s.db"
+    assert database.file_uri(PureWindowsPath(r"C:\a#.db")) == "file:///C:/a%23.db"

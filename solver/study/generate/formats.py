@@ -1,28 +1,42 @@
-"""Graded deals as JSON Lines and as CSV, a line for each. No cell holds text of the user's."""
+"""Graded deals as JSON Lines and as CSV, a line for each."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from solver.game.errors import InvalidDealError, KlondikeError
-from solver.study.generate.record import FIELDS, GradedDeal, from_fields
+from solver.study.deals import PLAIN_NUMBER
+from solver.study.generate.record import GradedDeal, from_fields
 
 FORMATS = ("jsonl", "csv")
-HEADERS = {"jsonl": "", "csv": ",".join(FIELDS) + "\n"}
 
 _TELLING_FIELDS = {"level", "grade", "deal", "moves", "skipped"}
 _LONGEST_TITLE = 150  # Less than a deal line.
 _JSON_KEY = re.compile(r'"(\w+)"\s*:')
 _SEPARATORS = ",;\t|"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WORDS = {"": None, "true": True, "false": False}
 
 
-def write_line(deal: GradedDeal, form: str) -> str:
-    fields = deal.fields()
-    line = json.dumps(fields) if form == "jsonl" else ",".join(map(_cell, fields.values()))
-    return line + "\n"
+def write_header(form: str, names: Sequence[str]) -> str:
+    return ",".join(names) + "\n" if form == "csv" else ""
+
+
+def write_line(form: str, names: Sequence[str], deal: GradedDeal) -> str:
+    fields = deal.to_dict()
+    if form == "jsonl":
+        return json.dumps(fields) + "\n"
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(_cell(fields[name]) for name in names)
+    return line.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """A user's name for something, marked if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
 def format_of(line: str) -> str | None:
@@ -57,7 +71,9 @@ def read_deals(lines: Iterable[str]) -> Iterator[tuple[int, GradedDeal]]:
 def _cell(value: object) -> str:
     if isinstance(value, list):
         return " ".join(map(str, value))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    if isinstance(value, str):
+        return as_text(" ".join(value.split()))
+    return "" if value is None else json.dumps(value)
 
 
 def _json_fields(text: str) -> dict[str, Any]:
@@ -87,11 +103,11 @@ def _csv_fields(header: str, text: str) -> dict[str, Any]:
 
 
 def _value(name: str, cell: str) -> object:
-    if name in ("family", "level", "deal"):
-        return cell.lower()
+    if name == "id":
+        return int(cell) if PLAIN_NUMBER.fullmatch(cell) else cell.removeprefix("'") or None
     if name in ("moves", "skipped"):
         return list(map(_scalar, cell.split())) if name == "skipped" else cell.split()
-    return _scalar(cell)
+    return cell.lower() if name == "deal" else _scalar(cell.lower())
 
 
 def _scalar(cell: str) -> object:
@@ -100,4 +116,4 @@ def _scalar(cell: str) -> object:
         return int(cell.partition(".")[0])
     if re.fullmatch(r"[0-9]+[.,][0-9]+|[0-9.]*[0-9][eE][-+][0-9]+", cell) and cell.count(".") < 2:
         return float(cell.replace(",", "."))
-    return _WORDS.get(cell.lower(), cell)
+    return _WORDS.get(cell, cell)

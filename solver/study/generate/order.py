@@ -1,16 +1,17 @@
 """What a set of deals is to hold, and how much of that it holds so far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from solver.formats.families import OWN, DealRange
 from solver.game.cards import Card
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules, whole_number
+from solver.game.rules import Rules
+from solver.game.values import whole_number
 from solver.search.limits import Limits
 from solver.study.deals import LAST_NUMBER, Deals, find_deals
-from solver.study.generate.record import LEVELS, LISTED, GradedDeal
+from solver.study.generate.record import LEVELS, LISTED, GradedDeal, field_names
 
 # Unless limits are given. A few lost deals would otherwise take most of the time.
 DEFAULT_NODES, DEFAULT_CLOCK_NODES = 100_000, 20_000
@@ -34,6 +35,10 @@ class Order:
     @property
     def is_endless(self) -> bool:
         return self.deals.last == LAST_NUMBER
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        return field_names(self.rules, labelled=bool(self.deals.source.labels))
 
     @property
     def count(self) -> int:
@@ -65,11 +70,13 @@ class Tally:
 
 
 def make_order(
-    count: int, levels: Sequence[str], deals: Deals, rules: Rules, limits: Limits
+    count: int, levels: str | Iterable[str], deals: Deals, rules: Rules, limits: Limits
 ) -> Order:
     """Share `count` evenly between levels; the easier ones take what is left over."""
     count = whole_number("count", count, 1)
-    for level in levels:
+    levels = levels.split(",") if isinstance(levels, str) else levels
+    levels = [str(level).strip().lower() for level in levels]
+    for level in levels or [""]:
         if level not in LEVELS:
             raise InvalidOptionError(f"{level[:20]!r} is not a level: use {', '.join(LEVELS)}")
     if count > deals.size:

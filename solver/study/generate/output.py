@@ -11,12 +11,13 @@ import numpy as np
 from solver.engine.cards import decode_cards
 from solver.game.errors import KlondikeError
 from solver.study.errors import StoreError
-from solver.study.generate.formats import HEADERS, read_deals, write_line
+from solver.study.generate.formats import read_deals, write_header, write_line
 from solver.study.generate.order import Order, Tally
-from solver.study.generate.record import VERSION, GradedDeal
+from solver.study.generate.record import VERSION, GradedDeal, field_names
 from solver.study.generate.sift import PATIENCE
 
 _LONGEST_LINE = 2**22
+_HEADER_START = "version,family,number,level,grade,"
 _LINE_STARTS = {"jsonl": f'{{"version": {VERSION}, "family": ', "csv": f"{VERSION},"}
 
 
@@ -33,7 +34,7 @@ def open_output(
         raise StoreError(f"{path} is not a regular file: leave out --output to print the deals")
     with path.open("a+b") as file:
         try:
-            size = _take_stock(file, form, order, tally)
+            size, names = _take_stock(file, form, order, tally)
         except KlondikeError as error:
             raise StoreError(f"cannot resume {path}: {error}. Name another file") from None
         file.truncate(size)
@@ -46,25 +47,35 @@ def open_output(
             file.flush()
 
         if size == 0:
-            append(HEADERS[form])
-        yield lambda deal: append(write_line(deal, form))
+            append(write_header(form, names))
+        yield lambda deal: append(write_line(form, names, deal))
 
 
-def _take_stock(file: BinaryIO, form: str, order: Order, tally: Tally) -> int:
-    """Add the file's deals to the tally, and return the bytes that hold them."""
+def _take_stock(
+    file: BinaryIO, form: str, order: Order, tally: Tally
+) -> tuple[int, tuple[str, ...]]:
+    """Add the file's deals to the tally. Returns the bytes that hold them, and their fields."""
     file.seek(0)
-    header, size = HEADERS[form], 0
+    names, header, size = order.field_names, "", 0
     for number, raw in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
-        text = raw.decode("latin-1")
-        start = header if header and number == 1 else _LINE_STARTS[form]
+        text, is_header = raw.decode(errors="replace"), form == "csv" and number == 1
+        start = _HEADER_START if is_header else _LINE_STARTS[form]
         if not (text.startswith(start) or start.startswith(text)) or len(raw) == _LONGEST_LINE:
             raise StoreError(f"line {number} is not as `generate --format {form}` writes it")
         if not text.endswith("\n"):
             break
-        if text != header:
+        if is_header:
+            header, names = text, tuple(text.removesuffix("\n").split(","))
+        else:
             _count(_read(header, text, number), order, tally)
         size += len(raw)
-    return size
+    if names not in (order.field_names, field_names(order.rules)):
+        raise StoreError(f"line 1 is not as `generate` writes it for {order.rules}")
+    return size, names
+
+
+def format_for(path: Path | None) -> str:
+    return "csv" if path and path.suffix.lower() == ".csv" else "jsonl"
 
 
 def _read(header: str, text: str, number: int) -> GradedDeal:

@@ -112,6 +112,7 @@ class _Sieve:
             rules=rules,
             cards=cards,
             moves=moves,
+            id=self.order.deals.source.labels.get(number),
         )
         return _Find(number, level, found)
 

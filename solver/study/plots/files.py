@@ -7,11 +7,11 @@ from solver.game.errors import InvalidOptionError
 
 
 def picture_format(file: str | os.PathLike[str]) -> str:
-    """`png` or `svg`, by the name of a file that can be written."""
+    """`png`, `svg` or `pdf`, by the name of a file that can be written."""
     path = Path(file)
     kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg"):
-        raise InvalidOptionError(f"a plot is saved as .png or .svg, and {path} is neither")
+    if kind not in ("png", "svg", "pdf"):
+        raise InvalidOptionError(f"a plot is saved as .png, .svg or .pdf, not as {path}")
     if not path.parent.is_dir():
         raise InvalidOptionError(f"cannot make {path}: there is no folder {path.parent}")
     if not os.access(path if path.exists() else path.parent, os.W_OK):

@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from solver.study.jobs import LOST, WON
 from solver.study.results import Findings
-from solver.study.summary.tally import EFFORT_EDGES
+from solver.study.summary.tally import EFFORT_EDGES, MIN_SAMPLE
 from solver.study.tables import Record
 
 _BLUE, _ORANGE, _GREY = "#0b6cb0", "#d9690a", "#555555"
@@ -45,20 +45,32 @@ def vegas(axes: Axes, findings: Findings) -> None:
 
 
 def effort(axes: Axes, findings: Findings) -> None:
-    """The spread of nodes over the deals that were searched, and so not the implied ones."""
+    """The spread of nodes, each with the number of deals that it rests on."""
     for verdict, (word, colour, shift) in _VERDICTS.items():
         axes.plot([], [], color=colour, linewidth=5, label=word)
         for line, counts in enumerate(findings.spread[verdict]):
-            if counts.any():
-                shares = np.cumsum(counts) / counts.sum()
+            heights, deals = [line + shift] * 2, counts.sum()
+            if deals:
+                shares = np.cumsum(counts) / deals
                 least = EFFORT_EDGES[counts.nonzero()[0][0]]
                 low, median, high, most = EFFORT_EDGES[np.searchsorted(shares, (0.1, 0.5, 0.9, 1))]
-                heights = [line + shift] * 2
-                axes.plot([least, most], heights, color=colour, linewidth=1)
+                axes.plot([least, most], heights, "|-", color=colour, linewidth=1, ms=4)
+            if deals >= MIN_SAMPLE:
                 axes.plot([low, high], heights, color=colour, linewidth=6, solid_capstyle="butt")
                 axes.plot(median, line + shift, "o", color="white", mec=colour, ms=6)
+            is_implied = not deals and findings.summary[line]["won" if verdict == WON else "lost"]
+            axes.annotate(
+                "implied: see --no-imply"
+                if is_implied
+                else f"{deals:,} deal{'s' * int(deals != 1)}",
+                (1.01, line + shift),
+                xycoords=axes.get_yaxis_transform(),
+                color=colour,
+                fontsize=8,
+                va="center",
+            )
     _log_scale(axes)
-    axes.set(title="Search effort", xlabel="nodes: range, 10% to 90%, median (no implied deals)")
+    axes.set(title="Search effort", xlabel="nodes: range, 10% to 90%, median")
     axes.grid(axis="y", visible=False)
     _legend(axes)
 

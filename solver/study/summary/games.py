@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from solver.play.switches import ablations
-from solver.search.result import VEGAS_PRIZE, VEGAS_STAKE
+from solver.game.rules import vegas_score
+from solver.play.strategies import ablations
 from solver.study.jobs import Job
 from solver.study.results import Findings
 from solver.study.store import Store, StoredJob, span_size
@@ -69,7 +69,7 @@ def _totals(stored: StoredJob, sums: dict[str, int], solved: Tally | None) -> Re
 
 
 def _vegas(cards_home: float | None) -> float | None:
-    return None if cards_home is None else VEGAS_PRIZE * cards_home - VEGAS_STAKE
+    return None if cards_home is None else vegas_score(cards_home)
 
 
 def _ceiling(solved: Tally | None, deals: int) -> Record:

@@ -86,7 +86,7 @@ def deal_chunks(
         for stored, own in zip(jobs, rows, strict=True):
             present = own["outcome"] != MISSING
             if present.any():
-                deal = {"source": stored.source.name, "deal": numbers[present]}
+                deal = {"source": stored.source.name, "deal": stored.source.ids(numbers[present])}
                 yield deal | identity(stored.job) | _answers(stored.job, own[present])
 
 

@@ -10,19 +10,27 @@ Counts = NDArray[np.int64]
 
 # The upper ends of the bins of search effort: ten bins to a factor of ten, up to 10¹² nodes.
 EFFORT_EDGES = np.unique(np.rint(10 ** (np.arange(121) / 10)).astype(np.int64))
+MIN_SAMPLE = 20  # The fewest deals whose quantiles of effort are worth showing.
 
 
 class Tally:
-    """Totals for each job, and for each pair of jobs over the deals that both have a row for.
-
-    Attributes:
-        spread: How many searched deals fall in each bin of effort, by verdict and job.
-    """
+    """Totals for each job, and for each pair of jobs over the deals that both have a row for."""
 
     def __init__(self, jobs: int) -> None:
         self._sums = {name: [0] * jobs for name in _terms(missing_rows(0, 0))}
         self._pairs = np.zeros((4, jobs, jobs), np.int64)
-        self.spread = {v: np.zeros((jobs, len(EFFORT_EDGES)), np.int64) for v in (WON, LOST)}
+        self._spread = np.zeros((2, jobs, len(EFFORT_EDGES)), np.int64)
+        self._is_cut = np.zeros((2, jobs), np.bool_)
+
+    @property
+    def spread(self) -> dict[int, Counts]:
+        """By verdict, how many of each job's deals fall in each bin of effort.
+
+        The deals that no other job's verdict settles are no fair sample. So counting stops at the
+        first verdict that was implied and never searched for, and if that comes early, none count.
+        """
+        is_fair = ~self._is_cut | (self._spread.sum(axis=2) >= MIN_SAMPLE)
+        return dict(enumerate(self._spread * is_fair[..., None]))
 
     def add(self, rows: Rows) -> None:
         for name, terms in _terms(rows).items():
@@ -32,10 +40,13 @@ class Tally:
         present = rows["outcome"] != MISSING
         possible = _both(won | unknown, lost | unknown)
         self._pairs += [_both(won, lost), possible, _both(present, present), _both(won, present)]
-        bins = np.searchsorted(EFFORT_EDGES[:-1], rows["effort"])
-        for verdict, spread in self.spread.items():
-            for job, searched in enumerate((rows["outcome"] == verdict) & (rows["implied"] == 0)):
-                spread[job] += np.bincount(bins[job, searched], minlength=len(EFFORT_EDGES))
+        is_unsearched = (rows["implied"] != 0) & (rows["effort"] == 0)
+        for verdict, job in np.argwhere(~self._is_cut):
+            own = rows["outcome"][job] == verdict
+            if (cuts := np.flatnonzero(own & is_unsearched[job])).size:
+                own[cuts[0] :], self._is_cut[verdict, job] = False, True
+            bins = np.searchsorted(EFFORT_EDGES[:-1], rows["effort"][job, own])
+            self._spread[verdict, job] += np.bincount(bins, minlength=len(EFFORT_EDGES))
 
     def sums(self, job: int) -> dict[str, int]:
         return {name: values[job] for name, values in self._sums.items()}
