@@ -16,13 +16,13 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import Words, lowest, wide
 from solver.engine.cards import Cards
-from solver.engine.chance import mix
-from solver.engine.jit import inline, kernel, routine
+from solver.engine.rng import mix
 from solver.engine.shuffle import own_deals
 from solver.engine.state import State, deal_into, is_won
 from solver.game.rules import Rules
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import lowest, wide
 from solver.play.rule_based import tuned
 from solver.play.rule_based.board_masks import pick
 from solver.play.rule_based.move_features import Feature

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import wide
 from solver.engine.cards import Cards
-from solver.engine.chance import advance, mix
-from solver.engine.jit import inline
 from solver.engine.moves import Moves
+from solver.engine.rng import advance, mix
 from solver.game.moves import COLUMN_COUNT
+from solver.jit import inline
+from solver.jit.intrinsics import wide
 
 
 class Games(NamedTuple):

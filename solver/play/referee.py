@@ -12,10 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from solver.engine.cards import Cards, decode_cards
-from solver.engine.moves import Moves, encode_move, play
+from solver.engine.moves import encode_line
 from solver.engine.state import encode
 from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError, InvalidMoveError
@@ -69,7 +67,7 @@ class Referee:
             games.won[row], games.home[row] = home == len(PACK), home
             games.moves[row] = length(line)
             if self.terms.lines:
-                kept.append(_encode_line(position, line, self.terms.rules))
+                kept.append(encode_line(encode(position, self.terms.rules), line))
         return games._replace(lines=kept if self.terms.lines else None)
 
     @contextmanager
@@ -188,12 +186,3 @@ def _ask(choose: Chooser, now: Observation, rng: random.Random, table: Table) ->
     except (InvalidMoveError, IllegalMoveError) as error:
         raise _Fault(f"chose the illegal move {str(answer)[:20]!r} ({error})") from None
     return move
-
-
-def _encode_line(position: Position, line: list[Move], rules: Rules) -> Moves:
-    state = encode(position, rules)
-    codes = np.empty(len(line), np.int16)
-    for index, move in enumerate(line):
-        codes[index] = code = encode_move(state, move)
-        play(state, code)
-    return codes

@@ -5,13 +5,24 @@ bits 6-7   the kind of move
 bits 8-59  the cards that are home when it is made: reversible moves come first
 """
 
-from solver.engine.bits import lowest, popcount, wide
-from solver.engine.jit import inline
+from solver.engine.bitboard import (
+    Openings,
+    below,
+    children,
+    classes,
+    next_home,
+    parents,
+    safe_cards,
+    with_helpers,
+)
 from solver.engine.state import UNLIMITED
+from solver.jit import inline
+from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
     CUT_SHORT,
     LOOKING,
     MAX_EDGES,
+    RULE_BUILD,
     RULE_DRAW,
     RULE_TAKE_BACK,
     PlanNode,
@@ -21,12 +32,11 @@ from solver.play.expert.node import (
     index_of_slot,
     indexes_in_reach,
     lids,
-    open_cards,
+    openings_of,
+    safe_at,
     stock_is_free,
     unseen_ahead,
-    welcome_cards,
 )
-from solver.search.prove.masks import above, below, next_home, pairs, parents, safe_cards, twins
 
 # The kinds, by where the card comes from and whether it goes home or to a column.
 COLUMN_HOME, COLUMN_MOVE, STOCK_MOVE, STOCK_HOME = range(4)
@@ -63,8 +73,8 @@ def can_look(node: PlanNode) -> bool:
 def list_edges(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a normal node's edges into `work.edges`, and return how many."""
     draw = wide(work.status[RULE_DRAW])
-    ready = next_home(node.home) & open_cards(node.shown, node.bases)
-    forced = lids(node) & ready & safe_cards(node.home, work.status[RULE_TAKE_BACK] != 0)
+    ready = next_home(node.home) & openings_of(work, node.shown, node.bases, 0).open
+    forced = lids(node) & ready & safe_at(work, node.home)
     if forced:
         return _add(work, 0, node.home, COLUMN_HOME, forced & -forced)
     lazy = stock_is_free(node, draw)
@@ -93,41 +103,35 @@ def _add_edges_at(
 ) -> tuple[int, int]:
     """Add the edges made with these cards home. Also returns the cards worth a reversible move."""
     shown = (node.home | node.shown) & ~home
-    bare, homeward = open_cards(shown, node.bases), next_home(home)
-    welcome = welcome_cards(shown, node.bases, 0)
+    now, homeward = openings_of(work, shown, node.bases, 0), next_home(home)
+    build = wide(work.status[RULE_BUILD])
     returning = home if work.status[RULE_TAKE_BACK] else 0
     asking = node.bases if lazy else node.bases | reach
-    wanted = parents(asking & ~welcome) | twins(shown & homeward & ~bare)
-    wanted = _with_helpers(wanted, returning | (reach if lazy else 0), home, welcome)
-    column_home, column_move = shown & bare & homeward, node.bases & welcome
-    stock_move, stock_home = reach & welcome, reach & homeward
+    wanted = parents(asking & ~now.on_parent, build) | classes(shown & homeward & ~now.open, build)
+    wanted = with_helpers(wanted, home, returning | (reach if lazy else 0), now.on_parent, build)
+    column_home, column_move = shown & now.bare & homeward, node.bases & now.fitting
+    stock_move, stock_home = reach & now.fitting, reach & homeward
     if lazy:
         stock_move &= wanted
         stock_home &= _under_in_suit(shown, reach)
     loose = column_home & ~node.bases if work.status[RULE_TAKE_BACK] else 0
     if loose:  # Any move that does not use a card that could be home is listed with it there.
-        column_home &= node.bases & twins(loose)
-        column_move, stock_move, stock_home = (
-            column_move & pairs(loose) >> 4,
-            stock_move & pairs(loose) >> 4,
-            0,
-        )
+        column_home &= node.bases & classes(loose, build)
+        column_move &= children(loose, build)
+        stock_move, stock_home = stock_move & children(loose, build), 0
     count = _add(work, count, home, COLUMN_MOVE, column_move)
     count = _add(work, count, home, COLUMN_HOME, column_home)
     count = _add(work, count, home, STOCK_MOVE, stock_move)
     count = _add(work, count, home, STOCK_HOME, stock_home)
-    return count, returning & ~below(home) & welcome & wanted & ~safe_cards(home, True) | loose
+    return count, returning & wanted & can_come_back(work, home, now) | loose
 
 
 @inline
-def _with_helpers(wanted: int, spare: int, home: int, welcome: int) -> int:
-    """The spare cards that are wanted in a column, and those that must get there before them."""
-    wanted &= spare
-    while True:
-        more = wanted | (above(wanted & home) & home | parents(wanted & ~welcome)) & spare
-        if more == wanted:
-            return wanted
-        wanted = more
+def can_come_back(work: PlanWorkspace, home: int, now: Openings) -> int:
+    """The foundations' top cards that have a place in a column, and might be of use there."""
+    return (
+        home & ~below(home) & now.fitting & ~safe_cards(home, True, wide(work.status[RULE_BUILD]))
+    )
 
 
 @inline

@@ -10,14 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import lowest, popcount, wide
+from solver.engine.bitboard import KINGS, SUITS, Openings, classes, next_home, parents
 from solver.engine.cards import PACK_SIZE, card_of, rank_of, suit_of
-from solver.engine.jit import inline, routine
 from solver.engine.state import UNLIMITED
+from solver.engine.stock import turn_stops
+from solver.jit import inline, routine
+from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
+    RULE_BUILD,
     RULE_DRAW,
     RULE_TAKE_BACK,
-    STRIDES,
     PlanNode,
     PlanWorkspace,
     Prospects,
@@ -25,13 +27,11 @@ from solver.play.expert.node import (
     depth_of,
     indexes_in_reach,
     lids,
-    open_cards,
+    openings_of,
     prospects,
     stock_is_free,
     unknown_cards,
-    welcome_cards,
 )
-from solver.search.prove.masks import KINGS, SUITS, next_home, parents, twins
 
 # The patterns, and how many values each of their parts takes.
 _SHAPES = {
@@ -86,13 +86,14 @@ class _Playable(NamedTuple):
 def describe(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a node's patterns into `work.rows`, and return how many."""
     free = stock_is_free(node, wide(work.status[RULE_DRAW]))
-    now = Prospects(welcome_cards(node.shown, node.bases, node.pending), next_home(node.home))
-    ever = prospects(work, node, node.talon)
+    board = openings_of(work, node.shown, node.bases, node.pending)
+    now = Prospects(board.fitting, next_home(node.home))
+    ever = prospects(work, node, board, node.talon)
     playable = _Playable(now, ever, ever, node.talon, node.talon)
     if not free:
         _list_talon(work, node)
-        playable = _follow_stock(work, node, now, ever)
-    _code_cards(work, node, playable)
+        playable = _follow_stock(work, node, board, now, ever)
+    _code_cards(work, node, board, playable)
     count = _add_cards(work, 0, node)
     count = _add_lids(work, count, node, playable)
     if not free:
@@ -111,7 +112,7 @@ def _list_talon(work: PlanWorkspace, node: PlanNode) -> None:
 
 @inline
 def _follow_stock(
-    work: PlanWorkspace, node: PlanNode, now: Prospects, ever: Prospects
+    work: PlanWorkspace, node: PlanNode, board: Openings, now: Prospects, ever: Prospects
 ) -> _Playable:
     """Grow the cards within reach: a play bares the card before it, and shifts those after it."""
     draw = wide(work.status[RULE_DRAW])
@@ -121,7 +122,7 @@ def _follow_stock(
     near = direct if node.recycles == UNLIMITED else cards_at(work, node, reached)
     played = indexes = 0
     while True:
-        soon = prospects(work, node, near)
+        soon = prospects(work, node, board, near)
         fresh = near & (soon.column | soon.home) & ~played
         played |= fresh
         while fresh:
@@ -129,7 +130,7 @@ def _follow_stock(
             fresh &= fresh - 1
         more, shifting = indexes >> 1, indexes if node.recycles else 0
         for shift in range(1, min(draw, popcount(shifting) + 1)):
-            more |= wide(STRIDES[draw]) << shift >> 1 & -(shifting & -shifting)
+            more |= (turn_stops(draw) << 1 | 1) << shift >> 1 & -(shifting & -shifting)
             shifting &= shifting - 1
         cards = cards_at(work, node, more & ~reached)
         if cards == 0:
@@ -138,7 +139,7 @@ def _follow_stock(
 
 
 @inline
-def _code_cards(work: PlanWorkspace, node: PlanNode, playable: _Playable) -> None:
+def _code_cards(work: PlanWorkspace, node: PlanNode, board: Openings, playable: _Playable) -> None:
     """Give each card its code."""
     now, soon, ever, direct, near = playable
     where0 = node.shown & ~node.bases | lids(node) | direct | node.talon & ~near
@@ -146,11 +147,12 @@ def _code_cards(work: PlanWorkspace, node: PlanNode, playable: _Playable) -> Non
     where2 = ~(node.home | node.shown)
     column0 = now.column | ever.column & ~soon.column
     home0 = now.home | ever.home & ~soon.home
-    awaited = step = parents(node.bases & ~now.column)
+    build = wide(work.status[RULE_BUILD])
+    awaited = step = parents(node.bases & ~now.column, build)
     while step:
-        step = parents(step & node.talon & ~now.column)
+        step = parents(step & node.talon & ~now.column, build)
         awaited |= step
-    flag = open_cards(node.shown, node.bases) & node.shown | awaited & ~node.shown
+    flag = board.open & node.shown | awaited & ~node.shown
     for card in range(PACK_SIZE):
         work.codes[card] = (
             (where0 >> card & 1)
@@ -278,7 +280,8 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     share = max(left, 1)
     free = (min(left // 3, 7) * 4 + _count(covers, now, 3)) * 4 + _count(covers, soon, 3)
     # Outs: the unseen cards that could move on at once, and those that a stuck lid could move to.
-    helping = parents(covers & ~soon.column) | twins(covers & next_home(node.home))
+    build = wide(work.status[RULE_BUILD])
+    helping = parents(covers & ~soon.column, build) | classes(covers & next_home(node.home), build)
     outs = ((node.pending == 1) * 3 + _count(covers, soon, 2)) * 9
     outs = (outs + 8 * _count(unknown, soon, PACK_SIZE) // share) * 9
     outs += 8 * popcount(unknown & helping) // share

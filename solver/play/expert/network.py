@@ -11,18 +11,14 @@ its bias, and the output layer.
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 
-from solver.engine.jit import inline
 from solver.engine.state import UNLIMITED
+from solver.jit import inline
 from solver.play.expert.features import FEATURE_COUNT, describe
-from solver.play.expert.node import WIDTH, Floats, Indexes, PlanNode, PlanWorkspace
+from solver.play.expert.node import PlanNode, PlanWorkspace
+from solver.play.expert.vectors import WIDTH, Floats, sum_rows
 
 HIDDEN_LAYER = FEATURE_COUNT
 BIAS = HIDDEN_LAYER + WIDTH
@@ -66,42 +62,6 @@ def chance_of(points: int) -> float:
     for _ in range(12):
         odds_against *= odds_against
     return 1.0 / (1.0 + odds_against)
-
-
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
-_LANE = ir.IntType(32)
-
-
-def sum_rows(total: Floats, table: Floats, rows: Indexes, scales: Floats, count: int) -> None:
-    """Set `total` to the sum of `count` of the table's rows, each times its scale.
-
-    Kernels keep the sum in vector registers, which Numba cannot tell is safe. The terms are added
-    in a fixed order and nothing is fused, so every machine gets the same result.
-    """
-    total[:WIDTH] = (table[rows[:count]] * scales[:count, None]).sum(axis=0)
-
-
-@type_callable(sum_rows)  # type: ignore[untyped-decorator]
-def _type_sum_rows(_context: Any) -> Any:
-    return lambda total, table, rows, scales, count: types.none
-
-
-@lower_builtin(sum_rows, *[types.Array] * 4, types.Integer)  # type: ignore[untyped-decorator]
-def _emit_sum_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    arrays = zip(signature.args[:4], values[:4], strict=True)
-    total, table, rows, scales = (
-        context.make_array(t)(context, builder, v).data for t, v in arrays
-    )
-    vectors = builder.bitcast(table, _VECTOR.as_pointer())
-    running = cgutils.alloca_once_value(builder, ir.Constant(_VECTOR, None))
-    with cgutils.for_range(builder, values[4]) as loop:
-        row, scale = (builder.load(builder.gep(data, [loop.index])) for data in (rows, scales))
-        scale = builder.insert_element(ir.Constant(_VECTOR, None), scale, _LANE(0))
-        scale = builder.shuffle_vector(scale, scale, ir.Constant(ir.VectorType(_LANE, WIDTH), None))
-        term = builder.fmul(builder.load(builder.gep(vectors, [row]), align=4), scale)
-        builder.store(builder.fadd(builder.load(running), term), running)
-    builder.store(builder.load(running), builder.bitcast(total, _VECTOR.as_pointer()), align=4)
-    return context.get_dummy_value()
 
 
 NETWORKS = {

@@ -10,15 +10,13 @@ the bottom of the waste.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from solver.engine.bits import Words, deposit, lowest, popcount, wide
-from solver.engine.cards import card_of
-from solver.engine.jit import inline, routine
+from solver.engine.bitboard import ALL, Openings, next_home, openings, safe_cards
+from solver.engine.cards import PACK_SIZE
+from solver.engine.closure import Closure, can_return, start_closure, uncover, widen
 from solver.engine.state import (
     DRAW_SIZE,
     HIDDEN,
-    HOME,
     LENGTH,
     RECYCLES,
     TAKE_BACK,
@@ -27,17 +25,19 @@ from solver.engine.state import (
     UNLIMITED,
     WASTE_SIZE,
     State,
+    build_of,
     card_at,
+    fillers_of,
+    home_cards,
 )
+from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
-from solver.game.rules import STOCK_SIZE
-from solver.search.prove.masks import ALL, KINGS, below, next_home, open_pairs, safe_cards
-
-Floats = NDArray[np.float32]
-Indexes = NDArray[np.int32]
+from solver.jit import Words, inline, routine
+from solver.jit.intrinsics import deposit, lowest, popcount, wide
+from solver.play.expert.vectors import Floats, Indexes
 
 # `status`: the rules, and what the last search found out.
-RULE_DRAW, RULE_TAKE_BACK, MAX_NODES, COUNT, SPENT, CUT_SHORT = range(6)
+RULE_DRAW, RULE_TAKE_BACK, RULE_BUILD, RULE_FILLERS, MAX_NODES, COUNT, SPENT, CUT_SHORT = range(8)
 
 # A row of `tree` is a `PlanNode`, then these.
 NODE_SIZE = 12
@@ -45,7 +45,6 @@ PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, SCORE = range(NODE_SIZE, NO
 
 MAX_EDGES = 512
 MAX_FEATURES = 192
-WIDTH = 32
 
 
 class PlanWorkspace(NamedTuple):
@@ -91,12 +90,13 @@ def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
 
 
 LOOKING = 7
+_TURNING_UP = 1 << PACK_SIZE  # Stands for a card that is about to turn up, and so holds a column.
 
 
 class PlanNode(NamedTuple):
     home: int
     shown: int  # Face up in the columns.
-    bases: int  # The bottom card of each run, but for a king on the bare table.
+    bases: int  # The bottom card of each run, unless it is on the table and may fill a space.
     deep1: int  # The bits of the number of face-down cards under each base.
     deep2: int
     deep4: int
@@ -141,20 +141,14 @@ def unknown_cards(node: PlanNode) -> int:
 
 
 @inline
-def open_cards(shown: int, bases: int) -> int:
-    """Both twins of each pair of which one has nothing on it."""
-    return open_pairs(shown, shown & ~bases & ~KINGS)
+def openings_of(work: PlanWorkspace, shown: int, bases: int, pending: int) -> Openings:
+    bases |= _TURNING_UP if 0 < pending < LOOKING else 0
+    return openings(shown, bases, 0, wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS]))
 
 
 @inline
-def has_room(shown: int, bases: int, pending: int) -> bool:
-    return popcount(bases | shown & KINGS) + (0 < pending < LOOKING) < COLUMN_COUNT
-
-
-@inline
-def welcome_cards(shown: int, bases: int, pending: int) -> int:
-    """The cards that some column would take."""
-    return open_cards(shown, bases) >> 4 | (KINGS if has_room(shown, bases, pending) else 0)
+def safe_at(work: PlanWorkspace, home: int) -> int:
+    return safe_cards(home, wide(work.status[RULE_TAKE_BACK]), wide(work.status[RULE_BUILD]))
 
 
 @inline
@@ -173,17 +167,15 @@ def is_as_good_as_won(node: PlanNode, draw: int) -> bool:
 def read_state(work: PlanWorkspace, state: State, unseen: int) -> PlanNode:
     """The node of a state, ignoring the face-down cards and the talon's `unseen` slots."""
     work.status[RULE_DRAW], work.status[RULE_TAKE_BACK] = state[DRAW_SIZE], state[TAKE_BACK]
-    home = shown = bases = deep1 = deep2 = deep4 = talon = 0
-    for suit in range(4):
-        for rank in range(wide(state[HOME + suit])):
-            home |= 1 << card_of(rank, suit)
+    work.status[RULE_BUILD], work.status[RULE_FILLERS] = build_of(state), fillers_of(state)
+    home, shown, bases, deep1, deep2, deep4, talon = home_cards(state), 0, 0, 0, 0, 0, 0
     for column in range(COLUMN_COUNT):
         hidden = wide(state[HIDDEN + column])
         for depth in range(hidden, wide(state[LENGTH + column])):
             shown |= 1 << card_at(state, column, depth)
         if state[LENGTH + column]:
             base = 1 << card_at(state, column, hidden)
-            bases |= base if hidden else base & ~KINGS
+            bases |= base if hidden else base & ~fillers_of(state)
             deep1 |= base * (hidden & 1)
             deep2 |= base * (hidden >> 1 & 1)
             deep4 |= base * (hidden >> 2)
@@ -212,10 +204,8 @@ def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
     handy = talon if stock_is_free(node, draw) else 0
     loose = ~bases if work.status[RULE_TAKE_BACK] else 0
     while True:
-        ready = shown & open_cards(shown, bases) & ~lids(node) | handy
-        ready &= next_home(home) & (
-            safe_cards(home, work.status[RULE_TAKE_BACK] != 0) | loose & shown
-        )
+        ready = shown & openings_of(work, shown, bases, 0).open & ~lids(node) | handy
+        ready &= next_home(home) & (safe_at(work, home) | loose & shown)
         if ready == 0:
             break
         card = ready & -ready
@@ -230,13 +220,13 @@ def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
 
 
 @inline
-def turn_up(node: PlanNode, card: int) -> PlanNode:
+def turn_up(work: PlanWorkspace, node: PlanNode, card: int) -> PlanNode:
     """The node once the pending face-down card has proved to be `card`."""
     bit, depth = 1 << card, node.pending - 1
     return PlanNode(
         node.home,
         node.shown | bit,
-        node.bases | (bit if depth else bit & ~KINGS),
+        node.bases | (bit if depth else bit & ~wide(work.status[RULE_FILLERS])),
         node.deep1 | bit * (depth & 1),
         node.deep2 | bit * (depth >> 1 & 1),
         node.deep4 | bit * (depth >> 2),
@@ -251,13 +241,6 @@ def see_stock(node: PlanNode, slots: int, cards: int) -> PlanNode:
         node.home, node.shown, node.bases, node.deep1, node.deep2, node.deep4,
         node.talon | cards, node.slots, node.unseen & ~slots, node.waste, node.recycles, 0,
     )  # fmt: skip
-
-
-# For each draw size, its multiples as bits.
-STRIDES = np.array(
-    [sum(1 << i for i in range(0, STOCK_SIZE + 1, draw or 1)) for draw in range(STOCK_SIZE + 1)],
-    np.int64,
-)
 
 
 class Prospects(NamedTuple):
@@ -287,10 +270,9 @@ def just_turned(node: PlanNode, draw: int) -> int:
 @inline
 def indexes_in_reach(node: PlanNode, draw: int) -> tuple[int, int]:
     """The indexes that top the waste in this pass and in the next, until a new card is seen."""
-    every = (1 << popcount(node.slots)) - 1
-    last = every ^ every >> 1
-    this_pass = (wide(STRIDES[draw]) << node.waste >> 1) & every | last
-    next_pass = (wide(STRIDES[draw]) >> 1) & every | last if node.recycles else 0
+    stops, size = turn_stops(draw), popcount(node.slots)
+    this_pass = pass_indexes(stops, size, node.waste)
+    next_pass = pass_indexes(stops, size, 0) if node.recycles else 0
     if node.unseen:
         ahead = unseen_ahead(node)
         before = (1 << index_of_slot(node, lowest(ahead or node.unseen))) - 1
@@ -309,23 +291,16 @@ def cards_at(work: PlanWorkspace, node: PlanNode, indexes: int) -> int:
 
 
 @inline
-def prospects(work: PlanWorkspace, node: PlanNode, stock: int) -> Prospects:
-    """An upper bound on what can be played before a card turns up, with `stock` within reach.
-
-    Every card is taken to stay usable once it has been reached.
-    """
-    riders = node.shown & ~node.bases & ~KINGS
-    uncovering = lids(node)
+def prospects(work: PlanWorkspace, node: PlanNode, now: Openings, stock: int) -> Prospects:
+    """An upper bound on what can be played before a card turns up, with `stock` within reach."""
+    build, fillers = wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS])
+    start, _ = start_closure(node.home, node.shown, now, 0, build, fillers)
+    # A lid stays a parent, but its going home would turn a card up.
+    closure = Closure(node.home, node.shown & ~lids(node), node.shown, now.room)
     returning = node.home if work.status[RULE_TAKE_BACK] else 0
-    room = has_room(node.shown, node.bases, node.pending)
-    table, home = node.shown, node.home
     while True:
-        before = table + home + room
-        bare = open_pairs(table, riders & ~home)
-        welcome = bare >> 4 | (KINGS if room else 0)
-        table |= welcome & (stock | returning & ~below(node.home & ~table))
-        homeward = next_home(home) & (bare | ~node.shown)
-        home |= homeward & (stock | node.shown & ~uncovering)
-        room |= node.bases & ~uncovering & (welcome | home) | home & KINGS != 0
-        if table + home + room == before:
-            return Prospects(welcome, home | homeward)
+        wider, fitting, bare = widen(start, closure, stock, can_return(returning, closure))
+        wider = uncover(start, wider, 0, node.bases & ~lids(node) & (fitting | wider.home))
+        if wider == closure:
+            return Prospects(fitting, closure.home | next_home(closure.home) & (bare | ~node.shown))
+        closure = wider

@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import Words
+from solver.engine.bitboard import ALL
 from solver.engine.state import State
 from solver.game.rules import Rules
+from solver.jit import Words
 from solver.play.expert.network import SURE, chance_of, weights_for
 from solver.play.expert.node import (
     COUNT,
@@ -49,7 +50,6 @@ from solver.play.expert.plans import (
     search_outcomes,
 )
 from solver.play.expert.route import Route, rearrangements
-from solver.search.prove.masks import ALL
 
 REPLIES = 3  # Plans kept after each outcome.
 DOUBT = 0.2  # A plan counts as a rival while it trails by less than this times √(p(1-p)).
@@ -224,7 +224,7 @@ class Planner:
         return [RatedPlan.ending(end) for end in self._rivals[0].copy() if end[SCORE] != UNFINISHED]
 
     def _fullest(self, node: PlanNode) -> PlanNode:
-        homes = (home for home, _ in rearrangements(node, self._rules.take_back))
+        homes = (home for home, _ in rearrangements(self.work, node))
         home = max(homes, key=lambda home: (home.bit_count(), home))
         return node._replace(home=home, shown=(node.home | node.shown) & ~home)
 

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import Words, deposit, lowest, popcount, wide, wrapping_mul
+from solver.engine.bitboard import Openings, classes, next_home
 from solver.engine.cards import PACK_SIZE
-from solver.engine.chance import below, mix
-from solver.engine.jit import inline, kernel, routine
+from solver.engine.rng import below, mix
 from solver.engine.state import HIDDEN, TALON, UNLIMITED, State, card_at
 from solver.game.moves import COLUMN_COUNT
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
 from solver.play.expert.edges import (
     COLUMN_MOVE,
     LOOK,
@@ -42,10 +43,11 @@ from solver.play.expert.node import (
     MAX_NODES,
     PARENT,
     PLY,
+    RULE_BUILD,
     RULE_DRAW,
+    RULE_FILLERS,
     SCORE,
     SPENT,
-    Floats,
     PlanNode,
     PlanWorkspace,
     is_as_good_as_won,
@@ -53,7 +55,7 @@ from solver.play.expert.node import (
     lids,
     load,
     normal_form,
-    open_cards,
+    openings_of,
     place_in_talon,
     prospects,
     read_state,
@@ -61,9 +63,8 @@ from solver.play.expert.node import (
     store,
     turn_up,
     unknown_cards,
-    welcome_cards,
 )
-from solver.search.prove.masks import KINGS, next_home, twins
+from solver.play.expert.vectors import Floats
 
 # A search for plans in a playout or a look ahead: its nodes after the first plan, and in all.
 QUICK_BREADTH, QUICK_NODES = 100, 3000
@@ -124,10 +125,12 @@ def _expand(work: PlanWorkspace, row: int) -> None:
     tree = work.tree
     node = load(tree[row])
     asleep_move, asleep_home = wide(tree[row, ASLEEP_MOVE]), wide(tree[row, ASLEEP_HOME])
-    if not _leads_anywhere(work, node, asleep_move, asleep_home):
+    now = openings_of(work, node.shown, node.bases, 0)
+    if not _leads_anywhere(work, node, now, asleep_move, asleep_home):
         return
-    can_move = lids(node) & welcome_cards(node.shown, node.bases, 0)
-    can_go_home = lids(node) & open_cards(node.shown, node.bases) & next_home(node.home)
+    can_move = lids(node) & now.fitting
+    can_go_home = lids(node) & now.open & next_home(node.home)
+    build, fillers = wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS])
     for index in range(list_edges(work, node)):
         edge = wide(work.edges[index])
         card, kind, direct = edge_card(edge), edge_kind(edge), edge_home(edge) == node.home
@@ -139,9 +142,8 @@ def _expand(work: PlanWorkspace, row: int) -> None:
         if not _insert(work, child):
             continue
         tree[new, PARENT], tree[new, EDGE], tree[new, PLY] = row, edge, tree[row, PLY] + 1
-        rivals = (
-            (KINGS if moved & KINGS else twins(moved)) if kind in (COLUMN_MOVE, STOCK_MOVE) else 0
-        )
+        placed = moved if kind in (COLUMN_MOVE, STOCK_MOVE) else 0
+        rivals = fillers if placed & fillers else classes(placed, build)
         tree[new, ASLEEP_MOVE] = can_move & ~rivals if direct else 0
         tree[new, ASLEEP_HOME] = can_go_home if direct else 0
         if child.pending:
@@ -152,11 +154,11 @@ def _expand(work: PlanWorkspace, row: int) -> None:
 
 @inline
 def _leads_anywhere(
-    work: PlanWorkspace, node: PlanNode, asleep_move: int, asleep_home: int
+    work: PlanWorkspace, node: PlanNode, now: Openings, asleep_move: int, asleep_home: int
 ) -> bool:
     if lids(node) == 0 or node.unseen:
         return True
-    column, home = prospects(work, node, node.talon)
+    column, home = prospects(work, node, now, node.talon)
     return lids(node) & (column & ~asleep_move | home & ~asleep_home) != 0
 
 
@@ -213,7 +215,11 @@ def search_outcomes(
         seen = node
         if node.pending:
             card = lowest(deposit(1 << outcome * popcount(unknown) // count, unknown))
-            seen = _deal(work, node, slots, card, seed + outcome) if slots else turn_up(node, card)
+            seen = (
+                _deal(work, node, slots, card, seed + outcome)
+                if slots
+                else turn_up(work, node, card)
+            )
         find_plans(work, seen, breadth)
         _keep_best(work, outcomes[outcome])
     return count
@@ -333,12 +339,12 @@ def _reveal(work: PlanWorkspace, row: int, state: State) -> PlanNode:
     for column in range(COLUMN_COUNT):
         if state[HIDDEN + column] >= node.pending and card_at(state, column, node.pending) == lid:
             under = card_at(state, column, node.pending - 1)
-    return turn_up(node, under)
+    return turn_up(work, node, under)
 
 
 @inline
 def _record(work: PlanWorkspace, log: PlanLog, filled: int, best: int, rng: int) -> tuple[int, int]:
-    """Choose a plan and record it. Returns the stepped rng and the plan's last row."""
+    """Choose a plan and record it. Returns the stepped `rng` and the plan's last row."""
     taken = best
     rng, stray = below(rng, _STRAY_ONE_IN)
     if stray == 0:

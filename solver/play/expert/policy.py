@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.engine.bitboard import ALL
 from solver.engine.cards import PACK_SIZE
 from solver.engine.moves import DRAW, FOUNDATION, RECYCLE, decode_move, move_card, move_target, play
 from solver.engine.state import (
@@ -37,11 +38,10 @@ from solver.play.expert.edges import (
     follow,
     make_edge,
 )
-from solver.play.expert.node import PlanNode, open_cards, welcome_cards
+from solver.play.expert.node import PlanNode
 from solver.play.expert.planner import Decision, Planner, Reason
 from solver.play.expert.rollouts import Rollouts
 from solver.play.expert.route import Route, each_card, unseen_slots
-from solver.search.prove.masks import ALL, next_home
 
 # Rollouts do better than plans with no more passes than this, or with fewer moves on the clock
 # than this for each card not home. The first of each pair is for draw 1.
@@ -158,7 +158,7 @@ def rank_choices(policy: ExpertPolicy, view: State, seed: int) -> list[RatedLine
     work = policy.planner.work
     start = Route(work, view)
     node, choices = start.node(), []
-    for kind, card in list(_possible(node, start.stock_in_reach(node))):
+    for kind, card in list(_possible(start, node)):
         route = Route(work, view)
         if card == LOOK:
             route.look()
@@ -179,14 +179,17 @@ def aim(moves: list[int]) -> tuple[int, bool] | None:
     return next(((move_card(move), move_target(move) == FOUNDATION) for move in played), None)
 
 
-def _possible(node: PlanNode, stock: int) -> Iterator[tuple[int, int]]:
-    welcome, homeward = welcome_cards(node.shown, node.bases, 0), next_home(node.home)
-    for kind, cards in (
-        (COLUMN_HOME, node.shown & open_cards(node.shown, node.bases) & homeward),
-        (COLUMN_MOVE, node.bases & welcome),
-        (STOCK_HOME, stock & homeward),
-        (STOCK_MOVE, stock & welcome),
-    ):
-        yield from ((kind, card) for card in each_card(cards))
+def _possible(route: Route, node: PlanNode) -> Iterator[tuple[int, int]]:
+    stock = route.stock_in_reach(node)
+    sources = {
+        COLUMN_HOME: node.shown,
+        COLUMN_MOVE: node.bases,
+        STOCK_HOME: stock,
+        STOCK_MOVE: stock,
+    }
+    for kind, cards in sources.items():
+        yield from (
+            (kind, card) for card in each_card(cards & route.movable(node, node.home, kind))
+        )
     if can_look(node):
         yield STOCK_HOME, LOOK

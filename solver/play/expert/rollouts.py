@@ -8,12 +8,12 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import Words, wide
 from solver.engine.cards import PACK_SIZE
-from solver.engine.jit import kernel
 from solver.engine.moves import DRAW, FOUNDATION, RECYCLE, Moves, move_card, move_target, play
 from solver.engine.state import State, cards_home, copy_state
 from solver.game.rules import Rules
+from solver.jit import Words, kernel
+from solver.jit.intrinsics import wide
 from solver.play.expert.route import unseen_slots
 from solver.play.rule_based import tuned
 from solver.play.rule_based.board_masks import first_move, follow_up, main_move

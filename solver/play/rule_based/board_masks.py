@@ -9,17 +9,13 @@ prepares one:
 
 from typing import NamedTuple
 
-import numpy as np
-
-from solver.engine.bits import Words, lowest, wide
-from solver.engine.cards import FIRST_KING, PACK_SIZE, UNKNOWN, Cards, card_of, rank_of
-from solver.engine.chance import below
-from solver.engine.jit import inline
+from solver.engine.bitboard import below, children, next_home, parents
+from solver.engine.cards import UNKNOWN, Cards, rank_of
 from solver.engine.moves import FOUNDATION, WASTE, make_move
+from solver.engine.rng import below as random_below
 from solver.engine.state import (
     DRAW_SIZE,
     HIDDEN,
-    HOME,
     LENGTH,
     RECYCLES,
     TAKE_BACK,
@@ -27,21 +23,20 @@ from solver.engine.state import (
     TALON_SIZE,
     WASTE_SIZE,
     State,
+    build_of,
     card_at,
+    fillers_of,
+    home_cards,
 )
+from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
-from solver.game.rules import STOCK_SIZE
+from solver.jit import Words, inline
+from solver.jit.intrinsics import lowest, wide
 from solver.play.rule_based.referee import RNG
 
-PACK = (1 << PACK_SIZE) - 1
-KINGS = 15 << FIRST_KING
-_EVEN = PACK // 3  # One card of each pair of twins.
-_LOW_PAIRS = PACK // 5  # The first pair of twins at each rank.
-# For each draw size, the multiples of it as bits.
-_STRIDES = np.array(
-    [sum(1 << slot for slot in range(0, STOCK_SIZE + 1, d or 1)) for d in range(STOCK_SIZE + 1)],
-    np.int64,
-)
+MOVE_BITS = 16
+# Four cards home, four on each column, 30 into an empty one, four on each take-back, and splits.
+MAX_OPTIONS = 96
 
 
 class BoardMasks(NamedTuple):
@@ -52,14 +47,17 @@ class BoardMasks(NamedTuple):
     bases: int  # The bottom card of each run.
     lids: int  # Bases that lie on a face-down card.
     vacant: int  # Empty columns, by their bits.
+    home: int
     homeward: int  # The next card of each foundation.
     welcome: int  # Cards that some column would take.
+    build: int
+    fillers: int  # Cards that may enter an empty column.
 
 
 @inline
 def read_board(view: State, columns: Cards) -> BoardMasks:
     """Look at a view, and note each face-up card's column in `columns`."""
-    shown = tops = bases = lids = vacant = homeward = 0
+    shown = tops = bases = lids = vacant = 0
     for column in range(COLUMN_COUNT):
         hidden, length = wide(view[HIDDEN + column]), wide(view[LENGTH + column])
         if length == 0:
@@ -73,10 +71,10 @@ def read_board(view: State, columns: Cards) -> BoardMasks:
         tops |= 1 << card_at(view, column, length - 1)
         bases |= base
         lids |= base if hidden else 0
-    for suit in range(4):
-        homeward |= 1 << card_of(wide(view[HOME + suit]), suit)
-    welcome = children(tops) | (KINGS if vacant else 0)
-    return BoardMasks(shown, tops, bases, lids, vacant, homeward & PACK, welcome)
+    home, build, fillers = home_cards(view), build_of(view), fillers_of(view)
+    welcome = children(tops, build) | (fillers if vacant else 0)
+    homeward = next_home(home)
+    return BoardMasks(shown, tops, bases, lids, vacant, home, homeward, welcome, build, fillers)
 
 
 @inline
@@ -86,70 +84,36 @@ def has(cards: int, card: int) -> int:
 
 
 @inline
-def with_twins(cards: int) -> int:
-    return 3 * ((cards | cards >> 1) & _EVEN)
-
-
-@inline
-def children(cards: int) -> int:
-    """The cards that fit on any of these."""
-    return with_twins(cards) >> 4
-
-
-@inline
-def parents(cards: int) -> int:
-    """The cards on which any of these fits."""
-    return with_twins(cards) << 4 & PACK
-
-
-@inline
-def successors(cards: int) -> int:
-    """The next card of the same suit, for each of these."""
-    return ((cards & _LOW_PAIRS) << 6 | (cards & ~_LOW_PAIRS) << 2) & PACK
-
-
-@inline
-def predecessors(cards: int) -> int:
-    """The card before in the same suit, for each of these."""
-    return (cards & _LOW_PAIRS & ~15) >> 2 | (cards & ~_LOW_PAIRS) >> 6
-
-
-@inline
 def movable_runs(board: BoardMasks) -> int:
-    """The bases worth moving: all but a king that has a column to itself already."""
-    return board.lids | board.bases & ~KINGS
+    """The bases whose move turns a card up, or empties a column that can be filled again."""
+    emptying = board.bases & children(board.tops, board.build) if board.fillers else 0
+    return board.lids & board.welcome | emptying
 
 
 @inline
-def foundation_tops(view: State) -> int:
+def foundation_tops(view: State, board: BoardMasks) -> int:
     """The cards that may be taken back."""
-    cards = 0
-    for suit in range(4):
-        if view[TAKE_BACK] and view[HOME + suit]:
-            cards |= 1 << card_of(wide(view[HOME + suit]) - 1, suit)
-    return cards
+    return board.home & ~below(board.home) if view[TAKE_BACK] else 0
 
 
 @inline
-def links_to(waiting: int, stock: int) -> int:
+def links_to(waiting: int, stock: int, build: int) -> int:
     """The stock cards that lead, by way of other stock cards, to a place for a waiting card."""
     found = 0
     while waiting:
-        waiting = parents(waiting) & stock
+        waiting = parents(waiting, build) & stock
         found |= waiting
     return found
 
 
 @inline
 def targets(board: BoardMasks, columns: Cards, card: int) -> int:
-    """The columns that would take a card, by their bits. Of the empty ones, only the first."""
-    if card >= FIRST_KING:
-        return board.vacant & -board.vacant
-    found, tops = 0, parents(1 << card) & board.tops
+    """The columns whose top card a welcome card fits on, by their bits; or else an empty one."""
+    found, tops = 0, parents(1 << card, board.build) & board.tops
     while tops:
         found |= 1 << wide(columns[lowest(tops)])
         tops &= tops - 1
-    return found
+    return found or board.vacant & -board.vacant
 
 
 @inline
@@ -167,17 +131,15 @@ def stock_unseen(view: State) -> bool:
 
 
 @inline
-def pass_slots(size: int, waste: int, draw: int) -> int:
-    """The slots of a talon that come to the top of the waste from now to the end of the pass."""
-    every = (1 << size) - 1
-    return (wide(_STRIDES[draw]) << waste >> 1) & every | every ^ every >> 1
+def pass_from(view: State, waste: int) -> int:
+    """The slots that top the waste from when it is this long to the end of the pass."""
+    return pass_indexes(turn_stops(wide(view[DRAW_SIZE])), wide(view[TALON_SIZE]), waste)
 
 
 @inline
 def slots_to_come(view: State) -> int:
     """The talon's slots that turning alone can bring to the top, seen or not."""
-    size, waste, draw = wide(view[TALON_SIZE]), wide(view[WASTE_SIZE]), wide(view[DRAW_SIZE])
-    return pass_slots(size, waste, draw) | (pass_slots(size, 0, draw) if view[RECYCLES] else 0)
+    return pass_from(view, wide(view[WASTE_SIZE])) | (pass_from(view, 0) if view[RECYCLES] else 0)
 
 
 @inline
@@ -201,14 +163,8 @@ def pick(memory: Words, count: int) -> int:
     """A random number below `count`, from the policy's rng."""
     if count == 1:
         return 0
-    rng, number = below(wide(memory[RNG]), count)
-    memory[RNG] = rng
+    memory[RNG], number = random_below(wide(memory[RNG]), count)
     return number
-
-
-# Four cards home, four kings, two cards on each column, two on each of eight take-backs, a turn.
-MAX_OPTIONS = 4 + 4 + 14 + 16 + 1
-MOVE_BITS = 16
 
 
 @inline
@@ -247,11 +203,13 @@ def list_progress(
         if has(board.tops | stock, card):
             options[count] = home
             count += 1
-        elif has(board.tops, card ^ 1):
-            cover = neighbour(view, source, card, 1)
-            options[count] = make_option(make_move(cover, source, wide(columns[card ^ 1])), home)
+            continue
+        cover = neighbour(view, source, card, 1)
+        if has(board.welcome, cover):
+            split = make_move(cover, source, lowest(targets(board, columns, cover)))
+            options[count] = make_option(split, home)
             count += 1
-    cards = (movable_runs(board) | stock) & board.welcome
+    cards = movable_runs(board) | stock & board.welcome
     while cards:
         card = lowest(cards)
         cards &= cards - 1
@@ -270,12 +228,13 @@ def list_take_backs(
 ) -> int:
     """List each take-back that gives a place to a run or a `stock` card that has none."""
     count = 0
-    cards = foundation_tops(view) & board.welcome
+    waiting = (board.bases | stock) & ~board.welcome & ~board.homeward
+    cards = foundation_tops(view, board) & board.welcome
     while cards:
         card = lowest(cards)
         cards &= cards - 1
         column = lowest(targets(board, columns, card))
-        riders = children(1 << card) & (board.bases | stock) & ~board.welcome & ~board.homeward
+        riders = children(1 << card, board.build) & waiting
         while riders:
             rider = lowest(riders)
             riders &= riders - 1

@@ -1,14 +1,23 @@
 """The yes-or-no features by which `tuned` scores a move. Bit n of the answers is feature n.
 
-A lid is the card that lies on a face-down card. Twins have the same rank and colour.
+A lid is the card that lies on a face-down card. A twin is another card that fits on the same ones.
 """
 
 from enum import IntEnum
 from typing import NamedTuple
 
-from solver.engine.bits import popcount, wide
-from solver.engine.cards import FIRST_KING, UNKNOWN, Cards, rank_of, suit_of
-from solver.engine.jit import inline
+from solver.engine.bitboard import (
+    ALL,
+    KINGS,
+    above,
+    below,
+    children,
+    classes,
+    parents,
+    safe_cards,
+    suit_below,
+)
+from solver.engine.cards import FIRST_KING, UNKNOWN, Cards, rank_of
 from solver.engine.moves import FOUNDATION, WASTE, move_card, move_source, move_target
 from solver.engine.state import (
     DRAW_SIZE,
@@ -23,22 +32,20 @@ from solver.engine.state import (
     card_at,
     top_card,
 )
+from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
+from solver.jit import inline
+from solver.jit.intrinsics import popcount, wide
 from solver.play.rule_based.board_masks import (
-    KINGS,
-    PACK,
     BoardMasks,
     cards_in,
-    children,
+    first_move,
     follow_up,
     has,
     links_to,
     main_move,
     neighbour,
-    parents,
-    pass_slots,
-    predecessors,
-    successors,
+    pass_from,
 )
 
 Feature = IntEnum(
@@ -164,9 +171,9 @@ def read_context(view: State, board: BoardMasks, places: Cards, slots: int) -> C
         features,
         stock,
         reach,
-        _cards_out(view) & ~stock & ~board.shown,
-        links_to(waiting, stock),
-        links_to(waiting, reach),
+        ALL & ~(board.home | stock | board.shown),
+        links_to(waiting, stock, board.build),
+        links_to(waiting, reach, board.build),
         _ladder(waiting, stock | board.shown),
         (1 << seen) - 1,
         play_slots & slots,
@@ -175,11 +182,9 @@ def read_context(view: State, board: BoardMasks, places: Cards, slots: int) -> C
 
 
 @inline
-def is_safe(view: State, card: int) -> bool:
-    """Whether nothing could need this card in a column (Blake and Gent, theorem 1)."""
-    rank, suit = rank_of(card), suit_of(card)
-    opposite = min(wide(view[HOME + (suit ^ 2)]), wide(view[HOME + (suit ^ 3)]))
-    return rank <= opposite + 1 and rank <= wide(view[HOME + (suit ^ 1)]) + 2
+def is_safe(board: BoardMasks, card: int) -> int:
+    """Whether nothing could need this card in a column, once its turn to go home has come."""
+    return has(safe_cards(board.home | suit_below(card), True, board.build), card)
 
 
 @inline
@@ -208,30 +213,22 @@ def _when(feature: Feature, condition: int) -> int:
 
 
 @inline
-def _cards_out(view: State) -> int:
-    """The cards that are not home."""
-    cards = 0
-    for suit in range(4):
-        two_ranks = 1 << suit | 16 << (suit ^ 2)
-        cards |= two_ranks * 0x01010101010101 & -(1 << 4 * wide(view[HOME + suit]))
-    return cards & PACK
-
-
-@inline
 def _ladder(lids: int, seen: int) -> int:
     found = 0
     while lids:
-        lids = predecessors(lids) & seen
+        lids = below(lids) & seen
         found |= lids
     return found
 
 
 @inline
 def _card_features(view: State, board: BoardMasks, context: Context, card: int) -> int:
-    rank, bit, twin, unseen = rank_of(card), 1 << card, 1 << (card ^ 1), context.unseen
+    rank, bit, unseen = rank_of(card), 1 << card, context.unseen
+    twin, riders = classes(bit, board.build) ^ bit, children(bit, board.build)
+    places = board.vacant if bit & KINGS else parents(bit, board.build) & board.tops
     lead = rank + 1 - wide(min(view[HOME], view[HOME + 1], view[HOME + 2], view[HOME + 3]))
     return (
-        _when(Feature.SAFE, is_safe(view, card))
+        _when(Feature.SAFE, is_safe(board, card))
         | _when(Feature.AHEAD_BY_3, lead >= 3)
         | _when(Feature.AHEAD_BY_5, lead >= 5)
         | _when(Feature.LOW, rank < _LOW)
@@ -239,18 +236,15 @@ def _card_features(view: State, board: BoardMasks, context: Context, card: int) 
         | _when(Feature.KING, card >= FIRST_KING)
         | _when(Feature.KING_WITH_KINGS_UNSEEN, bit & KINGS and unseen & KINGS)
         | _when(Feature.COULD_GO_HOME, bit & board.homeward)
-        | _when(
-            Feature.TWO_PLACES,
-            popcount(board.vacant if bit & KINGS else parents(bit) & board.tops) > 1,
-        )
+        | _when(Feature.TWO_PLACES, popcount(places) > 1)
         | _when(Feature.TWIN_UNSEEN, twin & unseen)
         | _when(Feature.TWIN_IN_STOCK, twin & context.stock)
         | _when(Feature.TWIN_FREE, twin & board.tops)
-        | _when(Feature.CHILD_UNSEEN, children(bit) & unseen)
-        | _when(Feature.BOTH_CHILDREN_UNSEEN, popcount(children(bit) & unseen) == 2)
-        | _when(Feature.CHILD_IN_STOCK, children(bit) & context.stock)
-        | _when(Feature.CHILD_IS_LID, children(bit) & board.lids)
-        | _when(Feature.NEXT_IN_SUIT_UNSEEN, successors(bit) & unseen)
+        | _when(Feature.CHILD_UNSEEN, riders & unseen)
+        | _when(Feature.BOTH_CHILDREN_UNSEEN, popcount(riders & unseen) >= 2)
+        | _when(Feature.CHILD_IN_STOCK, riders & context.stock)
+        | _when(Feature.CHILD_IS_LID, riders & board.lids)
+        | _when(Feature.NEXT_IN_SUIT_UNSEEN, above(bit) & unseen)
         | _when(Feature.LEADS_TO_LID, bit & context.useful)
         | _when(Feature.LEADS_TO_LID_IN_REACH, bit & context.useful_in_reach)
         | _when(Feature.LEADS_LID_HOME, bit & context.ladder)
@@ -277,16 +271,15 @@ def _target_features(view: State, board: BoardMasks, column: int) -> int:
         _when(Feature.ONTO_HIDDEN, hidden)
         | _when(Feature.ONTO_3_HIDDEN, hidden >= 3)
         | _when(Feature.ONTO_LONE_CARD, top & board.bases)
-        | _when(Feature.ONTO_NEARLY_HOME, top & (board.homeward | successors(board.homeward)))
+        | _when(Feature.ONTO_NEARLY_HOME, top & (board.homeward | above(board.homeward)))
         | _when(Feature.ONTO_KING_RUN, card_at(view, column, hidden) >= FIRST_KING)
     )
 
 
 @inline
 def _slot_features(view: State, context: Context, slot: int) -> int:
-    size, waste, draw = wide(view[TALON_SIZE]), wide(view[WASTE_SIZE]), wide(view[DRAW_SIZE])
-    ahead = pass_slots(size, waste, draw)
-    fresh = pass_slots(size, 0, draw)
+    size, waste = wide(view[TALON_SIZE]), wide(view[WASTE_SIZE])
+    ahead, fresh = pass_from(view, waste), pass_from(view, 0)
     before = (1 << slot) - 1
     passed = ahead & before if has(ahead, slot) else ahead | fresh & before
     turns = popcount(passed)
@@ -310,11 +303,12 @@ def _reach_after(view: State, context: Context, slot: int) -> int:
     """The seen cards that are in reach once the card in this slot has gone."""
     size, waste, draw = wide(view[TALON_SIZE]), wide(view[WASTE_SIZE]), wide(view[DRAW_SIZE])
     recycles = wide(view[RECYCLES])
-    if recycles > 0 and not has(pass_slots(size, waste, draw), slot):
+    if recycles > 0 and not has(pass_from(view, waste), slot):
         recycles -= 1
     if draw == 1 and recycles:
         return context.stock & ~(1 << wide(view[TALON + slot]))
-    slots = pass_slots(size - 1, slot, draw) | (pass_slots(size - 1, 0, draw) if recycles else 0)
+    stops, left = turn_stops(draw), size - 1
+    slots = pass_indexes(stops, left, slot) | (pass_indexes(stops, left, 0) if recycles else 0)
     slots = slots & (1 << slot) - 1 | slots >> slot << slot + 1
     return cards_in(view, slots & context.seen_slots)
 
@@ -327,20 +321,23 @@ def _board_after(view: State, board: BoardMasks, option: int) -> BoardMasks:
     bit, tops, vacant, homeward = 1 << card, board.tops, board.vacant, board.homeward
     if bit & board.bases & ~board.lids:
         vacant |= 1 << source
+    filled = move_target(first_move(option))
+    if filled != FOUNDATION:
+        vacant &= ~(1 << filled)
+        tops &= ~(1 << top_card(view, filled)) if view[LENGTH + filled] else ALL
     if target == FOUNDATION:
-        homeward ^= bit | successors(bit)
-        tops &= ~(bit | (1 << (card ^ 1) if follow_up(option) else 0))
+        homeward, tops = homeward ^ (bit | above(bit)), tops & ~bit
         if bit & board.shown & ~board.bases:
             tops |= 1 << neighbour(view, source, card, -1)
     else:
-        vacant &= ~(1 << target)
-        tops &= ~(1 << top_card(view, target)) if view[LENGTH + target] else PACK
         tops |= bit if source == WASTE else 0
         if follow_up(option):
-            homeward &= ~successors(1 << move_card(option))
-    welcome = children(tops) | (KINGS if vacant else 0)
-    shown = board.shown | bit
-    return BoardMasks(shown, tops, board.bases & ~bit, board.lids & ~bit, vacant, homeward, welcome)
+            homeward &= ~above(1 << move_card(option))
+    welcome = children(tops, board.build) | (board.fillers if vacant else 0)
+    return BoardMasks(
+        board.shown | bit, tops, board.bases & ~bit, board.lids & ~bit, vacant,
+        board.home, homeward, welcome, board.build, board.fillers,
+    )  # fmt: skip
 
 
 @inline

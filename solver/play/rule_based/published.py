@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import Words, lowest, wide
+from solver.engine.bitboard import ALL, children, parents
 from solver.engine.cards import PACK_SIZE, Cards
-from solver.engine.chance import mix
-from solver.engine.jit import inline, kernel, routine
 from solver.engine.moves import (
     DRAW,
     FOUNDATION,
@@ -23,8 +21,8 @@ from solver.engine.moves import (
     move_target,
     play,
 )
+from solver.engine.rng import mix
 from solver.engine.state import (
-    DRAW_SIZE,
     HIDDEN,
     HOME,
     LENGTH,
@@ -41,19 +39,19 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import lowest, wide
 from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
+    MAX_OPTIONS,
     MOVE_BITS,
-    PACK,
     BoardMasks,
     cards_in,
-    children,
     first_move,
     foundation_tops,
     has,
     movable_runs,
-    parents,
-    pass_slots,
+    pass_from,
     pick,
     read_board,
     slots_in_reach,
@@ -71,7 +69,6 @@ from solver.play.rule_based.referee import (
 
 # The kinds of move, in greedy's order. An option is its kind above the `MOVE_BITS` of its move.
 _HOME_UNCOVERS, _TO_HOME, _UNCOVERS, _FROM_STOCK, _TURN, _TAKE_BACK, _OTHER = range(7)
-_MAX_OPTIONS = 64
 
 # The memory: the position's hash, positions met since the last move that cannot be undone, and
 # whether the finish was searched for, with the next and last steps of what was found.
@@ -98,7 +95,7 @@ def new_player(*, greedy: bool) -> CompiledPlayer:
         greedy=greedy,
         columns=np.zeros(PACK_SIZE, np.int8),
         met=np.zeros(MAX_GAME_MOVES + _FINISH_NODES, np.int64),
-        options=np.zeros((rows, _MAX_OPTIONS), np.int64),
+        options=np.zeros((rows, MAX_OPTIONS), np.int64),
         states=np.zeros((rows, STATE_SIZE), np.int8),
         tried=np.zeros(rows, np.int64),
     )
@@ -166,9 +163,9 @@ def _list_options(view: State, columns: Cards, options: Words, idle: bool) -> in
         kind = _HOME_UNCOVERS if has(board.lids, card) else _TO_HOME
         options[count] = _ranked(kind, make_move(card, source, FOUNDATION))
         count += 1
-    splits = children(board.homeward & board.shown & ~board.tops) & board.shown & ~board.bases
-    take_backs = foundation_tops(view) & (PACK if idle else parents(board.lids))
-    cards = (movable_runs(board) | splits | stock | take_backs) & board.welcome
+    splits = children(board.homeward & board.shown & ~board.tops, board.build) & board.shown
+    take_backs = foundation_tops(view, board) & (ALL if idle else parents(board.lids, board.build))
+    cards = movable_runs(board) | (splits & ~board.bases | stock | take_backs) & board.welcome
     while cards:
         card = lowest(cards)
         cards &= cards - 1
@@ -190,7 +187,7 @@ def _slots_on_offer(view: State, board: BoardMasks) -> int:
     reach = slots_in_reach(view)
     if view[RECYCLES] == UNLIMITED:
         return reach
-    ahead = pass_slots(wide(view[TALON_SIZE]), wide(view[WASTE_SIZE]), wide(view[DRAW_SIZE]))
+    ahead = pass_from(view, wide(view[WASTE_SIZE]))
     for slots in (reach & ahead, reach & ~ahead):
         while slots:
             first = slots & -slots

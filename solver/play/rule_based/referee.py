@@ -13,9 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import nanoseconds, wide
 from solver.engine.cards import UNKNOWN, Cards
-from solver.engine.jit import inline, routine
 from solver.engine.moves import (
     DRAW,
     RECYCLE,
@@ -41,9 +39,12 @@ from solver.engine.state import (
     copy_state,
     deal_into,
     is_won,
+    waste_top,
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import Rules
+from solver.jit import inline, routine
+from solver.jit.intrinsics import nanoseconds, wide
 from solver.play.games import Games, blank_games, game_rng
 from solver.play.strategies import Terms
 
@@ -142,8 +143,7 @@ def next_step(view: State, chosen: int) -> int:
     """The chosen move, or a turn of the stock if its card is not yet on top of the waste."""
     if chosen >= DRAW or move_source(chosen) != WASTE:
         return chosen
-    waste = wide(view[WASTE_SIZE])
-    return chosen if waste and view[TALON + waste - 1] == move_card(chosen) else turn_move(view)
+    return chosen if waste_top(view) == move_card(chosen) else turn_move(view)
 
 
 @routine

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import Words, wide
+from solver.engine.bitboard import above, children, classes
 from solver.engine.cards import PACK_SIZE, Cards, rank_of
-from solver.engine.jit import inline, kernel, routine
 from solver.engine.moves import (
     FOUNDATION,
     RECYCLE,
@@ -31,13 +30,13 @@ from solver.engine.state import (
     WASTE_SIZE,
     State,
 )
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import wide
 from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
-    KINGS,
     MAX_OPTIONS,
     BoardMasks,
     cards_in,
-    children,
     first_move,
     follow_up,
     has,
@@ -48,7 +47,6 @@ from solver.play.rule_based.board_masks import (
     read_board,
     slots_in_reach,
     stock_unseen,
-    successors,
 )
 from solver.play.rule_based.referee import STUCK, CompiledPlayer, CompiledReferee, play_deals
 from solver.play.strategies import TIPS, switch
@@ -176,12 +174,12 @@ def _is_held(view: State, board: BoardMasks, policy: TipsPolicy, move: int) -> b
     if 0 < policy.memory[_PLAYED] == view[DRAW_SIZE] - 1:
         if policy.switches & _LEAVE_LAST:
             return True
-        is_idle = not goes_home and not children(1 << card) & board.lids
+        is_idle = not goes_home and not children(1 << card, board.build) & board.lids
         if policy.switches & _LEAVE_IDLE and is_idle and _would_realign(view, policy.memory):
             return True
     if policy.switches & _ONLY_USEFUL and not goes_home and not stock_unseen(view):
         stock = cards_in(view, (1 << wide(view[TALON_SIZE])) - 1)
-        return not has(links_to(board.lids, stock), card)
+        return not has(links_to(board.lids, stock, board.build), card)
     return False
 
 
@@ -233,9 +231,9 @@ def _mark(view: State, board: BoardMasks, tip: int, option: int) -> int:
 def _room_made(view: State, board: BoardMasks, card: int, source: int, target: int) -> int:
     """The cards that a move gives a place to."""
     if source == WASTE:
-        room = 0 if target == FOUNDATION else children(1 << card)
+        room = 0 if target == FOUNDATION else children(1 << card, board.build)
     elif has(board.bases, card):
-        room = 0 if has(board.lids, card) else KINGS
+        room = 0 if has(board.lids, card) else board.fillers
     else:
-        room = 1 << (card ^ 1)
-    return room | (successors(1 << card) if target == FOUNDATION else 0)
+        room = classes(1 << card, board.build) ^ 1 << card
+    return room | (above(1 << card) if target == FOUNDATION else 0)

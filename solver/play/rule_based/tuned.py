@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import Words, lowest, wide
 from solver.engine.cards import PACK_SIZE, Cards
-from solver.engine.jit import inline, kernel, routine
 from solver.engine.moves import DRAW, FOUNDATION, WASTE, make_move, move_source, move_target
 from solver.engine.state import DRAW_SIZE, RECYCLES, UNLIMITED, State
 from solver.game.rules import Rules
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import lowest, wide
 from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
     MAX_OPTIONS,
@@ -114,7 +114,7 @@ def score_options(view: State, policy: TunedPolicy) -> int:
     while homes:
         card = lowest(homes)
         homes &= homes - 1
-        if is_safe(view, card):
+        if is_safe(board, card):
             options[0] = make_move(card, wide(places[card]), FOUNDATION)
             return 1
     stock = cards_in(view, slots_in_reach(view))

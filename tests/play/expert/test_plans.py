@@ -8,8 +8,8 @@ import pytest
 
 from solver import Card, Position, Rules, deal, parse
 from solver.engine.cards import decode_cards
-from solver.engine.chance import mix
 from solver.engine.moves import MAX_MOVES, decode_move, generate, play
+from solver.engine.rng import mix
 from solver.engine.shuffle import own_deals
 from solver.engine.state import (
     COLUMN_SIZE,
