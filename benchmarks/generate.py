@@ -15,7 +15,7 @@ import numpy as np
 from solver import Rules
 from solver.engine.shuffle import own_deals
 from solver.play.strategies import find_strategy
-from solver.study.generate.record import LEVELS
+from solver.study.generate.records import LEVELS
 
 
 def generate(count: int, workers: int) -> str:

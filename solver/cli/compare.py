@@ -3,7 +3,7 @@
 import click
 
 from solver.cli.options import limit_options, seed_option
-from solver.cli.study_options import Setup, Variants, run_study, study_options
+from solver.cli.study_options import Setup, Variants, run_and_show, study_options
 from solver.game.rules import DEFAULT_RULES
 from solver.search.limits import Limits
 
@@ -64,4 +64,4 @@ def compare(
     rules = variants.rule_sets([DEFAULT_RULES.draw])
     options = GameOptions(stock_known, seed, effort, ceiling, ablate)
     plan = plan_compare(chosen, names or None, order or orderings, rules, limits, options)
-    run_study(plan, setup)
+    run_and_show(plan, setup)

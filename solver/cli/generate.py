@@ -24,11 +24,10 @@ from solver.cli.progress import Ticker
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.study.generate.formats import FORMATS, write_header, write_line
-from solver.study.generate.record import LEVELS, GradedDeal
+from solver.study.generate.records import FORMATS, LEVELS, GradedDeal, write_header, write_line
 
 if TYPE_CHECKING:
-    from solver.study.generate.order import Order, Tally
+    from solver.study.generate.request import SetProgress, SetRequest
 
 _UNKNOWN_SHOWN = 10
 
@@ -82,8 +81,7 @@ def generate(
     klondike generate --count 1000 --level easy,medium,hard -o deals.jsonl
     """
     from solver.study.deals import find_deals
-    from solver.study.generate.order import Tally, make_order, seeded_deals
-    from solver.study.generate.output import format_for
+    from solver.study.generate.request import SetProgress, format_for, make_request, seeded_deals
     from solver.study.workers import worker_count
 
     output = None if output == Path("-") else output
@@ -96,16 +94,16 @@ def generate(
         source, rules = seeded_deals(seed), rules_in_force({}, rules)
     else:
         source, rules = find_deals(batch := open_batch(deals)), rules_for(batch, rules)
-    order, tally = make_order(count, level, source, rules, limits), Tally(source.first)
+    request, held = make_request(count, level, source, rules, limits), SetProgress(source.first)
     workers = worker_count(workers)
     announce_compiling()
     with ExitStack() as stack:
-        writers = [] if output is None else [_resume(stack, output, form, order, tally)]
+        writers = [] if output is None else [_resume(stack, output, form, request, held)]
         if output is None or as_json:
             printed = "jsonl" if as_json else form
-            click.echo(write_header(printed, order.field_names), nl=False)
-            writers.append(partial(_print, printed, order.field_names))
-        _fill(order, tally, workers, writers)
+            click.echo(write_header(printed, request.field_names), nl=False)
+            writers.append(partial(_print, printed, request.field_names))
+        _fill(request, held, workers, writers)
 
 
 def _print(form: str, names: tuple[str, ...], deal: GradedDeal) -> None:
@@ -113,52 +111,55 @@ def _print(form: str, names: tuple[str, ...], deal: GradedDeal) -> None:
 
 
 def _resume(
-    stack: ExitStack, path: Path, form: str, order: "Order", tally: "Tally"
+    stack: ExitStack, path: Path, form: str, request: "SetRequest", held: "SetProgress"
 ) -> Callable[[GradedDeal], None]:
-    from solver.study.generate.output import open_output
+    from solver.study.generate.request import open_output
 
     def on_exit(kind: type[BaseException] | None, *_: object) -> None:
         if kind is KeyboardInterrupt:
             note(f"The deals so far are in {path}. The same command resumes.")
 
-    append = stack.enter_context(open_output(path, form, order, tally))
+    append = stack.enter_context(open_output(path, form, request, held))
     stack.push(on_exit)
-    if tally.kept:
-        note(f"{path} already holds {tally.kept.total():,} of the {order.count:,} deals.")
+    if held.kept:
+        note(f"{path} already holds {held.kept.total():,} of the {request.count:,} deals.")
     return append
 
 
 def _fill(
-    order: "Order", tally: "Tally", workers: int, writers: list[Callable[[GradedDeal], None]]
+    request: "SetRequest",
+    held: "SetProgress",
+    workers: int,
+    writers: list[Callable[[GradedDeal], None]],
 ) -> None:
-    from solver.study.generate.sift import sift
+    from solver.study.generate.selection import select_deals
 
     ticker = Ticker()
 
     def show_progress() -> None:
-        looked = tally.next_number - order.deals.first
-        ticker.show(f"{_levels(order, tally)}, from {looked:,} shuffles")
+        looked = held.next_number - request.deals.first
+        ticker.show(f"{_levels(request, held)}, from {looked:,} shuffles")
 
     try:
-        with ticker, closing(sift(order, tally, workers, show_progress)) as found:
+        with ticker, closing(select_deals(request, held, workers, show_progress)) as found:
             for deal in found:
                 for write in writers:
                     write(deal)
     except (InvalidOptionError, KeyboardInterrupt):
-        _sum_up(order, tally)
+        _sum_up(request, held)
         raise
-    _sum_up(order, tally)
+    _sum_up(request, held)
 
 
-def _levels(order: "Order", tally: "Tally") -> str:
-    counts = ", ".join(f"{tally.kept[level]:,} {level}" for level in order.shares)
-    return f"{tally.kept.total():,} of {order.count:,} deals ({counts})"
+def _levels(request: "SetRequest", held: "SetProgress") -> str:
+    counts = ", ".join(f"{held.kept[level]:,} {level}" for level in request.shares)
+    return f"{held.kept.total():,} of {request.count:,} deals ({counts})"
 
 
-def _sum_up(order: "Order", tally: "Tally") -> None:
-    looked = tally.next_number - order.deals.first
-    note(f"{_levels(order, tally)} from {looked:,} shuffles; {order.rules}.")
-    names = [order.deals.source.label(number) for number in tally.unknown[:_UNKNOWN_SHOWN]]
-    names += ["..."] * (len(tally.unknown) > _UNKNOWN_SHOWN)
+def _sum_up(request: "SetRequest", held: "SetProgress") -> None:
+    looked = held.next_number - request.deals.first
+    note(f"{_levels(request, held)} from {looked:,} shuffles; {request.rules}.")
+    names = [request.deals.source.label(number) for number in held.unknown[:_UNKNOWN_SHOWN]]
+    names += ["..."] * (len(held.unknown) > _UNKNOWN_SHOWN)
     listed = f" ({', '.join(names)})" if names else ""
-    note(f"Skipped as unknown: {len(tally.unknown):,}{listed}.")
+    note(f"Skipped as unknown: {len(held.unknown):,}{listed}.")

@@ -3,7 +3,7 @@
 import click
 
 from solver.cli.options import limit_options
-from solver.cli.study_options import Setup, Variants, run_study, study_options
+from solver.cli.study_options import Setup, Variants, run_and_show, study_options
 from solver.search.limits import Limits
 
 
@@ -45,4 +45,4 @@ def rate(
     plan = plan_rate(
         chosen, rules, limits, verify=verify, imply=imply, sample_effort=bool(setup.plot)
     )
-    run_study(plan, setup)
+    run_and_show(plan, setup)

@@ -12,11 +12,10 @@ import click
 from solver.cli.options import json_option
 from solver.cli.output import note, say, say_json, say_utf8
 from solver.cli.study_options import check_plot, plot_option
-from solver.study.generate.formats import as_text
+from solver.study.generate.records import as_text
 
 if TYPE_CHECKING:
-    from solver.study.results import Study
-    from solver.study.tables import Record
+    from solver.study.results import Record, Study
 
 _KINDS = {"rate": "solve", "compare": "play", "orderings": "order"}
 _ROWS_AT_ONCE = 1000
@@ -40,7 +39,7 @@ def report(
     The run may be unfinished, or still going.
     """
     from solver.cli.study_output import show
-    from solver.study.report import read_studies
+    from solver.study.run import read_studies
 
     if as_json and rows == "csv":
         raise click.UsageError("choose either --json or --rows csv")

@@ -27,8 +27,8 @@ from solver.game.rules import OPTIONS, Rules
 from solver.game.values import Seconds, Switch
 
 if TYPE_CHECKING:
-    from solver.study.conduct import Plan
-    from solver.study.workers import Pool
+    from solver.study.run import StudyPlan
+    from solver.study.workers import WorkerPool
 
 
 class Variants(NamedTuple):
@@ -129,7 +129,7 @@ def study_options(callback: Callback) -> Callback:
 
 def check_plot(plot: Path | None, store: Path | None) -> None:
     """Refuse a picture that could not be saved, before any time is spent."""
-    from solver.study.plots.files import picture_format
+    from solver.study.results import picture_format
 
     if plot is not None:
         picture_format(plot)
@@ -137,17 +137,17 @@ def check_plot(plot: Path | None, store: Path | None) -> None:
             raise click.UsageError("the plot would overwrite the store: name another file")
 
 
-def run_study(plan: "Plan", setup: Setup) -> None:
+def run_and_show(plan: "StudyPlan", setup: Setup) -> None:
     """Carry out a plan and show its results; after Ctrl-C, those that no store has kept."""
     from solver.cli.study_output import show
-    from solver.study.conduct import conduct
     from solver.study.results import StudyInterrupted
+    from solver.study.run import run_study
 
     check_plot(setup.plot, setup.store)
     announce_compiling()
     progress = sys.stderr.isatty() if setup.progress is None else setup.progress
     try:
-        study = conduct(plan, _pool(plan, setup), setup.store, progress=progress)
+        study = run_study(plan, _pool(plan, setup), setup.store, progress=progress)
     except StudyInterrupted as interrupt:
         show(interrupt.study, as_json=setup.as_json)
         raise
@@ -160,7 +160,7 @@ def run_study(plan: "Plan", setup: Setup) -> None:
         study.plot(setup.plot)
 
 
-def _pool(plan: "Plan", setup: Setup) -> "AbstractContextManager[Pool]":
+def _pool(plan: "StudyPlan", setup: Setup) -> "AbstractContextManager[WorkerPool]":
     from solver.study.workers import cluster_pool, process_pool, thread_pool
 
     if setup.scheduler is not None:

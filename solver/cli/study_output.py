@@ -4,10 +4,8 @@ import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from solver.cli.output import say, say_json
-from solver.study.results import Findings, Study, findings_of
-from solver.study.summary.orders import BUDGETS
-from solver.study.summary.records import identity
-from solver.study.tables import Record
+from solver.study.results import Findings, Record, Study, findings_of
+from solver.study.summary import BUDGETS, identity
 
 Columns = Mapping[str, Callable[[Record], str]]
 

@@ -20,7 +20,7 @@ from distributed import Client, get_worker
 
 from solver.play.fingerprint import is_users_file
 from solver.study.errors import WorkerError, notify
-from solver.study.workers import Halt, Pool, check_code, code_digest, worker_count
+from solver.study.workers import TaskControl, WorkerPool, check_code, code_digest, worker_count
 
 _CONNECT_SECONDS = 10
 _WAIT_SECONDS = 60  # For a first worker, for a new one after the last is lost, and for an answer.
@@ -47,7 +47,7 @@ def connect(address: str) -> Iterator[Any]:
                 client.close()  # type: ignore[no-untyped-call]
 
 
-class ClusterPool(Pool):
+class ClusterPool(WorkerPool):
     """The workers of a Dask client. Making it waits for one, and checks the code of all."""
 
     def __init__(self, client: Any, workers: int | None) -> None:
@@ -66,7 +66,9 @@ class ClusterPool(Pool):
         with suppress(Exception):  # Nothing is left to undo if the scheduler is gone.
             self._client.unsubscribe_topic(self._topic)
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, halt: Halt) -> Future[Any]:
+    def submit(
+        self, function: Callable[..., Any], *arguments: Any, control: TaskControl
+    ) -> Future[Any]:
         """The scheduler sees only bytes, so it needs neither our package nor the user's code."""
         task = _pickled((function, arguments))
         with self._scheduler_errors():
@@ -146,10 +148,10 @@ def run_task(digest: str, task: bytes | None, topic: str) -> Any:
             f"a worker cannot load the strategy ({type(error).__name__}: {error}): "
             "install what it imports on every machine"
         ) from None
-    return function(*arguments, _ClusterHalt(topic))
+    return function(*arguments, _ClusterControl(topic))
 
 
-class _ClusterHalt(Halt):
+class _ClusterControl(TaskControl):
     """Dask only marks a running task as cancelled, also when its client dies. This obeys."""
 
     def __init__(self, topic: str) -> None:

@@ -1,5 +1,6 @@
 """Compare strategies in play, or move orders in the search, on the same deals."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,17 +15,16 @@ from solver.game.rules import Rules
 from solver.game.values import whole_number
 from solver.play.strategies import Chooser, Strategy, find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.study.conduct import Plan, check_limits, conduct, rule_sets
+from solver.search.prove.tuning import ORDERS, Tuning
 from solver.study.deals import Deals, DealsLike, find_deals
 from solver.study.jobs import Budget, Job
-from solver.study.orderings import Orderings, order_jobs
-from solver.study.playing import Playing
+from solver.study.playing import PlayWork
 from solver.study.results import Findings, Study
-from solver.study.runner import Run, sweep
+from solver.study.run import StudyPlan, check_limits, rule_sets, run_study
+from solver.study.runner import StudyRun, sweep
 from solver.study.solving import QUICK_NODES, solve_all
 from solver.study.store import Store, StoredJob
-from solver.study.summary.games import ablation_players, sum_games
-from solver.study.summary.orders import sum_orders
+from solver.study.summary import ablation_players, sum_games, sum_orders
 from solver.study.workers import open_pool
 
 Strategies = str | Chooser | Iterable[str | Chooser] | Mapping[str, str | Chooser]
@@ -32,6 +32,9 @@ Strategies = str | Chooser | Iterable[str | Chooser] | Mapping[str, str | Choose
 DEFAULT_STRATEGIES = ("greedy", "tips")
 # Unless limits are given. Near the shortest win, one deal on a clock can take minutes to settle.
 CLOCK_CEILING_NODES = 20_000
+
+Weights = Mapping[str, int]
+Orderings = bool | str | Iterable[str] | Mapping[str, str | Weights]
 
 
 class GameOptions(NamedTuple):
@@ -82,7 +85,7 @@ def compare(
     if rules is None:
         rules = Rules(**chosen.stated)
     plan = plan_compare(chosen, strategies, orderings, rules, limits, options)
-    return conduct(plan, open_pool(workers, executor), store, progress=progress)
+    return run_study(plan, open_pool(workers, executor), store, progress=progress)
 
 
 def plan_compare(
@@ -92,7 +95,7 @@ def plan_compare(
     rules: Rules | Iterable[Rules],
     limits: Limits,
     options: GameOptions,
-) -> Plan:
+) -> StudyPlan:
     check_limits(limits)
     if orderings is False:
         strategies = DEFAULT_STRATEGIES if strategies is None else strategies
@@ -102,13 +105,13 @@ def plan_compare(
             "orderings are compared inside the solver, so they take no strategy, "
             "ablation, effort, seed or known stock"
         )
-    work = partial(solve_all, limits=_bounded(limits, QUICK_NODES), verify=False, imply=False)
-    return Plan(deals, order_jobs(orderings, rule_sets(rules)), work, sum_orders)
+    work = partial(solve_all, limits=check_limits(limits, QUICK_NODES), verify=False, imply=False)
+    return StudyPlan(deals, order_jobs(orderings, rule_sets(rules)), work, sum_orders)
 
 
 def _plan_games(
     deals: Deals, given: Strategies, rules: Sequence[Rules], limits: Limits, options: GameOptions
-) -> Plan:
+) -> StudyPlan:
     players = _find_players(given, options.effort)
     unpaired = [name for name in ablation_players() if options.ablate and name not in players]
     players |= _find_players(unpaired, None) if unpaired else {}
@@ -127,9 +130,9 @@ def _plan_games(
     ]
     ceilings = [Job(kind="solve", rules=each) for each in rules if options.ceiling]
 
-    def work(run: Run, stored: Sequence[StoredJob]) -> None:
+    def work(run: StudyRun, stored: Sequence[StoredJob]) -> None:
         by_name = isinstance(run.pool.executor, ProcessPoolExecutor)
-        playing = Playing(
+        playing = PlayWork(
             jobs=tuple(games),
             strategies=tuple(
                 job.player if by_name and ".py:" in job.player else players[job.player]
@@ -143,12 +146,12 @@ def _plan_games(
     def sum_up(store: Store, stored: Sequence[StoredJob]) -> Findings:
         return sum_games(store, stored[: len(games)], stored[len(games) :], unpaired)
 
-    in_python = any(not player.compiled or name == "expert" for name, player in players.items())
-    return Plan(deals, [*games, *ceilings], work, sum_up, in_python)
+    in_python = not all(player.compiled for player in players.values())
+    return StudyPlan(deals, [*games, *ceilings], work, sum_up, in_python)
 
 
-def _solve_ceilings(run: Run, stored: Sequence[StoredJob], limits: Limits) -> None:
-    for timed, within in ((False, limits), (True, _bounded(limits, CLOCK_CEILING_NODES))):
+def _solve_ceilings(run: StudyRun, stored: Sequence[StoredJob], limits: Limits) -> None:
+    for timed, within in ((False, limits), (True, check_limits(limits, CLOCK_CEILING_NODES))):
         if jobs := [each for each in stored if bool(each.job.rules.clock) == timed]:
             solve_all(run, jobs, within, verify=False, imply=True)
 
@@ -173,6 +176,49 @@ def _find_players(given: Strategies, effort: int | None) -> dict[str, Strategy]:
     return {each.name: each for each in found}
 
 
-def _bounded(limits: Limits, nodes: int) -> Limits:
-    """The limits, with a bound on nodes if they have none on nodes or time."""
-    return limits if limits.max_nodes or limits.timeout else replace(limits, max_nodes=nodes)
+def order_jobs(given: Orderings, rules: Sequence[Rules]) -> list[Job]:
+    """Each order with restarts on and off. One order alone is compared with the default."""
+    orders = _read_orders(given)
+    if len(orders) == 1:
+        orders = {"default": ORDERS["default"]} | orders
+    return [
+        Job(kind="order", rules=each, player=name, code=_code(weights), restarts=restarts)
+        for each in rules
+        for restarts in (True, False)
+        for name, weights in orders.items()
+    ]
+
+
+def _read_orders(given: Orderings) -> dict[str, Weights]:
+    if given is True:
+        return dict(ORDERS)
+    if isinstance(given, Mapping):
+        orders = {str(name): _weights(order) for name, order in given.items()}
+    elif isinstance(given, Iterable):
+        specs = [given] if isinstance(given, str) else given
+        orders = {str(spec): _weights(spec) for spec in specs}
+    else:
+        orders = {}
+    if not orders:
+        raise InvalidOptionError(f"orderings must be True, names or named weights, not {given!r}")
+    return orders
+
+
+def _weights(order: object) -> Weights:
+    """From a mapping, a built-in name, or text such as `depth=3,stock=-1`."""
+    if isinstance(order, Mapping):
+        return order
+    if isinstance(order, str) and order in ORDERS:
+        return ORDERS[order]
+    try:
+        terms = [term.split("=") for term in str(order).split(",")]
+        return {feature.strip(): int(weight) for feature, weight in terms}
+    except ValueError:
+        raise InvalidOptionError(
+            f"{order!r} is no move order: use {', '.join(ORDERS)}, "
+            "or whole weights as in FEATURE=3,FEATURE=-1"
+        ) from None
+
+
+def _code(weights: Weights) -> str:
+    return json.dumps(dict(Tuning(order=weights).order), sort_keys=True)

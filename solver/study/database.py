@@ -52,7 +52,7 @@ _IMPOSSIBLE_ROW = (
 )
 
 
-class Connection(sqlite3.Connection):
+class StoreConnection(sqlite3.Connection):
     """Waits for locks in Python. SQLite's own wait is deaf to Ctrl-C, and skips some locks."""
 
     def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
@@ -79,7 +79,7 @@ class Connection(sqlite3.Connection):
 
 
 @contextmanager
-def reading(path: Path, *, to_write: bool = False) -> Iterator[Connection]:
+def reading(path: Path, *, to_write: bool = False) -> Iterator[StoreConnection]:
     """One checked view of a store, in today's format, while a run may go on writing it."""
     _check_path(path, to_write)
     with ExitStack() as stack:
@@ -95,7 +95,7 @@ def reading(path: Path, *, to_write: bool = False) -> Iterator[Connection]:
         yield connection
 
 
-def writer(path: Path | None) -> Connection:
+def writer(path: Path | None) -> StoreConnection:
     """Make a store, or open one that `reading` has passed. `None` is a temporary one."""
     if path is not None:
         _check_path(path, write=True)
@@ -176,12 +176,14 @@ def _check_path(path: Path, write: bool) -> None:
         raise StoreError(f"{path} is not a klondike store")
 
 
-def _open(path: Path | None, options: str = "") -> Connection:
+def _open(path: Path | None, options: str = "") -> StoreConnection:
     uri = "" if path is None else f"{file_uri(path)}?{options}"
-    return sqlite3.connect(uri, uri=True, timeout=0.1, isolation_level=None, factory=Connection)
+    return sqlite3.connect(
+        uri, uri=True, timeout=0.1, isolation_level=None, factory=StoreConnection
+    )
 
 
-def _reader(path: Path) -> Connection:
+def _reader(path: Path) -> StoreConnection:
     """A connection that changes no byte of the file, and leaves no new file beside it.
 
     Without the right to write, SQLite can take no lock on a store that has no log. Then the file
@@ -210,7 +212,7 @@ def _file_state(path: Path) -> tuple[bool, int, int]:
     return has_log, status.st_size, status.st_mtime_ns
 
 
-def _view(path: Path, options: str) -> Connection:
+def _view(path: Path, options: str) -> StoreConnection:
     connection = _open(path, options)
     try:
         connection.execute("PRAGMA query_only = ON")
@@ -222,13 +224,13 @@ def _view(path: Path, options: str) -> Connection:
     return connection
 
 
-def _copy(connection: Connection) -> Connection:
+def _copy(connection: StoreConnection) -> StoreConnection:
     copy = _open(None)
     connection.backup(copy)
     return copy
 
 
-def _upgrade(connection: Connection) -> None:
+def _upgrade(connection: StoreConnection) -> None:
     """Bring a blank database or an older store to today's format, all or nothing."""
     with connection.transaction():
         version = _identity(connection)[1]
@@ -242,7 +244,7 @@ def _upgrade(connection: Connection) -> None:
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _upgrade_format_1(connection: Connection) -> None:
+def _upgrade_format_1(connection: StoreConnection) -> None:
     """Format 1 had a column for each rule option, and no labels, packs or bounds."""
     found = connection.execute("SELECT * FROM jobs")
     found.row_factory = sqlite3.Row
@@ -260,7 +262,7 @@ def _upgrade_format_1(connection: Connection) -> None:
     connection.execute("ALTER TABLE results ADD COLUMN home_bound INTEGER NOT NULL DEFAULT 0")
 
 
-def _identity(connection: Connection) -> tuple[int, int, int]:
+def _identity(connection: StoreConnection) -> tuple[int, int, int]:
     """The application's mark, the format's version and the number of tables, read at one time."""
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
@@ -269,7 +271,7 @@ def _identity(connection: Connection) -> tuple[int, int, int]:
     return application, version, tables
 
 
-def _checked_version(connection: Connection, path: Path, *, blank_allowed: bool) -> int:
+def _checked_version(connection: StoreConnection, path: Path, *, blank_allowed: bool) -> int:
     application, version, _ = identity = _identity(connection)
     if identity == (0, 0, 0):
         if blank_allowed:
@@ -289,7 +291,7 @@ def _checked_version(connection: Connection, path: Path, *, blank_allowed: bool)
     return version
 
 
-def _columns(connection: Connection) -> set[tuple[str, str]]:
+def _columns(connection: StoreConnection) -> set[tuple[str, str]]:
     return set(
         connection.execute(
             "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "

@@ -29,7 +29,7 @@ _INDEX = {card: index for index, card in enumerate(PACK)}
 PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,18}")
 
 
-class Source(NamedTuple):
+class DealSource(NamedTuple):
     """A family of numbered deals, or a named list of deals, which are numbered from 1.
 
     Attributes:
@@ -52,7 +52,7 @@ class Source(NamedTuple):
         labels = [self.labels[number] for number in numbers.tolist()]
         return np.array(labels, object if isinstance(labels[0], str) else np.int64)
 
-    def only(self, numbers: Numbers) -> "Source":
+    def only(self, numbers: Numbers) -> "DealSource":
         """The source without the labels of other deals, which a worker need not be sent."""
         kept = numbers.tolist() if self.labels else ()
         return self._replace(labels={number: self.labels[number] for number in kept})
@@ -69,7 +69,7 @@ class Source(NamedTuple):
 class Deals(NamedTuple):
     """Deals `first` to `last` of a source. A list has `packs` and `stated`, as in `DealList`."""
 
-    source: Source
+    source: DealSource
     first: int
     last: int
     packs: bytes = b""
@@ -112,9 +112,9 @@ def find_deals(given: DealsLike | DealRange | DealList | None) -> Deals:
     if isinstance(given, DealRange):
         if given.last > LAST_NUMBER:
             raise InvalidOptionError(f"a study takes deal numbers up to {LAST_NUMBER}")
-        return Deals(Source(given.family), given.first, given.last)
+        return Deals(DealSource(given.family), given.first, given.last)
     listed = given if isinstance(given, DealList) else _list_deals(given)
-    source = Source(listed.name or "list", True, _labels(listed.names))
+    source = DealSource(listed.name or "list", True, _labels(listed.names))
     return Deals(source, 1, listed.size, listed.packs, listed.stated)
 
 

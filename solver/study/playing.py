@@ -10,8 +10,8 @@ import numpy as np
 from solver.play.errors import StrategyError
 from solver.play.strategies import Strategy, find_strategy
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
-from solver.study.runner import Batch
-from solver.study.workers import Halt
+from solver.study.runner import DealBatch
+from solver.study.workers import TaskControl
 
 
 @cache
@@ -20,7 +20,7 @@ def _load(spec: str, _fingerprint: str) -> Strategy:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Playing:
+class PlayWork:
     """One sweep of games.
 
     Attributes:
@@ -38,16 +38,16 @@ class Playing:
         wanted: Mask = rows["outcome"] == MISSING
         return wanted
 
-    def answer(self, batch: Batch, halt: Halt) -> Rows:
+    def answer(self, batch: DealBatch, control: TaskControl) -> Rows:
         rows = batch.rows.copy()
         for index, wanted in enumerate(self.wanted(rows)):
-            halt.check()
+            control.check()
             if len(chosen := np.flatnonzero(wanted)):
                 deals = batch.numbers[chosen], batch.cards[chosen], rows[index, chosen]
-                rows[index, chosen] = self._play(index, Batch(*deals, batch.source), halt)
+                rows[index, chosen] = self._play(index, DealBatch(*deals, batch.source), control)
         return rows
 
-    def _play(self, index: int, batch: Batch, halt: Halt) -> Rows:
+    def _play(self, index: int, batch: DealBatch, control: TaskControl) -> Rows:
         job, strategy, rows = self.jobs[index], self.strategies[index], batch.rows
         if isinstance(strategy, str):
             strategy = _load(strategy, job.code)
@@ -62,7 +62,7 @@ class Playing:
                 job.rules,
                 stock_known=job.stock_known,
                 seed=job.seed,
-                on_slow=lambda slow: halt.notify(f"Still waiting for {with_deal(slow)}"),
+                on_slow=lambda slow: control.notify(f"Still waiting for {with_deal(slow)}"),
             )
         except StrategyError as error:
             raise StrategyError(with_deal(error)) from error.__cause__

@@ -10,13 +10,13 @@ from solver.formats.sources import DealList
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.study.conduct import Plan, check_limits, conduct, rule_sets
 from solver.study.deals import LAST_NUMBER, Deals, DealsLike, find_deals
 from solver.study.jobs import Job
 from solver.study.results import Study
+from solver.study.run import StudyPlan, check_limits, rule_sets, run_study
 from solver.study.solving import solve_all
-from solver.study.summary.rates import sum_rates
-from solver.study.summary.stats import deals_for_precision
+from solver.study.stats import deals_for_precision
+from solver.study.summary import sum_rates
 from solver.study.workers import open_pool
 
 DEFAULT_DRAWS = (1, 3)
@@ -56,7 +56,7 @@ def rate(
     if rules is None:
         rules = [Rules(**{"draw": draw, **chosen.stated}) for draw in DEFAULT_DRAWS]
     plan = plan_rate(chosen, rules, limits, verify=verify, imply=imply)
-    return conduct(plan, open_pool(workers, executor), store, progress=progress)
+    return run_study(plan, open_pool(workers, executor), store, progress=progress)
 
 
 def plan_rate(
@@ -67,7 +67,7 @@ def plan_rate(
     verify: bool,
     imply: bool,
     sample_effort: bool = False,
-) -> Plan:
+) -> StudyPlan:
     jobs = [Job(kind="solve", rules=each) for each in rule_sets(rules)]
     work = partial(
         solve_all,
@@ -76,7 +76,7 @@ def plan_rate(
         imply=imply,
         sample_effort=sample_effort,
     )
-    return Plan(deals, jobs, work, sum_rates, in_python=verify)
+    return StudyPlan(deals, jobs, work, sum_rates, in_python=verify)
 
 
 def choose_deals(given: DealsLike | DealRange | DealList | None, precision: float | None) -> Deals:

@@ -1,16 +1,82 @@
-"""What `rate` and `compare` return."""
+"""What `rate` and `compare` return: a study and its tables, for plain Python and for pandas."""
 
+import math
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from solver.game.errors import InvalidOptionError
 from solver.game.rules import OPTIONS, rule_fields
+from solver.game.values import Unlimited
 from solver.study.jobs import Job, Numbers, short_labels
-from solver.study.tables import Record, Table, table_of
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
+
+Record = dict[str, Any]
+# Some rows by column: each value is an array, or one value that all of the rows share.
+Chunk = dict[str, Any]
+
+_LIMITS = [name for name, option in OPTIONS.items() if isinstance(option.kind, Unlimited)]
+
+
+class StudyTable:
+    """Rows with the same fields. Iterating gives each as a `dict`."""
+
+    def __init__(self, chunks: Callable[[], Iterable[Chunk]], size: int) -> None:
+        self._chunks = chunks
+        self._size = size
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Record]:
+        for chunk in self._chunks():
+            size = _size(chunk)
+            columns = [
+                value.tolist() if isinstance(value, np.ndarray) else repeat(value, size)
+                for value in chunk.values()
+            ]
+            for values in zip(*columns, strict=True):
+                yield dict(zip(chunk, values, strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Table of {self._size:,} rows: iterate over it, or call to_pandas()>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A data frame. Unlimited `passes` and no `clock` are `inf`, which `groupby` keeps."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise ImportError(
+                "to_pandas needs pandas: pip install 'klondike-solver[pandas]'"
+            ) from None
+        frames = [
+            pd.DataFrame(_without_gaps(chunk), index=range(_size(chunk)))
+            for chunk in self._chunks()
+        ]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+def table_of(records: Sequence[Record]) -> StudyTable:
+    return StudyTable(records.__iter__, len(records))
+
+
+def _size(chunk: Chunk) -> int:
+    return next((len(value) for value in chunk.values() if isinstance(value, np.ndarray)), 1)
+
+
+def _without_gaps(chunk: Chunk) -> Chunk:
+    return {
+        name: value if value is not None else math.inf if name in _LIMITS else math.nan
+        for name, value in chunk.items()
+    }
 
 
 class Findings(NamedTuple):
@@ -55,31 +121,31 @@ class Study:
     """The results of many deals. Each table has `to_pandas()`, and iterates as `dict`s."""
 
     _findings: Findings = field(repr=False)
-    _deals: Table = field(repr=False)
+    _deals: StudyTable = field(repr=False)
 
     @property
-    def deals(self) -> Table:
+    def deals(self) -> StudyTable:
         """One row for each deal under each row of the summary."""
         return self._deals
 
     @property
-    def summary(self) -> Table:
+    def summary(self) -> StudyTable:
         """One row for each rule set, and for each strategy or move order."""
         return table_of(self._findings.summary)
 
     @property
-    def pairs(self) -> Table:
+    def pairs(self) -> StudyTable:
         """Rows of the summary, named by their `label`, compared on the same deals."""
         return table_of(self._findings.pairs)
 
     @property
-    def ablation(self) -> Table:
+    def ablation(self) -> StudyTable:
         """With `ablate=True`, what each tip adds alone and among the other four."""
         return table_of(self._findings.ablation)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """Draw the results, and save them if a `.png`, `.svg` or `.pdf` file is named."""
-        from solver.study.plots.figure import draw
+        from solver.study.plots import draw
 
         return draw(self._findings, path)
 
@@ -106,3 +172,16 @@ class StudyInterrupted(KeyboardInterrupt):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
+
+
+def picture_format(file: str | os.PathLike[str]) -> str:
+    """`png`, `svg` or `pdf`, by the name of a file that can be written."""
+    path = Path(file)
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg", "pdf"):
+        raise InvalidOptionError(f"a plot is saved as .png, .svg or .pdf, not as {path}")
+    if not path.parent.is_dir():
+        raise InvalidOptionError(f"cannot make {path}: there is no folder {path.parent}")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InvalidOptionError(f"cannot write to {path}: it is read-only")
+    return kind

@@ -4,24 +4,29 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 import solver
-from solver.game.rules import strictest_first, win_carries
+from solver.engine.cards import Cards, decode_cards
+from solver.engine.moves import Moves, decode_line
+from solver.game.errors import IllegalMoveError
+from solver.game.moves import COLUMN_COUNT, DRAW
+from solver.game.position import DEAL_STARTS
+from solver.game.replay import play_line
+from solver.game.rules import Rules, strictest_first, win_carries
+from solver.game.table import Table
 from solver.search.limits import Limits
+from solver.search.prove.prover import Proofs, Prover
 from solver.search.prove.tuning import Tuning
 from solver.study.errors import ProofError
 from solver.study.jobs import LOST, MISSING, OPEN, WON, Budget, Job, Mask, Rows, cpu_share
-from solver.study.runner import Batch, Run, sweep
+from solver.study.runner import DealBatch, StudyRun, sweep
 from solver.study.store import StoredJob
-from solver.study.workers import Halt
+from solver.study.workers import TaskControl
 
-if TYPE_CHECKING:
-    from solver.engine.moves import Moves
-    from solver.search.prove.prover import Proofs
+Lines = dict[int, Moves]  # Winning lines, by their deal's place in a batch.
 
 # The budget of the first sweep. A deal that outlasts it starts again, so a small one wastes work.
 QUICK_NODES = 1_000_000
@@ -29,7 +34,7 @@ EFFORT_SAMPLE = 1000  # For a plot, so many deals are searched even where their 
 
 
 def solve_all(
-    run: Run,
+    run: StudyRun,
     jobs: Sequence[StoredJob],
     limits: Limits,
     *,
@@ -39,14 +44,17 @@ def solve_all(
 ) -> None:
     """Give every deal a small budget, then come back to the hard ones with all of `limits`."""
     quick = replace(limits, max_nodes=min(limits.max_nodes or QUICK_NODES, QUICK_NODES))
+    rules = [stored.job.rules for stored in jobs]
+    carries = np.array([[win_carries(strict, loose) for loose in rules] for strict in rules])
     whole = run.store.budget_key(Budget(limits, solver.__version__))
 
-    def work(within: Limits) -> Solving:
+    def work(within: Limits) -> SearchWork:
         budget = Budget(within, solver.__version__)
         key = run.store.budget_key(budget)
         spent = tuple(key for key, other in run.store.budgets().items() if other.covers(budget))
-        return Solving(
+        return SearchWork(
             jobs=tuple(stored.job for stored in jobs),
+            carries=carries,
             limits=within,
             budget=key,
             whole_budget=whole,
@@ -65,16 +73,18 @@ def solve_all(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solving:
+class SearchWork:
     """One sweep of searches.
 
     Attributes:
+        carries: For each pair of jobs, whether a win of the first is one of the second.
         budget: The store's number for `limits`.
         whole_budget: Its number for the limits of the whole study.
         spent: The budgets whose unknowns this one could not settle either.
     """
 
     jobs: tuple[Job, ...]
+    carries: Mask
     limits: Limits
     budget: int
     whole_budget: int
@@ -96,7 +106,7 @@ class Solving:
             wanted |= (rows["implied"] != 0) & ~(is_spent & (rows["effort"] > 0))
         return wanted
 
-    def answer(self, batch: Batch, halt: Halt) -> Rows:
+    def answer(self, batch: DealBatch, control: TaskControl) -> Rows:
         batch = batch._replace(rows=batch.rows.copy())
         order = sorted(range(len(self.jobs)), key=lambda i: strictest_first(self.jobs[i].rules))
         for index in order:
@@ -104,16 +114,16 @@ class Solving:
         for index in order:
             chosen = np.flatnonzero(self.wanted(batch.rows[index]))
             if len(chosen):
-                self._pass_on(batch, index, self._search(batch, index, chosen, halt))
+                self._pass_on(batch, index, self._search(batch, index, chosen, control))
         self._check_agreement(batch)
         return batch.rows
 
     def _search(
-        self, batch: Batch, index: int, chosen: NDArray[np.intp], halt: Halt
-    ) -> "dict[int, Moves]":
+        self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
+    ) -> Lines:
         """Search the chosen deals for one job. Returns the winning lines, if they are replayed."""
         start = time.thread_time_ns()
-        proofs = _prove(self.jobs[index], self.limits, batch.cards[chosen], self.verify, halt)
+        proofs = _prove(self.jobs[index], self.limits, batch.cards[chosen], self.verify, control)
         rows = batch.rows[index, chosen]
         rows["nanoseconds"] += cpu_share(proofs.nanoseconds, start)
         was_settled, is_settled = rows["outcome"] >= LOST, proofs.verdicts != OPEN
@@ -133,61 +143,88 @@ class Solving:
         self._replay(batch, lines, index, index)
         return lines
 
-    def _pass_on(self, batch: Batch, index: int, lines: "dict[int, Moves]") -> None:
+    def _pass_on(self, batch: DealBatch, index: int, lines: Lines) -> None:
         """Fill in what one job's verdicts imply for the others. To be replayed, wins need lines."""
         if not self.imply:
             return
-        rules, outcome = self.jobs[index].rules, batch.rows["outcome"][index]
-        for other, job in enumerate(self.jobs):
-            if other == index:
-                continue
-            rows = batch.rows[other]
-            if win_carries(job.rules, rules):
-                self._imply(rows, outcome == LOST, LOST)
-            if win_carries(rules, job.rules):
-                self._imply(rows, outcome == WON, WON)
-                unchecked = {deal: lines[deal] for deal in lines if not rows["verified"][deal]}
-                self._replay(batch, unchecked, index, other)
+        outcome = batch.rows["outcome"][index]
+        for stricter in np.flatnonzero(self.carries[:, index]):
+            self._imply(batch.rows[stricter], outcome == LOST, LOST)
+        for looser in np.flatnonzero(self.carries[index]).tolist():
+            rows = batch.rows[looser]
+            self._imply(rows, outcome == WON, WON)
+            unchecked = {deal: lines[deal] for deal in lines if not rows["verified"][deal]}
+            self._replay(batch, unchecked, index, looser)
 
     def _imply(self, rows: Rows, chosen: Mask, outcome: int) -> None:
         chosen = chosen & (rows["outcome"] < LOST)
         rows["outcome"][chosen], rows["implied"][chosen] = outcome, 1
         rows["effort"][chosen], rows["budget"][chosen] = 0, self.whole_budget
 
-    def _replay(self, batch: Batch, lines: "dict[int, Moves]", found_by: int, index: int) -> None:
-        if lines:
-            from solver.study.verify import check_win
+    def _replay(self, batch: DealBatch, lines: Lines, found_by: int, index: int) -> None:
+        for deal, line in lines.items():
+            check_win(batch.cards[deal], line, self.jobs[found_by].rules, self.jobs[index].rules)
+            batch.rows["verified"][index, deal] = 1
 
-            for deal, line in lines.items():
-                check_win(
-                    batch.cards[deal], line, self.jobs[found_by].rules, self.jobs[index].rules
-                )
-            batch.rows["verified"][index, list(lines)] = 1
-
-    def _check_agreement(self, batch: Batch) -> None:
+    def _check_agreement(self, batch: DealBatch) -> None:
         """No deal may be won under one job and lost under another that its wins carry to."""
         won, lost = (batch.rows["outcome"] == outcome for outcome in (WON, LOST))
-        for strict, job in enumerate(self.jobs):
-            for loose, other in enumerate(self.jobs):
-                if (
-                    win_carries(job.rules, other.rules)
-                    and (clash := won[strict] & lost[loose]).any()
-                ):
-                    self._contradiction(batch, clash.argmax(), f"its win at {job.label()}", other)
+        for strict, loose in np.argwhere(self.carries):
+            if (clash := won[strict] & lost[loose]).any():
+                win = f"its win at {self.jobs[strict].label()}"
+                self._contradiction(batch, clash.argmax(), win, self.jobs[loose])
 
-    def _contradiction(self, batch: Batch, deal: np.intp, what: str, job: Job) -> None:
+    def _contradiction(self, batch: DealBatch, deal: np.intp, what: str, job: Job) -> None:
         name = batch.name(deal)
         raise ProofError(f"the verdict on deal {name} at {job.label()} contradicts {what}")
 
 
-def _prove(job: Job, limits: Limits, cards: NDArray[np.int8], lines: bool, halt: Halt) -> "Proofs":
+def _prove(job: Job, limits: Limits, cards: Cards, lines: bool, control: TaskControl) -> Proofs:
     tuning = Tuning()
     if job.kind == "order":
         tuning = Tuning(order=json.loads(job.code), restarts=job.restarts)
     if job.rules.clock is None:
-        from solver.search.prove.prover import Prover
-
-        return Prover(job.rules, limits, tuning).prove_deals(cards, lines, halt.check)
+        return Prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
     from solver.search.clock import ClockProver
 
-    return ClockProver(job.rules, limits, tuning).prove_deals(cards, lines, halt.check)
+    return ClockProver(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
+
+
+def check_win(deal: Cards, line: Moves, found_at: Rules, rules: Rules) -> None:
+    """Raise `ProofError` unless a line found under one rule set wins under one it carries to."""
+    table = _dealt(deal, rules)
+    try:
+        if found_at.draw == rules.draw:
+            play_line(table, decode_line(line))
+        else:
+            _imitate(table, line, found_at.draw // rules.draw)
+        fault = None if table.is_won else "it stops short of the last card"
+    except IllegalMoveError as error:
+        fault = str(error)
+    if fault:
+        cards = " ".join(map(str, decode_cards(deal)))
+        raise ProofError(f"the win found for {cards} does not replay at {rules}: {fault}")
+
+
+def _dealt(deal: Cards, rules: Rules) -> Table:
+    """A table, made without the checks of a `Position`: they cost as much as the replay."""
+    cards = decode_cards(deal)
+    return Table(
+        rules,
+        hidden=[cards[DEAL_STARTS[i] : DEAL_STARTS[i + 1] - 1] for i in range(COLUMN_COUNT)],
+        shown=[[cards[end - 1]] for end in DEAL_STARTS[1:]],
+        stock=cards[DEAL_STARTS[-1] :][::-1],
+        waste=(),
+        foundations=(0, 0, 0, 0),
+        recycles=0,
+    )
+
+
+def _imitate(table: Table, line: Moves, turns: int) -> None:
+    """Play a line of a larger draw: each of its draws is several here, until the stock ends."""
+    for move in decode_line(line):
+        table.play(move)
+        if move is DRAW:
+            for _ in range(turns - 1):
+                if table.stock:
+                    table.play(DRAW)

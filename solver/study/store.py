@@ -18,14 +18,14 @@ from solver.game.cards import PACK
 from solver.game.rules import OPTIONS, Rules
 from solver.search.limits import Limits
 from solver.study.database import (
-    Connection,
+    StoreConnection,
     reading,
     rules_text,
     store_errors,
     stored_values,
     writer,
 )
-from solver.study.deals import Deals, Source
+from solver.study.deals import Deals, DealSource
 from solver.study.errors import StoreError
 from solver.study.jobs import (
     FIELDS,
@@ -59,7 +59,7 @@ class StoredJob(NamedTuple):
 
     key: int
     job: Job
-    source: Source
+    source: DealSource
     source_key: int
     spans: tuple[Span, ...]
 
@@ -83,7 +83,7 @@ def open_store(path: str | os.PathLike[str] | None, *, write: bool) -> Iterator[
 class Store:
     """An open store. Each write is one transaction, so it is saved whole or not at all."""
 
-    def __init__(self, connection: Connection, path: Path | None) -> None:
+    def __init__(self, connection: StoreConnection, path: Path | None) -> None:
         self._connection = connection
         self.path = path
 
@@ -98,7 +98,7 @@ class Store:
                 if zlib.crc32(data) != checksum:
                     raise ValueError(f"the rows from deal {block * BLOCK_SIZE} on are altered")
 
-    def enrol(self, deals: Deals, jobs: Sequence[Job]) -> list[StoredJob]:
+    def register(self, deals: Deals, jobs: Sequence[Job]) -> list[StoredJob]:
         """Record that these jobs are asked of these deals.
 
         Jobs of another kind than the first only serve it, as a ceiling does: they get no plan.
@@ -137,7 +137,7 @@ class Store:
         found.row_factory = sqlite3.Row
         with stored_values():
             sources = {
-                key: Source(str(name), bool(listed), dict(enumerate(json.loads(labels), 1)))
+                key: DealSource(str(name), bool(listed), dict(enumerate(json.loads(labels), 1)))
                 for key, name, listed, labels in self._connection.execute(
                     "SELECT id, name, digest IS NOT NULL, ifnull(labels, '[]') FROM sources"
                 )
@@ -227,7 +227,7 @@ class Store:
         replace = "REPLACE INTO sources (id, name, size, digest, labels) VALUES (?, ?, ?, ?, ?)"
         return self._connection.execute(replace, values).lastrowid or 0
 
-    def _stored_job(self, row: sqlite3.Row, source: Source) -> StoredJob:
+    def _stored_job(self, row: sqlite3.Row, source: DealSource) -> StoredJob:
         if row["kind"] not in KINDS or not (source.listed or source.name in FAMILIES):
             raise ValueError(f"job {row['id']} is of no known kind")
         rules = json.loads(row["rules"])

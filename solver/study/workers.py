@@ -35,7 +35,7 @@ _MAX_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more.
 _CONTAINER_MEMORY = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-class Halt(threading.Event):
+class TaskControl(threading.Event):
     """Asks running tasks to stop. It reaches threads only: another process gets a blank copy."""
 
     def check(self, _nodes: int = 0) -> None:
@@ -46,11 +46,11 @@ class Halt(threading.Event):
         """Tell the user something from inside a task."""
         notify(text)
 
-    def __reduce__(self) -> tuple[type["Halt"], tuple[()]]:
-        return Halt, ()
+    def __reduce__(self) -> tuple[type["TaskControl"], tuple[()]]:
+        return TaskControl, ()
 
 
-class Pool:
+class WorkerPool:
     """An executor, the tasks that it runs at once, and its bytes of memory if it is our own."""
 
     def __init__(self, executor: Executor, size: int, memory: int | None) -> None:
@@ -65,12 +65,14 @@ class Pool:
         """How many searches fit side by side, if each may grow to this many bytes."""
         return self.size if self.memory is None else max(1, min(self.size, self.memory // memory))
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, halt: Halt) -> Future[Any]:
+    def submit(
+        self, function: Callable[..., Any], *arguments: Any, control: TaskControl
+    ) -> Future[Any]:
         """Start `function(*arguments, halt)`."""
         if not self.is_own:
             function = partial(_run_checked, code_digest(), function)
         try:
-            return self.executor.submit(function, *arguments, halt)
+            return self.executor.submit(function, *arguments, control)
         except RuntimeError as error:
             raise WorkerError(f"the workers take no more tasks: {error}") from error
 
@@ -137,7 +139,7 @@ def ordered_map(
 
 
 @contextmanager
-def open_pool(workers: int | None, executor: Any) -> Iterator[Pool]:
+def open_pool(workers: int | None, executor: Any) -> Iterator[WorkerPool]:
     """The caller's executor or Dask client, which is left running, or else threads of our own."""
     if executor is None:
         with thread_pool(workers) as pool:
@@ -148,7 +150,7 @@ def open_pool(workers: int | None, executor: Any) -> Iterator[Pool]:
         with closing(ClusterPool(executor, workers)) as cluster:
             yield cluster
     elif hasattr(executor, "submit"):
-        yield Pool(executor, worker_count(workers), None)
+        yield WorkerPool(executor, worker_count(workers), None)
     else:
         raise InvalidOptionError(
             f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}"
@@ -156,18 +158,18 @@ def open_pool(workers: int | None, executor: Any) -> Iterator[Pool]:
 
 
 @contextmanager
-def thread_pool(workers: int | None) -> Iterator[Pool]:
+def thread_pool(workers: int | None) -> Iterator[WorkerPool]:
     """Threads, which suit the kernels: they release the GIL."""
     size = worker_count(workers)
     executor = ThreadPoolExecutor(size, thread_name_prefix="klondike")
     try:
-        yield Pool(executor, size, _machine_memory())
+        yield WorkerPool(executor, size, _machine_memory())
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
-def process_pool(workers: int | None) -> Iterator[Pool]:
+def process_pool(workers: int | None) -> Iterator[WorkerPool]:
     """Processes, for work in plain Python. They end with the block, or with this process."""
     size = min(
         worker_count(workers), _MAX_WINDOWS_PROCESSES if sys.platform == "win32" else MAX_WORKERS
@@ -175,7 +177,7 @@ def process_pool(workers: int | None) -> Iterator[Pool]:
     others = set(multiprocessing.active_children())
     executor = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        yield Pool(executor, size, _machine_memory())
+        yield WorkerPool(executor, size, _machine_memory())
     except BaseException:
         for child in set(multiprocessing.active_children()) - others:
             child.terminate()
@@ -185,7 +187,7 @@ def process_pool(workers: int | None) -> Iterator[Pool]:
 
 
 @contextmanager
-def cluster_pool(address: str, workers: int | None) -> Iterator[Pool]:
+def cluster_pool(address: str, workers: int | None) -> Iterator[WorkerPool]:
     """The Dask cluster whose scheduler is at this address."""
     try:
         from solver.study.cluster import connect

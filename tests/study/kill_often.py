@@ -9,7 +9,7 @@ import sys
 import time
 
 from solver import Limits, Rules, StoreError, rate
-from solver.study.report import read_studies
+from solver.study.run import read_studies
 
 OPTIONS = {"rules": Rules(draw=13), "limits": Limits(max_nodes=300), "workers": 2}
 

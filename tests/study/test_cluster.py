@@ -108,7 +108,7 @@ def test_a_strategy_that_cannot_travel_is_named(client):
 
 def test_a_workers_notice_reaches_the_user(client, caplog):
     with workers.open_pool(None, client) as pool:
-        pool.result(pool.submit(lambda halt: halt.notify("slow"), halt=None))
+        pool.result(pool.submit(lambda control: control.notify("slow"), control=None))
         wait_until(lambda: "slow" in caplog.messages)
 
 
@@ -151,9 +151,9 @@ def test_ctrl_c_stops_the_tasks_on_the_workers(client, monkeypatch):
     def busy():
         return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
 
-    def endless(work, batch, halt):
+    def endless(work, batch, control):
         while True:
-            halt.check()
+            control.check()
             time.sleep(0.01)
 
     def interrupt(_pool):

@@ -9,11 +9,10 @@ from solver.formats.families import DealRange
 from solver.play import referee
 from solver.play.strategies import TIPS, find_strategy
 from solver.search.prove.tuning import ORDERS
-from solver.study import solving, workers
+from solver.study import solving, stats, workers
 from solver.study.errors import ProofError
-from solver.study.playing import Playing
-from solver.study.report import read_studies
-from solver.study.summary import stats
+from solver.study.playing import PlayWork
+from solver.study.run import read_studies
 
 LIMITS = Limits(max_nodes=2000)
 BOTH_DRAWS = [Rules(draw=1), Rules(draw=3)]
@@ -37,7 +36,7 @@ def test_pairs_are_corrected_for_their_number():
     players = ["random", "greedy", "tips"]
     pairs = list(compare("1-300", strategies=players, rules=BOTH_DRAWS, ceiling=False).pairs)
     assert len(pairs) == 2 * 3 + 3
-    discords = [stats.Discord(p["first_only"], p["second_only"], 300) for p in pairs]
+    discords = [stats.DiscordantPairs(p["first_only"], p["second_only"], 300) for p in pairs]
     assert [p["p_value"] for p in pairs] == stats.holm([stats.mcnemar(d) for d in discords])
     for pair, discord in zip(pairs, discords, strict=True):
         low, high = stats.paired_interval(discord, discord)
@@ -70,18 +69,18 @@ def defined(body):
 
 
 def test_stored_games_resume_until_the_code_changes(tmp_path, monkeypatch):
-    played, play = [], Playing._play
+    played, play = [], PlayWork._play
 
-    def record(self, index, batch, halt):
+    def record(self, index, batch, control):
         played.extend(batch.numbers)
-        return play(self, index, batch, halt)
+        return play(self, index, batch, control)
 
     def moves(body, **options):
         played.clear()
         study = compare("1-6", strategies=defined(body), store=store, limits=LIMITS, **options)
         return next(iter(study.summary))["moves"], len(played)
 
-    monkeypatch.setattr(Playing, "_play", record)
+    monkeypatch.setattr(PlayWork, "_play", record)
     store = tmp_path / "a.db"
     assert moves("None") == (0, 6)
     assert moves("None") == (0, 0)

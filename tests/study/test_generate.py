@@ -13,9 +13,9 @@ from solver import InvalidDealError, InvalidOptionError, Rules, deal, parse, rep
 from solver.engine.shuffle import own_deals
 from solver.game.position import all_cards
 from solver.play.strategies import find_strategy
-from solver.study.generate import sift
-from solver.study.generate.check import check_generated, is_generated
-from solver.study.generate.grading import grade_deals
+from solver.study.generate import selection
+from solver.study.generate.records import check_generated, is_generated
+from solver.study.generate.selection import grade_deals
 
 
 @pytest.fixture
@@ -186,7 +186,7 @@ def test_an_unrelated_file_is_left_alone(generate, tmp_path):
     ],
 )
 def test_an_order_that_cannot_be_filled_says_why(generate, monkeypatch, options, message):
-    monkeypatch.setattr(sift, "PATIENCE", 100)
+    monkeypatch.setattr(selection, "MAX_GAP", 100)
     assert message in generate(*options, status=2).stderr
 
 

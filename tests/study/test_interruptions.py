@@ -12,7 +12,7 @@ import pytest
 
 from solver import Limits, Rules, StoreError, rate
 from solver.study import solving
-from solver.study.report import read_studies
+from solver.study.run import read_studies
 
 DEALS = 20_000
 OPTIONS = ["--deals", f"1-{DEALS}", "--draw", "13", "--max-nodes", "300", "--json"]

@@ -25,9 +25,9 @@ from solver.search.prove.prover import Prover
 from solver.study import jobs, solving, workers
 from solver.study.errors import ProofError
 from solver.study.jobs import WON
-from solver.study.report import read_studies
 from solver.study.results import findings_of
-from solver.study.workers import Pool
+from solver.study.run import read_studies
+from solver.study.workers import WorkerPool
 
 LIMITS = Limits(max_nodes=3000)
 WORDS = {1: "winnable", 0: "unwinnable", -1: "unknown"}
@@ -115,7 +115,7 @@ def test_results_do_not_depend_on_the_workers(monkeypatch, untimed):
 
 
 def test_a_small_machine_runs_fewer_hard_deals_at_once():
-    pool = Pool(None, 8, 5 * 2**30)
+    pool = WorkerPool(None, 8, 5 * 2**30)
     assert [pool.searches_at_once(size * 2**29) for size in (1, 4, 32)] == [8, 2, 1]
 
 

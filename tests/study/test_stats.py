@@ -8,10 +8,9 @@ from scipy import stats as reference
 
 from solver import InvalidOptionError
 from solver.play.intervals import rate_interval, wilson
+from solver.study import stats
 from solver.study.jobs import LOST, MISSING, OPEN, WON, missing_rows
-from solver.study.summary import stats
-from solver.study.summary.stats import Discord
-from solver.study.summary.tally import Tally
+from solver.study.stats import DiscordantPairs, RowTotals
 
 
 @pytest.mark.parametrize(("wins", "deals"), [(0, 10), (10, 10), (81, 263), (819_371, 1_000_000)])
@@ -28,7 +27,7 @@ def test_unknowns_widen_both_ends_of_a_rate():
 @pytest.mark.parametrize(("first", "second"), [(0, 0), (0, 6), (12, 3), (40, 40), (500, 430)])
 def test_mcnemar_is_the_exact_binomial_test(first, second):
     expected = reference.binomtest(first, first + second).pvalue if first + second else 1
-    assert stats.mcnemar(Discord(first, second, 2000)) == pytest.approx(expected)
+    assert stats.mcnemar(DiscordantPairs(first, second, 2000)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("first", "second"), [(0.1, 0.0), (0.2, 0.1), (0.03, 0.03), (0.5, 0.3)])
@@ -39,7 +38,9 @@ def test_the_paired_interval_covers_the_truth_95_times_in_100(first, second):
     covered = 0
     for (a, b, _), chance in zip(counts, chances, strict=True):
         if chance > 1e-7:
-            low, high = stats.paired_interval(Discord(a, b, deals), Discord(a, b, deals))
+            low, high = stats.paired_interval(
+                DiscordantPairs(a, b, deals), DiscordantPairs(a, b, deals)
+            )
             covered += chance * (low <= first - second <= high)
     assert 0.935 < covered < 0.98
 
@@ -47,9 +48,9 @@ def test_the_paired_interval_covers_the_truth_95_times_in_100(first, second):
 def tally_of(pairs):
     rows = missing_rows(2, len(pairs))
     rows["outcome"] = np.array(pairs).T
-    tally = Tally(2)
-    tally.add(rows)
-    return tally
+    totals = RowTotals(2)
+    totals.add(rows)
+    return totals
 
 
 @given(st.lists(st.tuples(*[st.sampled_from([WON, LOST, OPEN, MISSING])] * 2), max_size=3))
@@ -62,7 +63,7 @@ def test_a_pair_holds_however_its_unknowns_fall(extra):
         pairs = [
             p for p in known + list(zip(flat[::2], flat[1::2], strict=True)) if MISSING not in p
         ]
-        discord = Discord(pairs.count((WON, LOST)), pairs.count((LOST, WON)), len(pairs))
+        discord = DiscordantPairs(pairs.count((WON, LOST)), pairs.count((LOST, WON)), len(pairs))
         intervals.append(stats.paired_interval(discord, discord))
         p_values.append(stats.mcnemar(discord))
     widest = min(low for low, _ in intervals), max(high for _, high in intervals)

@@ -13,7 +13,7 @@ from solver import Limits, Rules, StoreError, deal, rate
 from solver.study import database
 from solver.study.deals import find_deals
 from solver.study.jobs import FIELDS, OPEN, WON, Job, missing_rows
-from solver.study.report import read_studies
+from solver.study.run import read_studies
 from solver.study.store import BLOCK_SIZE, open_store, pack_rows, unpack_rows
 
 VERSION_1 = Path(__file__).parent / "data" / "version-1.sqlite"
@@ -90,7 +90,7 @@ def test_a_list_is_known_by_its_cards(store, searches):
 @pytest.mark.parametrize("deals", [1, 300], ids=["loose", "packed"])
 def test_an_unknown_never_replaces_a_verdict(store, deals):
     with open_store(store, write=True) as opened:
-        jobs = opened.enrol(find_deals("1-300"), [Job(kind="solve", rules=Rules())])
+        jobs = opened.register(find_deals("1-300"), [Job(kind="solve", rules=Rules())])
         for outcome, count in ((OPEN, deals), (WON, deals), (OPEN, 1), (OPEN, deals)):
             rows = missing_rows(1, count)
             rows["outcome"] = outcome

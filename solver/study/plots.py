@@ -1,20 +1,98 @@
-"""The panels that a study's figure is made of. Most have one line for each row of a table."""
+"""The figure of each kind of study, and its panels. Most have a line for each row of a table."""
 
+import io
+import os
+import textwrap
 from collections.abc import Sequence
+from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from solver.study.jobs import LOST, WON
-from solver.study.results import Findings
-from solver.study.summary.tally import EFFORT_EDGES, MIN_SAMPLE
-from solver.study.tables import Record
+from solver.study.results import Findings, Record, picture_format
+from solver.study.stats import EFFORT_EDGES, MIN_SAMPLE
+
+_STYLE: dict[Any, Any] = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "text.parse_math": False,  # A user's names stay text.
+}
+_WIDTH, _ROW_HEIGHT, _MARGIN, _TALLEST = 11.0, 0.42, 1.3, 200.0
 
 _BLUE, _ORANGE, _GREY = "#0b6cb0", "#d9690a", "#555555"
 _CEILING = ("ceiling", "ceiling_high")
 # Each verdict's word, colour and distance from the middle of its line.
 _VERDICTS = {WON: ("winnable", _BLUE, -0.17), LOST: ("unwinnable", _ORANGE, 0.17)}
+
+
+class NotebookFigure(Figure):
+    """A figure that shows itself in a notebook, without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        png = io.BytesIO()
+        self.savefig(png, format="png", dpi=90)
+        return png.getvalue()
+
+
+def draw(findings: Findings, path: str | os.PathLike[str] | None) -> Figure:
+    kind = None if path is None else picture_format(path)
+    with matplotlib.rc_context(_STYLE):
+        figure = {"solve": _rates, "play": _games, "order": _orders}[findings.kind](findings)
+        figure.suptitle(textwrap.fill(findings.setting(), 130), x=0.01, ha="left", fontsize=10)
+        if path is not None:
+            figure.savefig(path, format=kind, dpi=130)
+    return figure
+
+
+def _rates(findings: Findings) -> Figure:
+    figure = _blank(_height(len(findings.jobs)))
+    left, right = figure.subplots(1, 2, sharey=True)
+    win_rates(left, findings, "Winnable with every card known")
+    effort(right, findings)
+    return figure
+
+
+def _games(findings: Findings) -> Figure:
+    labels = list(dict.fromkeys(row["label"] for row in findings.ablation))
+    effects = [[row for row in findings.ablation if row["label"] == label] for label in labels]
+    heights = [_height(len(findings.featured())), *(_height(len(rows) // 2) for rows in effects)]
+    figure = _blank(sum(heights))
+    top, *others = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
+    left, right = top.subplots(1, 2, sharey=True, width_ratios=(3, 2))
+    stock = "known" if findings.jobs[0].stock_known else "unseen"
+    win_rates(left, findings, f"Won with hidden cards, the stock {stock}")
+    vegas(right, findings)
+    for part, rows in zip(others, effects, strict=True):
+        ablation(part.subplots(), rows)
+    return figure
+
+
+def _orders(findings: Findings) -> Figure:
+    heights = [_height(len(findings.pairs) // 2), 3.8]
+    figure = _blank(sum(heights))
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
+    node_ratios(top.subplots(), findings)
+    settled(bottom.subplots(1, 2), findings)
+    return figure
+
+
+def _height(rows: int) -> float:
+    return _MARGIN + _ROW_HEIGHT * max(rows, 3)
+
+
+def _blank(height: float) -> Figure:
+    return NotebookFigure(figsize=(_WIDTH, min(height + 0.3, _TALLEST)), layout="constrained")
 
 
 def win_rates(axes: Axes, findings: Findings, title: str) -> None:

@@ -1,0 +1,276 @@
+"""Graded deals as JSON Lines and CSV: writing, reading and checking them. Nothing is compiled."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from solver.formats.families import FAMILIES, DealRange, deal_name
+from solver.game.cards import PACK, Card
+from solver.game.errors import InvalidDealError, KlondikeError
+from solver.game.moves import Move
+from solver.game.position import Position
+from solver.game.replay import replay
+from solver.game.rules import DEFAULT_RULES, OPTIONS, Rules, rule_fields
+from solver.game.values import whole_number
+from solver.study.deals import PLAIN_NUMBER
+
+Value = TypeVar("Value")
+
+VERSION = 1  # Also rises when the grade of any deal changes.
+LEVELS = ("easy", "medium", "hard")
+EASY_GRADE = 0.6
+LISTED = "list"  # The family of deals that came from a file, which are numbered from 1.
+_VERSION_1_RULES = ("clock", "pace")  # Stated even at their defaults, unlike any later option.
+
+FORMATS = ("jsonl", "csv")
+_TELLING_FIELDS = {"level", "grade", "deal", "moves", "skipped"}
+_LONGEST_TITLE = 150  # Less than a deal line.
+_JSON_KEY = re.compile(r'"(\w+)"\s*:')
+_SEPARATORS = ",;\t|"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_WORDS = {"": None, "true": True, "false": False}
+_TITLE_LINES = 10
+
+
+def field_names(rules: Rules, *, labelled: bool = False) -> tuple[str, ...]:
+    """The fields of a set's deals. They have an `id` if the file that they came from had."""
+    stated = (name for name in OPTIONS if name in (*rule_fields(rules), *_VERSION_1_RULES))
+    head, tail = ("version", "family", "number", "level", "grade"), ("deal", "moves", "skipped")
+    return (*head, *stated, *tail, *["id"] * labelled)
+
+
+def level_of(grade: float) -> str:
+    return "easy" if grade >= EASY_GRADE else "medium" if grade > 0 else "hard"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradedDeal:
+    """A deal and a line that wins it.
+
+    Attributes:
+        family: That of its `number`; or `list`, and the number is its place among those given.
+        id: What the list called it, if anything.
+        grade: How often the panel of players wins it, from 0 to 1.
+        skipped: The numbers of the deals that were left unknown since the set's previous deal.
+    """
+
+    family: str
+    number: int
+    level: str
+    grade: float
+    rules: Rules
+    cards: tuple[Card, ...]
+    moves: tuple[Move, ...]
+    skipped: tuple[int, ...] = ()
+    id: int | str | None = None
+
+    @property
+    def position(self) -> Position:
+        return Position.from_cards(self.cards)
+
+    @property
+    def name(self) -> str:
+        return deal_name(self.family, self.number) if self.id is None else str(self.id)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields, as `klondike generate` writes them."""
+        fields = {
+            "version": VERSION,
+            "family": self.family,
+            "number": self.number,
+            "level": self.level,
+            "grade": self.grade,
+            **asdict(self.rules),
+            "deal": " ".join(map(str, self.cards)),
+            "moves": list(map(str, self.moves)),
+            "skipped": list(self.skipped),
+            "id": self.id,
+        }
+        return {
+            name: fields[name] for name in field_names(self.rules, labelled=self.id is not None)
+        }
+
+
+def from_fields(fields: Mapping[str, Any]) -> GradedDeal:
+    """Read a JSON object, or raise a `KlondikeError` naming the field at fault."""
+    if (version := whole_number("version", fields.get("version", VERSION), 1)) != VERSION:
+        raise InvalidDealError(
+            f"this klondike reads format version {VERSION}, not {version}: upgrade it"
+        )
+    if missing := [name for name in field_names(DEFAULT_RULES) if name not in fields]:
+        raise InvalidDealError(f"a generated deal needs the fields {', '.join(missing)}")
+    grade, line = fields["grade"], fields["deal"]
+    if type(grade) not in (int, float) or not 0 <= grade <= 1:
+        raise InvalidDealError(f"grade must be a number from 0 to 1, not {grade!r:.20}")
+    if not isinstance(line, str):
+        raise InvalidDealError("deal must be a deal line")
+    return GradedDeal(
+        family=_one_of("family", fields["family"], (*FAMILIES, LISTED)),
+        number=whole_number("number", fields["number"], 0),
+        level=_one_of("level", fields["level"], LEVELS),
+        grade=float(grade),
+        rules=Rules(**{name: fields[name] for name in OPTIONS if name in fields}),
+        cards=_each("deal", line.split(), Card.parse),
+        moves=_each("moves", fields["moves"], lambda move: Move.parse(str(move))),
+        skipped=_each("skipped", fields["skipped"], lambda n: whole_number("a number", n, 0)),
+        id=fields.get("id"),
+    )
+
+
+def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:
+    if value not in choices:
+        raise InvalidDealError(f"{name} must be one of {', '.join(choices)}, not {value!r:.20}")
+    return str(value)
+
+
+def _each(name: str, values: object, read: Callable[[Any], Value]) -> tuple[Value, ...]:
+    if not isinstance(values, list):
+        raise InvalidDealError(f"{name} must be a list, not {values!r:.20}")
+    try:
+        return tuple(map(read, values))
+    except KlondikeError as error:
+        raise InvalidDealError(f"in {name}, {error}") from None
+
+
+def write_header(form: str, names: Sequence[str]) -> str:
+    return ",".join(names) + "\n" if form == "csv" else ""
+
+
+def write_line(form: str, names: Sequence[str], deal: GradedDeal) -> str:
+    fields = deal.to_dict()
+    if form == "jsonl":
+        return json.dumps(fields) + "\n"
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(_cell(fields[name]) for name in names)
+    return line.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """A user's name for something, marked if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+
+def format_of(line: str) -> str | None:
+    """The format whose first line this is, if any."""
+    is_json = line.lstrip().startswith("{")
+    names = _JSON_KEY.findall(line) if is_json else re.findall(r"\w+", line.lower())
+    if len(_TELLING_FIELDS.intersection(names)) < len(_TELLING_FIELDS) - 1:
+        return None
+    return "jsonl" if is_json else "csv"
+
+
+def read_deals(lines: Iterable[str]) -> Iterator[tuple[int, GradedDeal]]:
+    """Each deal with its line's number. A title before the first and empty rows are passed over."""
+    form = header = None
+    for number, text in enumerate(lines, 1):
+        if not text.strip(_SEPARATORS + '" \r\n') or text.lstrip().startswith("#"):
+            continue
+        form = form or format_of(text)
+        try:
+            if form == "jsonl":
+                yield number, from_fields(_json_fields(text))
+            elif form and (header is None or text == header):
+                header = text
+            elif header:
+                yield number, from_fields(_csv_fields(header, text))
+            elif len(text) > _LONGEST_TITLE or text.lstrip().startswith("{"):
+                raise InvalidDealError("neither a generated deal nor the header of a set")
+        except KlondikeError as error:
+            raise InvalidDealError(f"line {number}: {error}") from None
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    if isinstance(value, str):
+        return as_text(" ".join(value.split()))
+    return "" if value is None else json.dumps(value)
+
+
+def _json_fields(text: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidDealError(
+            f"not a whole JSON object ({getattr(error, 'msg', error)})"
+        ) from None
+    if not isinstance(fields, dict):
+        raise InvalidDealError("not a JSON object")
+    return fields
+
+
+def _csv_fields(header: str, text: str) -> dict[str, Any]:
+    separator = max(_SEPARATORS, key=header.count)
+    try:
+        names, cells = (
+            next(csv.reader([row], delimiter=separator, skipinitialspace=True))
+            for row in (header, text)
+        )
+    except csv.Error as error:
+        raise InvalidDealError(f"not a row of CSV ({error})") from None
+    # A spreadsheet may drop the empty cell at the end of a row.
+    named = zip((name.strip().lower() for name in names), [*cells, ""], strict=False)
+    return {name: _value(name, cell.strip()) for name, cell in named}
+
+
+def _value(name: str, cell: str) -> object:
+    if name == "id":
+        return int(cell) if PLAIN_NUMBER.fullmatch(cell) else cell.removeprefix("'") or None
+    if name in ("moves", "skipped"):
+        return list(map(_scalar, cell.split())) if name == "skipped" else cell.split()
+    return cell.lower() if name == "deal" else _scalar(cell.lower())
+
+
+def _scalar(cell: str) -> object:
+    """A number, truth or nothing; other text is left for the field's own check to refuse."""
+    if re.fullmatch(r"[0-9]{1,30}(\.0{1,2})?", cell):
+        return int(cell.partition(".")[0])
+    if re.fullmatch(r"[0-9]+[.,][0-9]+|[0-9.]*[0-9][eE][-+][0-9]+", cell) and cell.count(".") < 2:
+        return float(cell.replace(",", "."))
+    return _WORDS.get(cell, cell)
+
+
+class CheckedDeal(NamedTuple):
+    """A deal's line in the file, its name, and what is wrong with it, if anything."""
+
+    line: int
+    name: str
+    fault: str | None
+
+
+def is_generated(text: str) -> bool:
+    """Whether a text starts like a file of graded deals."""
+    return any(map(format_of, text.split("\n", _TITLE_LINES)[:_TITLE_LINES]))
+
+
+def check_generated(text: str) -> Iterator[CheckedDeal]:
+    """Check each deal. A line that cannot be read, or a file of none, raises `InvalidDealError`."""
+    first_lines: dict[object, int] = {}
+    for line, deal in read_deals(text.split("\n")):
+        first = first_lines.setdefault((" ".join(map(str, deal.cards)), deal.rules), line)
+        fault = find_fault(deal) or (f"it repeats line {first}" if first != line else None)
+        yield CheckedDeal(line, deal.name, fault)
+    if not first_lines:
+        raise InvalidDealError("the file holds no generated deals")
+
+
+def find_fault(deal: GradedDeal) -> str | None:
+    """Why a deal is not what it claims to be, or `None`. Its games are not played again."""
+    try:
+        position = Position.from_cards(deal.cards)
+        if deal.family != LISTED:
+            (entry,) = DealRange(deal.family, deal.number, deal.number)
+            if entry.layout != position:
+                return f"its cards are not those of deal {deal.name}"
+        reached = replay(position, deal.moves, rules=deal.rules)
+    except KlondikeError as error:
+        return str(error)
+    if not reached.is_won:
+        return f"its moves bring only {reached.cards_home} of {len(PACK)} cards home"
+    if deal.level != level_of(deal.grade):
+        return f"its grade of {deal.grade} makes it {level_of(deal.grade)}, not {deal.level}"
+    return None

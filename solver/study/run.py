@@ -1,0 +1,122 @@
+"""Carry out a study around its store and its workers, or read the studies in a store."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from solver.game.errors import InvalidOptionError
+from solver.game.rules import Rules, canonical
+from solver.search.limits import Limits
+from solver.study.deals import Deals
+from solver.study.errors import StoreError
+from solver.study.jobs import Job, Numbers, Rows, missing_rows
+from solver.study.results import Findings, Study, StudyInterrupted, StudyTable, finished
+from solver.study.runner import StudyRun
+from solver.study.store import Store, StoredJob, open_store, pack_rows, unpack_rows
+from solver.study.summary import ablation_players, deal_chunks, sum_games, sum_orders, sum_rates
+from solver.study.workers import WorkerPool
+
+MAX_JOBS = 1000
+
+
+class StudyPlan(NamedTuple):
+    """A study whose options are checked: its jobs, how to do them and how to sum them up.
+
+    Work that is `in_python` is better on processes: threads would share one core, and Ctrl-C
+    could not stop one in the middle of a game.
+    """
+
+    deals: Deals
+    jobs: Sequence[Job]
+    work: Callable[[StudyRun, Sequence[StoredJob]], None]
+    sum_up: Callable[[Store, Sequence[StoredJob]], Findings]
+    in_python: bool = False
+
+
+def run_study(
+    plan: StudyPlan,
+    workers: AbstractContextManager[WorkerPool],
+    path: str | os.PathLike[str] | None,
+    *,
+    progress: bool,
+) -> Study:
+    """Carry out a plan, going on from whatever the store at `path` already has."""
+    if len(plan.jobs) > MAX_JOBS:
+        raise InvalidOptionError(
+            f"a study takes up to {MAX_JOBS:,} combinations of options, not {len(plan.jobs):,}"
+        )
+    with workers as pool, open_store(path, write=True) as store:
+        stored = store.register(plan.deals, plan.jobs)
+        try:
+            plan.work(StudyRun(store, plan.deals, pool, progress), stored)
+        except KeyboardInterrupt:
+            if path is not None:
+                raise
+            raise StudyInterrupted(study_of(store, stored, plan.sum_up(store, stored))) from None
+        return study_of(store, stored, plan.sum_up(store, stored))
+
+
+def study_of(store: Store, stored: Sequence[StoredJob], findings: Findings) -> Study:
+    """Add the table of deals. A store on disk is read again when that table is used."""
+    jobs = [each for each in stored if each.job.kind == findings.kind]
+    size = sum(map(finished, findings.summary))
+    path = store.path and store.path.absolute()
+    packed = [] if path else [(n[0], r.shape, pack_rows(r.ravel())) for n, r in store.blocks(jobs)]
+
+    def blocks() -> Iterator[tuple[Numbers, Rows]]:
+        if path is not None:
+            with open_store(path, write=False) as again:
+                yield from again.blocks(jobs)
+        for first, shape, data in packed:
+            rows = missing_rows(*shape)
+            unpack_rows(data, rows.ravel(), 0)
+            yield first + np.arange(shape[1]), rows
+
+    return Study(findings, StudyTable(lambda: deal_chunks(jobs, blocks()), size))
+
+
+def rule_sets(rules: Rules | Iterable[Rules]) -> list[Rules]:
+    """One or several rule sets, each once. Without a clock the pace means nothing."""
+    given = list(rules) if isinstance(rules, Iterable) else [rules]
+    if not given or not all(isinstance(each, Rules) for each in given):
+        raise InvalidOptionError(f"rules must be one or more Rules, not {rules!r}")
+    return list(dict.fromkeys(map(canonical, given)))
+
+
+def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
+    """The limits, with the default bound on nodes if they have none on nodes or time."""
+    if not isinstance(limits, Limits):
+        raise InvalidOptionError(f"limits must be a Limits, not {limits!r}")
+    return (
+        limits if limits.max_nodes or limits.timeout else replace(limits, max_nodes=default_nodes)
+    )
+
+
+def read_studies(path: str | os.PathLike[str], kind: str | None = None) -> list[Study]:
+    """A study for each source of deals and kind of job. Of a player, only its last code counts."""
+    with open_store(path, write=False) as store:
+        latest = {(each.source_key, replace(each.job, code="")): each for each in store.jobs()}
+        jobs = list(latest.values())
+        groups: defaultdict[tuple[object, ...], list[StoredJob]] = defaultdict(list)
+        for each in jobs:
+            if each.spans and kind in (None, each.job.kind):
+                job = each.job
+                groups[job.kind, each.source_key, job.seed, job.stock_known].append(each)
+        if not groups:
+            raise StoreError(f"{path} holds no {'such ' if kind else ''}results")
+        return [study_of(store, group, _sum_up(store, group, jobs)) for group in groups.values()]
+
+
+def _sum_up(store: Store, group: Sequence[StoredJob], jobs: Sequence[StoredJob]) -> Findings:
+    kind, source = group[0].job.kind, group[0].source_key
+    if kind != "play":
+        return (sum_rates if kind == "solve" else sum_orders)(store, group)
+    ceilings = [each for each in jobs if (each.job.kind, each.source_key) == ("solve", source)]
+    variants = set(ablation_players())
+    is_ablation = variants <= {each.job.player for each in group}
+    return sum_games(store, group, ceilings, variants - {"tips"} if is_ablation else ())

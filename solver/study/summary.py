@@ -1,0 +1,287 @@
+"""From stored rows to the tables of each kind of study."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import combinations
+
+import numpy as np
+
+from solver.game.rules import vegas_score
+from solver.play.intervals import rate_interval
+from solver.play.strategies import ablations
+from solver.study import stats
+from solver.study.jobs import LOST, MISSING, OPEN, WON, Job, Numbers, Rows
+from solver.study.results import Chunk, Findings, Record
+from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval
+from solver.study.store import Store, StoredJob, span_size
+
+VERDICTS = np.array(["unwinnable", "winnable", "unknown"], object)  # Indexed by outcome.
+BUDGETS = tuple(10**power for power in range(2, 8))
+
+
+def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
+    totals = RowTotals(len(jobs))
+    for _, rows in store.blocks(jobs):
+        totals.add(rows)
+    return totals
+
+
+def identity(job: Job) -> Record:
+    """The fields that say which job a row belongs to."""
+    record = {} if job.kind == "solve" else {"strategy": job.player}
+    record |= asdict(job.rules)
+    extras: dict[str, Record] = {
+        "solve": {},
+        "play": {"stock_known": job.stock_known, "seed": job.seed},
+        "order": {"restarts": job.restarts},
+    }
+    return record | extras[job.kind] | {"label": job.label()}
+
+
+def _coverage(stored: StoredJob, finished: int) -> Record:
+    """Which deals were asked for, and how many of them are not yet begun."""
+    source = stored.source.describe(stored.spans)
+    return {"source": source, "pending": span_size(stored.spans) - finished}
+
+
+def _share(won: int, lost: int, unknown: int = 0) -> Record:
+    """The share won, with an interval that holds however the unknowns fall."""
+    low, high = rate_interval(won, lost, unknown)
+    return {"rate": _ratio(won, won + lost + unknown), "low": low, "high": high}
+
+
+def _ratio(total: float, count: float) -> float | None:
+    return total / count if count else None
+
+
+def _paired_wins(
+    totals: RowTotals, jobs: Sequence[Job], pairs: Sequence[tuple[int, int]], *, corrected: bool
+) -> list[Record]:
+    """The first job's win rate less the second's. Corrected ones hold for all pairs together."""
+    z = stats.z_score(len(pairs) if corrected and pairs else 1)
+    records: list[Record] = []
+    for first, second in pairs:
+        worst, best = totals.discords(first, second)
+        low, high = stats.paired_interval(worst, best, z)
+        records.append(
+            {
+                "first": jobs[first].label(),
+                "second": jobs[second].label(),
+                "deals": worst.deals,
+                "first_only": worst.first,
+                "second_only": best.second,
+                "difference": _ratio(totals.lead(first, second), worst.deals),
+                "low": low,
+                "high": high,
+                "p_value": stats.paired_p_value(worst, best),
+            }
+        )
+    if corrected:
+        p_values = stats.holm([record["p_value"] for record in records])
+        return [record | {"p_value": p} for record, p in zip(records, p_values, strict=True)]
+    return records
+
+
+def deal_chunks(
+    jobs: Sequence[StoredJob], blocks: Iterable[tuple[Numbers, Rows]]
+) -> Iterator[Chunk]:
+    """Stored rows under the names that users see."""
+    for numbers, rows in blocks:
+        for stored, own in zip(jobs, rows, strict=True):
+            present = own["outcome"] != MISSING
+            if present.any():
+                deal = {"source": stored.source.name, "deal": stored.source.ids(numbers[present])}
+                yield deal | identity(stored.job) | _answers(stored.job, own[present])
+
+
+def _answers(job: Job, rows: Rows) -> Chunk:
+    answers: Chunk
+    if job.kind == "play":
+        answers = {
+            "won": rows["outcome"] == WON,
+            "cards_home": rows["home"],
+            "moves": rows["effort"],
+        }
+    else:
+        answers = {"verdict": VERDICTS[rows["outcome"]], "nodes": rows["effort"]}
+    if job.kind == "solve":
+        answers |= {name: rows[name] != 0 for name in ("implied", "verified")}
+    return answers | {"seconds": rows["nanoseconds"] / 1e9}
+
+
+def sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
+    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
+    summary = [_rate_row(each, totals.sums(index)) for index, each in enumerate(stored)]
+    pairs = list(combinations(range(len(jobs)), 2))
+    return Findings(
+        jobs, summary, _paired_wins(totals, jobs, pairs, corrected=False), totals.spread
+    )
+
+
+def _rate_row(stored: StoredJob, sums: dict[str, int]) -> Record:
+    counts = {name: sums[name] for name in ("won", "lost", "unknown")}
+    deals = sum(counts.values())
+    return {
+        **identity(stored.job),
+        "deals": deals,
+        **counts,
+        **_share(**counts),
+        "implied": sums["implied"],
+        "verified": sums["verified"],
+        "nodes": sums["effort"],
+        "seconds": sums["nanoseconds"] / 1e9,
+        **_coverage(stored, deals),
+    }
+
+
+def ablation_players() -> list[str]:
+    """Every strategy that an ablation compares."""
+    return list(dict.fromkeys(name for each in ablations() for name in each.alone + each.removed))
+
+
+def sum_games(
+    store: Store,
+    stored: Sequence[StoredJob],
+    ceilings: Sequence[StoredJob],
+    unpaired: Collection[str],
+) -> Findings:
+    """`ceilings` solve the same source. The `unpaired` players serve an ablation alone."""
+    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
+    solved = {
+        (each.job.rules, spans): _total_jobs(store, [each._replace(spans=spans)])
+        for each in ceilings
+        for spans in {played.spans for played in stored if played.job.rules == each.job.rules}
+    }
+    summary = [
+        _game_row(each, totals.sums(index), solved.get((each.job.rules, each.spans)))
+        for index, each in enumerate(stored)
+    ]
+    paired = [index for index, job in enumerate(jobs) if job.player not in unpaired]
+    pairs = [
+        (first, second)
+        for first, second in combinations(paired, 2)
+        if jobs[first].rules == jobs[second].rules or jobs[first].player == jobs[second].player
+    ]
+    wins = _paired_wins(totals, jobs, pairs, corrected=True)
+    return Findings(jobs, summary, wins, {}, _ablation(totals, jobs), unpaired)
+
+
+def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None) -> Record:
+    games = sums["won"] + sums["lost"]
+    home = _ratio(sums["home"], games)
+    low, high = mean_interval(games, sums["home"], sums["home_squares"]) or (None, None)
+    return {
+        **identity(stored.job),
+        "games": games,
+        "won": sums["won"],
+        **_share(sums["won"], sums["lost"]),
+        "cards_home": home,
+        "vegas": _vegas(home),
+        "vegas_low": _vegas(low),
+        "vegas_high": _vegas(high),
+        "moves": _ratio(sums["effort"], games),
+        "moves_won": _ratio(sums["effort_won"], sums["won"]),
+        "seconds": sums["nanoseconds"] / 1e9,
+        **_ceiling(solved, span_size(stored.spans)),
+        **_coverage(stored, games),
+    }
+
+
+def _vegas(cards_home: float | None) -> float | None:
+    return None if cards_home is None else vegas_score(cards_home)
+
+
+def _ceiling(solved: RowTotals | None, deals: int) -> Record:
+    """The share of these very deals that is proved winnable, and the share not proved lost."""
+    if solved is None:
+        return {"ceiling": None, "ceiling_high": None}
+    sums = solved.sums(0)
+    return {"ceiling": sums["won"] / deals, "ceiling_high": (deals - sums["lost"]) / deals}
+
+
+def _ablation(totals: RowTotals, jobs: Sequence[Job]) -> list[Record]:
+    """Each tip's effect, under each rule set for which all of the players have played."""
+    where = {replace(job, code=""): index for index, job in enumerate(jobs)}
+    heads, pairs = [], []
+    for base in dict.fromkeys(replace(job, player="") for job in where):
+        found = {name: where.get(replace(base, player=name), -1) for name in ablation_players()}
+        if min(found.values()) < 0:
+            continue
+        rules = identity(Job(kind="solve", rules=base.rules))
+        for each in ablations():
+            for setting, names in (("alone", each.alone), ("with the others", each.removed)):
+                heads.append({"tip": each.tip, "rule": each.label, "setting": setting} | rules)
+                pairs.append((found[names[0]], found[names[1]]))
+    effects = _paired_wins(totals, jobs, pairs, corrected=True)
+    return [head | effect for head, effect in zip(heads, effects, strict=True)]
+
+
+def sum_orders(store: Store, stored: Sequence[StoredJob]) -> Findings:
+    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
+    summary = [_order_row(each, totals, index) for index, each in enumerate(stored)]
+    pairs = []
+    for rules in dict.fromkeys(job.rules for job in jobs):
+        same = [each for each in stored if each.job.rules == rules]
+        pairs += _node_ratios(store, sorted(same, key=lambda each: not each.job.restarts))
+    return Findings(jobs, summary, pairs, totals.spread)
+
+
+def _order_row(stored: StoredJob, totals: RowTotals, index: int) -> Record:
+    sums = totals.sums(index)
+    counts = {name: sums[name] for name in ("won", "lost", "unknown")}
+    settled = totals.spread[WON][index] + totals.spread[LOST][index]
+    return {
+        **identity(stored.job),
+        "games": sum(counts.values()),
+        **counts,
+        "nodes": sums["effort"],
+        "seconds": sums["nanoseconds"] / 1e9,
+        **{f"within_{most}": int(settled[most >= EFFORT_EDGES].sum()) for most in BUDGETS},
+        **_coverage(stored, sum(counts.values())),
+    }
+
+
+def _node_ratios(store: Store, stored: Sequence[StoredJob]) -> list[Record]:
+    """Each order against the first, on the won deals and on the lost ones.
+
+    A deal has the verdict that any order found. An order that did not settle it counts with the
+    nodes that it spent, so its true ratio is further from 1.
+    """
+    sums = {verdict: np.zeros((len(stored), 8)) for verdict in (WON, LOST)}
+    for _, rows in store.blocks(stored):
+        verdicts = rows["outcome"].max(axis=0)
+        for verdict, totals in sums.items():
+            totals += _ratio_terms(rows[:, verdicts == verdict])
+    return [
+        _ratio_row(each.job, stored[0].job, verdict, totals[index].tolist())
+        for index, each in enumerate(stored)
+        for verdict, totals in sums.items()
+        if index > 0
+    ]
+
+
+def _ratio_terms(rows: Rows) -> np.ndarray:
+    """For each order, the sums that `_ratio_row` reads, over the deals it shares with the first."""
+    shared = (rows["outcome"] != MISSING) & (rows["outcome"][0] != MISSING)
+    nodes, time = np.maximum(rows["effort"], 1), rows["nanoseconds"]
+    logs = np.log(nodes / nodes[0])
+    terms = (1, rows["outcome"] == OPEN, logs, logs**2, nodes, nodes[0], time, time[0])
+    return np.stack([(term * shared).sum(axis=1) for term in terms], axis=1)
+
+
+def _ratio_row(job: Job, base: Job, verdict: int, sums: list[float]) -> Record:
+    deals, unknown, logs, squares, nodes, base_nodes, time, base_time = sums
+    interval = mean_interval(deals, logs, squares)
+    return {
+        "first": job.label(),
+        "second": base.label(),
+        "verdict": VERDICTS[verdict],
+        "deals": int(deals),
+        "unknown": int(unknown),
+        "node_ratio": math.exp(logs / deals) if deals else None,
+        "low": interval and math.exp(interval[0]),
+        "high": interval and math.exp(interval[1]),
+        "total_node_ratio": _ratio(nodes, base_nodes),
+        "time_ratio": _ratio(time, base_time),
+    }
