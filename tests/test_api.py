@@ -1,6 +1,8 @@
 """The public API, and the pages that describe it."""
 
 import doctest
+import importlib
+import inspect
 import re
 from pathlib import Path
 
@@ -9,7 +11,14 @@ import pytest
 import solver
 from solver.cli.main import COMMANDS, cli
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+# The modules that the public functions run.
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text(encoding="utf-8")
+    for path in ROOT.glob("solver/**/*.py")
+    if not {"cli", "web"} & set(path.relative_to(ROOT).parts)
+}
 
 
 def page(name):
@@ -20,6 +29,38 @@ def page(name):
 def test_every_public_name_loads_and_is_documented(name):
     assert getattr(solver, name).__doc__
     assert re.search(rf"`{name}\b", page("api.md"))
+
+
+def returned_by(thing):
+    """The annotations of what a function returns, or a class's public members hold or return."""
+    if not inspect.isclass(thing):
+        return [inspect.signature(thing).return_annotation]
+    held = [inspect.get_annotations(base) for base in thing.__mro__]
+    found = [hint for hints in held for name, hint in hints.items() if not name.startswith("_")]
+    for name, member in inspect.getmembers(thing):
+        function = getattr(member, "fget", member)
+        if not name.startswith("_") and inspect.isfunction(getattr(function, "__func__", function)):
+            found += returned_by(function)
+    return found
+
+
+@pytest.mark.parametrize("name", solver.__all__)
+def test_every_type_that_is_returned_is_exported(name):
+    ours = set(re.findall(r"^class (\w+)", "".join(SOURCES.values()), re.MULTILINE))
+    returned = set(re.findall(r"\w+", str(returned_by(getattr(solver, name)))))
+    assert returned & ours <= set(solver.__all__)
+
+
+def test_every_error_that_is_raised_can_be_caught_by_its_public_name():
+    """A private error is a kind of a public one, or is caught before it gets out."""
+    exported = {getattr(solver, name) for name in solver.__all__} - {solver.KlondikeError}
+    code, unnamed = "".join(SOURCES.values()), []
+    for module, text in SOURCES.items():
+        for name in re.findall(r"^class (\w+)\(\w*(?:Error|Exception|Interrupt)\w*\)", text, re.M):
+            bases = set(getattr(importlib.import_module(module), name).__mro__)
+            if not exported & bases and not re.search(rf"except [^:]*\b{name}\b", code):
+                unnamed.append(name)
+    assert unnamed == ["KlondikeError"]
 
 
 def test_other_names_are_absent():

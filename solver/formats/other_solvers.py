@@ -156,7 +156,8 @@ def skip_result(lines: Lines) -> None:
     if (line := lines.peek()) and RESULT.match(line.text):
         lines.take()
         while (line := lines.peek()) and not line.text.isdigit():
-            if not all(map(MOVE.fullmatch, line.text.split())):
+            words = line.text.split()
+            if 4 * len(list(filter(MOVE.fullmatch, words))) <= 3 * len(words):
                 break
             lines.take()
 

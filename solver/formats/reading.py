@@ -69,9 +69,6 @@ def read_entries(
     if sheet is None and _starts_with_title(lines):
         lines.take()
     while first := lines.peek():
-        if sheet and first.raw == sheet.header:  # Two files were joined.
-            lines.take()
-            continue
         try:
             draft = _read_row(lines, sheet, line_order) if sheet else _read_any(lines, line_order)
             entry = draft.entry(f"line {first.number}", build)
@@ -81,7 +78,7 @@ def read_entries(
             last = lines.last_number
             span = f"lines {first.number}-{last}" if last > first.number else f"line {first.number}"
             raise InvalidDealError(f"{span}: {error}") from None
-        other_solvers.skip_result(lines)
+        (sheet.skip_to_row if sheet else other_solvers.skip_result)(lines)
         yield entry
 
 
@@ -137,7 +134,7 @@ def _take_header(lines: Lines) -> Sheet | None:
 
 
 def _read_row(lines: Lines, sheet: Sheet, order: LineOrder) -> Draft:
-    text, cells = sheet.read(lines.take())
+    text, cells = sheet.read(lines)
     draft = _read_field("", text, partial(_read_any, order=order))
     return draft._replace(
         stated={**draft.stated, **stated_in(cells)},
@@ -151,8 +148,8 @@ def _id_in(fields: Mapping[str, object]) -> str:
     family, number, name = (fields.get(key) for key in ("family", "number", "name"))
     if fields.get("id") not in (None, ""):
         name = fields["id"]
-    elif isinstance(family, str) and family in FAMILIES and str(number).isdigit():
-        name = deal_name(family, number)
+    elif isinstance(family, str) and family in FAMILIES and number is not None:
+        name = deal_name(family, str(number).removesuffix(".0"))
     elif not isinstance(name, str) or re.search(r"\bline [0-9]", name):
         return ""
     return "".join(filter(str.isprintable, str(name)[:_MAX_ID_LENGTH]))
@@ -187,9 +184,12 @@ def _read_json(lines: Lines, order: LineOrder) -> Draft:
         if isinstance(text := fields.get(key), str):
             draft = _read_field(key, text, reader)
             stated = {
-                name: option.kind.check(name, fields[name])
+                name: option.read(value)
+                if isinstance(value, str)
+                else option.kind.check(name, value)
                 for name, option in OPTIONS.items()
-                if name in fields and (fields[name] is not None or option.default is None)
+                if name in fields
+                and ((value := fields[name]) is not None or option.default is None)
             }
             return draft._replace(stated={**draft.stated, **stated}, id=_id_in(fields))
     raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
@@ -198,6 +198,8 @@ def _read_json(lines: Lines, order: LineOrder) -> Draft:
 def _read_field(key: str, text: str, reader: Reader) -> Draft:
     try:
         lines = Lines(decode(text))
+        if lines.peek() is None:
+            raise InvalidDealError(f"{text[:20]!r} is not a deal")
         draft = reader(lines)
         if extra := lines.peek():
             raise InvalidDealError(f"{extra.text[:20]!r} follows the deal")

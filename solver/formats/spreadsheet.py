@@ -2,12 +2,12 @@
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from solver.formats.entry import Stated
 from solver.formats.spelling import count_cards, is_mostly_cards
-from solver.formats.text import Line
+from solver.formats.text import Line, Lines
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
 from solver.game.rules import OPTIONS
@@ -17,6 +17,10 @@ _SEPARATORS = ",;\t|"
 _NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game")
 _DIGITS = re.compile(r"[0-9]{100}")
 _DECIMALS = re.compile(r"(?<=[0-9])[.,]0{1,2}$")  # A data frame writes 42 as 42.0.
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,.'\s][0-9]{3})+")
+_EXPONENT = re.compile(r"[0-9][.,]?[0-9]*E\+[0-9]+", re.IGNORECASE)
+_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,2})")
+_TOTALS = re.compile(r"(?:total|sum|mean|average)s?\s*(?:[,;\t|]|$)", re.IGNORECASE)
 _CELL_WORDS = {"": "none", "inf": "none", "nan": "none"}
 
 
@@ -36,30 +40,33 @@ class Sheet(NamedTuple):
     deal: slice
     notice: str = ""
 
-    def read(self, line: Line) -> tuple[str, dict[str, str]]:
-        """The text of a row's deal, and its other cells by their columns."""
-        cells = _cells(line, self.separator)
+    def skip_to_row(self, lines: Lines) -> None:
+        """Pass over a row of totals, and the header again where two files were joined."""
+        while (line := lines.peek()) and (line.raw == self.header or _TOTALS.match(line.text)):
+            lines.take()
+
+    def read(self, lines: Lines) -> tuple[str, dict[str, str]]:
+        """The text of the next row's deal, and its other cells by their columns."""
+        cells = _cells(_row_lines(lines), self.separator)
         start, stop = self.deal.start, self.deal.stop
-        if stop - start > 1:  # A row with a card too many is longer, and must not lose it.
-            stop += max(len(cells) - len(self.names), 0)
-        text = " ".join(cells[start:stop])
+        extra = len(cells) - len(self.names)
+        if self.notice and any(cells[len(self.names) :]):
+            raise InvalidDealError(f"this row has {len(cells)} cells, the header {len(self.names)}")
+        if stop - start > 1 and extra > 0:  # A row with a card too many must not lose it.
+            stop += extra
+        text = " ".join(_in_order(cells[start:stop], self.names[start:stop]))
         if not text.strip():
             raise InvalidDealError(f"this row has no deal in its cell {start + 1}")
-        others = {
-            name: cell
-            for index, (name, cell) in enumerate(zip(self.names, cells, strict=False))
-            if not start <= index < stop
-        }
-        if others.get("family") and text.isdigit() and self.notice:
-            text = f"{others['family']}:{text}"
-        return text, others
+        others = dict(zip(self.names[:start], cells, strict=False))
+        others |= zip(self.names[stop:], cells[stop:], strict=False)
+        return (_whole_number(text, others.get("family")) if self.notice else text), others
 
 
 def find_sheet(header: Line | None, row: Line) -> Sheet | None:
     """The layout of a CSV file that starts with these lines; `None` if they are no such thing."""
     top = (header or row).raw
     separator = max(_SEPARATORS, key=lambda mark: (top.count(mark), mark == "\t"))
-    cells = _cells(row, separator)
+    cells = _cells([row.raw], separator)
     if len(cells) < 2:
         return None
     cards = _card_cells(cells)
@@ -67,7 +74,7 @@ def find_sheet(header: Line | None, row: Line) -> Sheet | None:
         if not (cards and cards.start and cells[0].isdigit()):
             return None
         return Sheet(separator, "", ["id", *[""] * len(cells[1:])], cards)
-    names = ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in _cells(header, separator)]
+    names = ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in _cells([top], separator)]
     if separator == "\t" and len(names) == len(cells) - 1:
         names.insert(0, "")  # The tab after a nameless first column was taken for an indent.
     if len(names) < 2 or (len(names) != len(cells) and all(map(count_cards, filter(None, cells)))):
@@ -86,8 +93,8 @@ def find_sheet(header: Line | None, row: Line) -> Sheet | None:
         notice = f"Read the column {column!r} as the deals."
     else:
         return None
-    if deal.start and "id" not in names and names[0] not in (*OPTIONS, "family"):
-        names[0] = "id"
+    if deal.start and "name" not in names and names[0] not in (*OPTIONS, "id", "family", "number"):
+        names[0] = "name"
     return Sheet(separator, header.raw, names, deal, notice)
 
 
@@ -103,9 +110,33 @@ def stated_in(cells: Mapping[str, str]) -> Stated:
     return stated
 
 
-def _cells(line: Line, separator: str) -> list[str]:
+def _row_lines(lines: Lines) -> Iterator[str]:
+    """Lines for as long as they are asked for: a cell in quotes may run over several."""
+    while lines.peek():
+        yield lines.take().raw + "\n"
+    raise InvalidDealError("a cell's quotes are never closed")
+
+
+def _in_order(cells: list[str], names: list[str]) -> list[str]:
+    """The cells by the numbers of their columns, if those are `card1`, `card2` and so on."""
+    parts = [match.groups() for match in map(_NUMBERED.fullmatch, names) if match]
+    if len(parts) != len(cells) or len({stem for stem, _ in parts}) != 1:
+        return cells
+    return [cells[at] for at in sorted(range(len(cells)), key=lambda at: int(parts[at][1]))]
+
+
+def _whole_number(text: str, family: str | None) -> str:
+    """A deal number without a spreadsheet's formatting, and with its family."""
+    if _EXPONENT.fullmatch(text):
+        raise InvalidDealError(f"{text[:30]!r} may have lost digits: save the column as text")
+    if _THOUSANDS.fullmatch(text):
+        text = re.sub("[^0-9]", "", text)
+    return f"{family}:{text}" if family and text.isdigit() else text
+
+
+def _cells(rows: Iterable[str], separator: str) -> list[str]:
     try:
-        cells = next(csv.reader([line.raw], delimiter=separator, skipinitialspace=True))
+        cells = next(csv.reader(rows, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise InvalidDealError(f"not a row of CSV: {error}") from None
     return [_DECIMALS.sub("", cell.strip()) for cell in cells]

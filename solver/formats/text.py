@@ -23,6 +23,8 @@ _MARKS = [
 ]
 # Byte-order marks, zero-width characters, and the selectors that follow an emoji suit.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f]")
+# The wide forms of ASCII that East Asian keyboards type, which lie 0xFEE0 above it.
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _LINE = re.compile(r"\S[^\n]*")
 # PySolFC shows a deal number as #32000, which is no comment.
 _COMMENT = re.compile(r"(?<![^\s,;])(?<!pysol: )(?:#|//)|^```", re.IGNORECASE)
@@ -99,7 +101,7 @@ def decode(data: bytes | str, max_bytes: int = MAX_BYTES) -> str:
     if "\0" in text:
         raise InvalidDealError("this is not a text file")
     if not text.isascii():
-        text = _INVISIBLE.sub("", text)
+        text = _FULL_WIDTH.sub(lambda found: chr(ord(found[0]) - 0xFEE0), _INVISIBLE.sub("", text))
     text = _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise InvalidDealError(f"the input has more than the limit of {MAX_LINES:,} lines")

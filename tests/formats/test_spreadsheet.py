@@ -43,6 +43,7 @@ def sheet(header, row):
         ("id,deal", "{id},{number}"),
         ("game,seed", "{id}.0,{number}.0"),
         ("My deals,,\nSaved on 3 May,,\n,,\nid,deal,", "{id},{line},"),
+        ("id,note,seed", '{id},"two lines,\n1,2,3",{number}'),
         ("#,deal", "{id},{line}"),
     ],
 )
@@ -66,6 +67,16 @@ def test_columns_may_state_the_family_and_the_rules():
     assert entry.stated == {"draw": 1, "passes": None, "take_back": False}
 
 
+def test_numbers_as_a_spreadsheet_shows_them():
+    entries = read_entries('id;deal\n1;"1,234"\n2;1.234.000\n3;12 345\nTotal;1247579')
+    assert [entry.name for entry in entries] == ["1234", "1234000", "12345"]
+
+
+def test_numbered_columns_count_in_any_order():
+    cards = dict(sorted((f"c{n}", card) for n, card in enumerate(LINE.split(), 1)))
+    assert parse(f"id,{','.join(cards)}\n1,{','.join(cards.values())}") == deal(10)
+
+
 def test_a_title_with_a_comma_is_no_header():
     for first_row in (12, 27, 51):
         wrapped = LINE.replace(" ", ",", first_row).replace(" ", "\n", 1)
@@ -85,7 +96,9 @@ def test_a_deal_above_a_header_is_not_passed_over():
         (f"id,deal\n1,{LINE}\n2,", "line 3: this row has no deal in its cell 2"),
         (sheet(f"id,{CARD_COLUMNS}", "{id},{cells}").strip() + ",AH", "line 4: found 53 cards"),
         (f"id,deal,draw\n1,{LINE},0", "line 2: draw must be a whole number"),
-        ("id,deal\n1,4.2E+17", r"line 2: '4.2E\+17' is not a card; nor is the line a deal number"),
+        ("id,deal\n1,4.2E+17", r"line 2: '4.2E\+17' may have lost digits"),
+        ("id,deal\n1,42\n2,1,234", "line 3: this row has 3 cells, the header 2"),
+        ('id,deal,note\n1,42,"open\n2,43,', "lines 2-3: a cell's quotes are never closed"),
         (f"stock,tableau\n{LINE[84:]},{LINE[:83]}", "put the stock after the seven columns"),
     ],
     ids=lambda value: value[:30],

@@ -61,6 +61,7 @@ def test_spellings(text, cards):
         "??" + LINE[2:],
         f"```text\n\x1b[32m{LINE}\x1b[0m\n```",
         "42",
+        "４２",
         "My favourite\nown: 42 // at last",
     ],
 )
