@@ -58,9 +58,13 @@ def test_every_error_that_is_raised_can_be_caught_by_its_public_name():
     for module, text in SOURCES.items():
         for name in re.findall(r"^class (\w+)\(\w*(?:Error|Exception|Interrupt)\w*\)", text, re.M):
             bases = set(getattr(importlib.import_module(module), name).__mro__)
-            if not exported & bases and not re.search(rf"except [^:]*\b{name}\b", code):
+            if (
+                name != "KlondikeError"
+                and not exported & bases
+                and not re.search(rf"except [^:]*\b{name}\b", code)
+            ):
                 unnamed.append(name)
-    assert unnamed == ["KlondikeError"]
+    assert unnamed == []
 
 
 def test_other_names_are_absent():

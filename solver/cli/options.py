@@ -121,8 +121,6 @@ vegas_option = _remembered(
 )
 # It passes `rules` as they were typed: `rules_for` adds what `--vegas` and the deal's text say.
 rule_options = _gathered("rules", Rules, *map(rule_option, OPTIONS), vegas_option)
-take_back_option = rule_option("take_back")  # MOVED
-read_passes = OPTIONS["passes"].read  # MOVED
 
 
 def is_vegas() -> bool:

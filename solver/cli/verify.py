@@ -53,7 +53,7 @@ def verify(source: str, words: tuple[str, ...], rules: Rules, as_json: bool) -> 
 
 def _verify_set(source: str, as_json: bool) -> bool:
     """Check a file that `generate` wrote, in which each deal has its moves and its rules."""
-    from solver.study.generate.check import check_generated, is_generated
+    from solver.study.generate.records import check_generated, is_generated
 
     name, content = read_source(source, MAX_GENERATED_BYTES)
     outcomes: Counter[bool] = Counter()

@@ -49,10 +49,6 @@ class DealList(NamedTuple):
     notices: tuple[str, ...] = ()
 
     @property
-    def draw(self) -> int | None:  # MOVED
-        return self.stated.get("draw")
-
-    @property
     def size(self) -> int:
         return len(self.packs) // len(PACK)
 
