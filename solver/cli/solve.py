@@ -6,8 +6,15 @@ from itertools import chain
 
 import click
 
-from solver.cli import arguments
-from solver.cli.options import json_option, limit_options, rule_options, rules_for
+from solver.cli.options import (
+    count,
+    deal_arguments,
+    json_option,
+    limit_options,
+    open_all,
+    rule_options,
+    rules_for,
+)
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.cli.progress import DELAY, Ticker
 from solver.formats import move_lists
@@ -18,13 +25,12 @@ from solver.game.moves import Move, length
 from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules
-from solver.search import summary
 from solver.search.limits import Limits
-from solver.search.result import Interrupted, Result
+from solver.search.result import Interrupted, Result, count_moves, details, headline, result_fields
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SolveFlags:
     """What was asked for, and how to show it."""
 
     verdict_only: bool
@@ -35,7 +41,7 @@ class Wishes:
 
 
 @click.command()
-@arguments.deal_arguments
+@deal_arguments
 @click.option("--verdict-only", is_flag=True, help="Spoil nothing: no moves, no face-down cards.")
 @click.option("--steps", is_flag=True, help="Show the board after each step.")
 @click.option("--shortest", is_flag=True, help="Improve the line until it is proved shortest.")
@@ -48,48 +54,48 @@ def solve(
     more_sources: tuple[str, ...],
     rules: Rules,
     limits: Limits,
-    **flags: bool,
+    **given: bool,
 ) -> None:
     """Find a win for each deal, or prove that there is none.
 
     DEAL is a number (42, solvitaire:22), a range (1-100), a file in any format, - for standard
     input, or the cards themselves. It may be a part-played game, but every card must be known.
     """
-    wishes = Wishes(**flags)
-    if wishes.steps and (wishes.verdict_only or wishes.as_json):
+    flags = SolveFlags(**given)
+    if flags.steps and (flags.verdict_only or flags.as_json):
         raise click.UsageError("--steps does not go with --verdict-only or --json.")
-    groups = arguments.open_all(sources + more_sources)
+    groups = open_all(sources + more_sources)
     for entry in chain(*(group for group in groups if isinstance(group, list))):
         _ = entry.position  # Refuse unknown cards before any deal is solved.
-    total = arguments.count(groups)
+    total = count(groups)
     verdicts: Counter[str] = Counter()
     with Ticker() as ticker:
         for number, entry in enumerate(chain(*groups), 1):
-            if number > 1 and not wishes.as_json:
+            if number > 1 and not flags.as_json:
                 say()
             place = f"Deal {number:,} of {total:,}" if total > 1 else ""
-            report = Report(entry, rules_for(entry, rules), wishes, ticker, place)
+            report = DealReport(entry, rules_for(entry, rules), flags, ticker, place)
             verdicts[report.run(limits).verdict] += 1
-    if total > 1 and not wishes.as_json:
+    if total > 1 and not flags.as_json:
         counts = (f"{verdicts[name]:,} {name}" for name in ("winnable", "unwinnable", "unknown"))
         say(f"\n{total:,} deals: {', '.join(counts)}.")
 
 
 @dataclass
-class Report:
+class DealReport:
     """Solves one deal, and says each thing as soon as it is known."""
 
     entry: Entry
     rules: Rules
-    wishes: Wishes
+    flags: SolveFlags
     ticker: Ticker
     place: str
     is_announced: bool = False
 
     def run(self, limits: Limits) -> Result:
-        wishes = self.wishes
-        if not wishes.as_json:
-            say_deal(self.entry, self.rules, face_down=not wishes.verdict_only)
+        flags = self.flags
+        if not flags.as_json:
+            say_deal(self.entry, self.rules, face_down=not flags.verdict_only)
         announce_compiling()
         from solver.search.solve import solve
 
@@ -98,9 +104,9 @@ class Report:
                 self.entry.position,
                 rules=self.rules,
                 limits=limits,
-                shorten=wishes.shortest or not wishes.verdict_only,
-                shortest=wishes.shortest,
-                best=wishes.best,
+                shorten=flags.shortest or not flags.verdict_only,
+                shortest=flags.shortest,
+                best=flags.best,
                 progress=self._follow,
             )
         except Interrupted as interrupted:
@@ -116,34 +122,34 @@ class Report:
         self.ticker.show(": ".join(filter(None, [self.place, "" if is_quick else _status(so_far)])))
 
     def _announce(self, result: Result) -> None:
-        if not self.is_announced and not self.wishes.as_json:
+        if not self.is_announced and not self.flags.as_json:
             self.is_announced = True
             self.ticker.clear()
-            say(summary.headline(result, self.rules))
+            say(headline(result, self.rules))
 
     def _finish(self, result: Result) -> None:
         self.ticker.clear()
-        if self.wishes.as_json:
+        if self.flags.as_json:
             say_json(self._fields(result))
             return
         self._announce(result)
         for sentence in self._details(result):
             say(sentence)
-        if result.moves and not self.wishes.verdict_only:
-            _say_line(self.entry.position, result.moves, self.rules, boards=self.wishes.steps)
+        if result.moves and not self.flags.verdict_only:
+            _say_line(self.entry.position, result.moves, self.rules, boards=self.flags.steps)
 
     def _details(self, result: Result) -> list[str]:
-        if self.wishes.verdict_only:
-            if result.verdict == "winnable" and not self.wishes.shortest:
+        if self.flags.verdict_only:
+            if result.verdict == "winnable" and not self.flags.shortest:
                 return []
             result = replace(result, blockers=())
-        return summary.details(result, self.rules, best=self.wishes.best)
+        return details(result, self.rules, best=self.flags.best)
 
     def _fields(self, result: Result) -> dict[str, object]:
-        fields = summary.result_fields(result, self.rules, best=self.wishes.best)
-        if self.wishes.verdict_only:
+        fields = result_fields(result, self.rules, best=self.flags.best)
+        if self.flags.verdict_only:
             fields |= {"moves": [], "blockers": []}
-            if not self.wishes.shortest:
+            if not self.flags.shortest:
                 fields["length"] = None
         return fields | entry_fields(self.entry)
 
@@ -151,7 +157,7 @@ class Report:
 def _status(so_far: Result) -> str:
     parts = [f"{so_far.nodes:,} positions searched in {so_far.seconds:.1f} s"]
     if so_far.verdict == "winnable":
-        parts.append(f"best win {summary.count_moves(so_far.length)}")
+        parts.append(f"best win {count_moves(so_far.length)}")
     elif so_far.moves:
         parts.append(f"{so_far.cards_home} cards home")
     if so_far.lower_bound:

@@ -3,17 +3,15 @@
 import numpy as np
 
 from solver.engine.cards import Cards, decode_cards
-from solver.engine.moves import RECYCLE, Moves, decode_line, encode_move, play
+from solver.engine.moves import RECYCLE, Moves, decode_line, encode_line
 from solver.engine.state import State, decode, encode
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.meter import LimitReached, Meter
+from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.prove.tuning import DEFAULT_TUNING, Tuning
+from solver.search.shorten.beam import LineSearch
 from solver.search.shorten.goals import win_within
-from solver.search.shorten.spell import Line
-from solver.search.shorten.sweep import Sweeper
 
 _NO_LINE: Moves = np.zeros(0, np.int16)
 
@@ -51,24 +49,16 @@ class ClockProver:
     def _prove(self, state: State, want_line: bool, progress: Progress | None) -> Proof:
         meter: Meter = Meter(self.limits, lambda: progress and progress(meter.nodes))
         proof = self._prover.prove(state, progress)
-        most_moves = self.rules.max_moves
-        fits = most_moves is not None and np.count_nonzero(proof.line != RECYCLE) <= most_moves
-        if proof.verdict == LOST or (proof.verdict == WON and fits) or most_moves is None:
+        max_moves = self.rules.max_moves
+        fits = max_moves is not None and np.count_nonzero(proof.line != RECYCLE) <= max_moves
+        if proof.verdict == LOST or (proof.verdict == WON and fits) or max_moves is None:
             return proof
         meter.nodes = proof.nodes
         known = tuple(decode_line(proof.line)) if proof.verdict == WON else None
         try:
-            win = win_within(Sweeper(decode(state), self.rules), meter, most_moves, known)
+            win = win_within(LineSearch(decode(state), self.rules), meter, max_moves, known)
         except LimitReached as reached:
             return Proof(OPEN, meter.nodes, reached.limit, _NO_LINE)
         if win is None:
             return Proof(LOST, meter.nodes, None, _NO_LINE)
-        return Proof(WON, meter.nodes, None, _encode_line(state, win) if want_line else _NO_LINE)
-
-
-def _encode_line(state: State, line: Line) -> Moves:
-    state, moves = state.copy(), []
-    for move in line:
-        moves.append(encode_move(state, move))
-        play(state, moves[-1])
-    return np.array(moves, np.int16)
+        return Proof(WON, meter.nodes, None, encode_line(state, win) if want_line else _NO_LINE)

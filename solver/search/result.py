@@ -1,4 +1,4 @@
-"""What `solve` returns."""
+"""What `solve` returns, and that as JSON fields and as sentences, for the command and the page."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,10 +7,17 @@ from solver.game.cards import PACK, Card
 from solver.game.moves import Move, length
 from solver.game.rules import VEGAS_PRIZE as VEGAS_PRIZE  # MOVED
 from solver.game.rules import VEGAS_STAKE as VEGAS_STAKE  # MOVED
-from solver.game.rules import vegas_score
+from solver.game.rules import Rules, rule_fields, vegas_score
+from solver.search.limits import Limit as Limit  # MOVED
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
-Limit = Literal["timeout", "nodes", "memory", "interrupt"]
+
+_STOPS = {
+    "timeout": "reached its time limit",
+    "nodes": "reached its limit on positions",
+    "memory": "reached its memory limit",
+    "interrupt": "was interrupted",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +65,7 @@ class Result:
     @property
     def vegas_score(self) -> int:
         """What `moves` scores in Vegas, even if it is empty. See `best_score` for the deal's."""
-        return vegas_score(self.cards_home)
+        return int(vegas_score(self.cards_home))
 
     @property
     def best_score(self) -> int | None:
@@ -72,3 +79,102 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
+
+
+def result_fields(result: Result, rules: Rules, *, best: bool = False) -> dict[str, object]:
+    """The fields of `solve --json`. `best` says that the most cards home were asked for."""
+    fields: dict[str, object] = {
+        "verdict": result.verdict,
+        "moves": [str(move) for move in result.moves],
+        "length": result.length,
+        "nodes": result.nodes,
+        "seconds": round(result.seconds, 6),
+        "limit": result.limit,
+        "blockers": [str(card) for card in result.blockers],
+        "lower_bound": result.lower_bound,
+        "shortest": result.is_shortest,
+    }
+    if best:
+        fields["best"] = {
+            "cards_home": result.cards_home,
+            "vegas_score": result.vegas_score,
+            "proved": result.is_best,
+        }
+    if rules.clock is not None:
+        fields["too_slow"] = result.too_slow
+    return fields | rule_fields(rules)
+
+
+def verdict_lines(result: Result, rules: Rules, *, best: bool = False) -> list[str]:
+    """The verdict, then what else is known, a sentence or two each."""
+    return [headline(result, rules), *details(result, rules, best=best)]
+
+
+def headline(result: Result, rules: Rules) -> str:
+    """The verdict in one sentence."""
+    if result.verdict == "unknown":
+        return f"Unknown: the search {_stop(result)} before it found a win or a proof."
+    clock = ""
+    if rules.clock is not None:
+        clock = f" in {rules.clock:g} s at an assumed {rules.pace:g} s a move"
+    if result.verdict == "winnable":
+        return f"Winnable{clock}, for a player who knows every card."
+    return f"Unwinnable{clock}: proved, even for a player who knows every card."
+
+
+def details(result: Result, rules: Rules, *, best: bool = False) -> list[str]:
+    """What is known besides the verdict."""
+    if result.verdict == "winnable":
+        return [_win(result)]
+    lines = []
+    if result.too_slow:
+        lines.append(f"It can be won, but not in the {rules.max_moves} moves that fit the clock.")
+    if result.blockers:
+        lines.append(_blocked(result))
+    if best:
+        lines.append(_most_home(result))
+    return lines
+
+
+def _win(result: Result) -> str:
+    if not result.length:
+        return "Every card is home already."
+    if result.is_shortest:
+        return f"The shortest win takes {count_moves(result.length)} (proved)."
+    bound = f", but none has fewer than {result.lower_bound}" if result.lower_bound else ""
+    subject = "The best win found" if result.limit else "This win"
+    sentences = f"{subject} takes {count_moves(result.length)}. A shorter one may exist{bound}."
+    return f"{sentences} The search {_stop(result)}." if result.limit else sentences
+
+
+def _blocked(result: Result) -> str:
+    *others, last = (card.symbol for card in result.blockers)
+    cause = "both cards that {} could go on, and a lower card of its suit"
+    if not others:
+        return f"{last} blocks itself: it covers {cause.format('it')}."
+    return f"{', '.join(others)} and {last} block each other: they cover {cause.format('each')}."
+
+
+def _most_home(result: Result) -> str:
+    cards, moves = f"{result.cards_home} of the {len(PACK)} cards", count_moves(result.length)
+    score = f"{result.vegas_score:+}"
+    if not result.is_best:
+        return (
+            f"The best line found brings {cards} home in {moves}, and scores {score} in Vegas. "
+            f"A better one may exist: the search {_stop(result)}."
+        )
+    most = f"At most {cards} can go home (proved), for a Vegas score of {score}."
+    if not result.length:
+        return most
+    if result.is_shortest:
+        return f"{most} The shortest such line takes {moves} (proved)."
+    stop = f": the search {_stop(result)}" if result.limit else ""
+    return f"{most} This line takes {moves}. A shorter one may exist{stop}."
+
+
+def count_moves(count: int) -> str:
+    return "1 move" if count == 1 else f"{count} moves"
+
+
+def _stop(result: Result) -> str:
+    return _STOPS.get(result.limit or "", "stopped")

@@ -12,14 +12,12 @@ from solver.game.moves import length
 from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.meter import LimitReached, Meter
+from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prove.blockers import blocking_cards
 from solver.search.prove.prover import LOST, WON, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
-from solver.search.shorten.spell import Line
-from solver.search.shorten.sweep import Sweeper
+from solver.search.shorten.beam import Line, LineSearch
 
 
 def solve(
@@ -59,7 +57,7 @@ def solve(
     except KeyboardInterrupt:
         raise Interrupted(replace(solving.so_far(), limit="interrupt")) from None
     finally:
-        vars(solving).pop("sweeper", None)  # Else a cycle keeps its tables until it is collected.
+        vars(solving).pop("search", None)  # Else a cycle keeps its tables until it is collected.
     return solving.so_far()
 
 
@@ -87,8 +85,8 @@ class _Solving:
         self.result = Result(verdict="unknown", cards_home=position.cards_home)
 
     @cached_property
-    def sweeper(self) -> Sweeper:
-        return Sweeper(self.position, self.rules)
+    def search(self) -> LineSearch:
+        return LineSearch(self.position, self.rules)
 
     def so_far(self) -> Result:
         return replace(self.result, nodes=self.meter.nodes, seconds=self.meter.seconds)
@@ -100,14 +98,14 @@ class _Solving:
         del prover  # Its table must not share the memory with the next search's.
         self.meter.nodes = proof.nodes
         win = tuple(decode_line(proof.line)) if proof.verdict == WON else None
-        most_moves = self.rules.max_moves
+        max_moves = self.rules.max_moves
         if proof.verdict == LOST:
             blockers = blocking_cards(self.position, self.rules)
             self._update(replace(self.result, verdict="unwinnable", blockers=blockers))
-        elif win is not None and (most_moves is None or length(win) <= most_moves):
+        elif win is not None and (max_moves is None or length(win) <= max_moves):
             self._update(self._with_win(win))
-        elif most_moves is not None:
-            self._settle_on_clock(win, most_moves)
+        elif max_moves is not None:
+            self._settle_on_clock(win, max_moves)
         else:
             self.result = replace(self.result, limit=proof.limit)
 
@@ -115,11 +113,10 @@ class _Solving:
         """Bring most cards home. That may settle a verdict that the prover had no memory for."""
         if self.result.verdict == "winnable":
             return
-        sweeper = Sweeper(self.position, self.rules, any_end=True)
-        self._update(self._with_line(goals.first_best_line(sweeper)))
+        search = LineSearch(self.position, self.rules, cards_home=None)
+        self._update(self._with_line(goals.best_part(search, goals.first_ending(search))))
         try:
-            for line in goals.better_lines(sweeper, self.meter, self.result.cards_home):
-                self._update(self._with_line(line))
+            self._follow_endings(search, len(PACK) - self.result.cards_home)
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
             return
@@ -130,34 +127,33 @@ class _Solving:
         """Cut a win's pointless moves, and look for shorter ones."""
         if self.result.verdict != "winnable":
             return
-        win = goals.tidied(self.sweeper, self.result.moves)
+        win = goals.tidied(self.search, self.result.moves)
         self._update(self._with_win(win))
         if shortest:
-            self._follow(goals.shortest_wins(self.sweeper, self.meter, win))
+            self._follow(goals.shortest_wins(self.search, self.meter, win))
         elif shorten:
-            self._follow(goals.shorter_wins(self.sweeper, self.meter, win))
+            self._follow(goals.shorter_wins(self.search, self.meter, win))
 
     def shorten_best(self) -> None:
         """Find the shortest of the lines that bring most cards home in a lost game."""
         if self.result.verdict != "unwinnable" or not self.result.is_best:
             return
-        sweeper = Sweeper(self.position, self.rules, cards_home=self.result.cards_home)
+        search = LineSearch(self.position, self.rules, cards_home=self.result.cards_home)
         try:
-            for line in goals.shortest_lines(sweeper, self.meter, self.result.moves):
-                self._update(self._with_line(line))
+            self._follow_endings(search, self.result.length)
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
         else:
             self._update(replace(self.result, lower_bound=self.result.length))
 
-    def _settle_on_clock(self, slow_win: Line | None, most_moves: int) -> None:
+    def _settle_on_clock(self, slow_win: Line | None, max_moves: int) -> None:
         try:
-            win = goals.win_within(self.sweeper, self.meter, most_moves, slow_win)
+            win = goals.win_within(self.search, self.meter, max_moves, slow_win)
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
             return
         if win is None:
-            lost = replace(self.result, verdict="unwinnable", lower_bound=most_moves + 1)
+            lost = replace(self.result, verdict="unwinnable", lower_bound=max_moves + 1)
             self._update(replace(lost, too_slow=slow_win is not None))
         else:
             self._update(self._with_win(win))
@@ -168,6 +164,10 @@ class _Solving:
                 self._update(replace(self._with_win(moves), lower_bound=lower_bound))
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
+
+    def _follow_endings(self, search: LineSearch, bound: int) -> None:
+        for ending in goals.better_endings(search, self.meter, bound):
+            self._update(self._with_line(goals.best_part(search, ending)))
 
     def _with_line(self, moves: Line) -> Result:
         """The result with another line, which the plain rules have replayed."""

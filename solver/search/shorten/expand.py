@@ -1,115 +1,118 @@
-"""From one layer to the next: every step that may lie on a better line than the best known."""
+"""From one layer to the next: every step that may lie on a better line than the best known.
+
+Between two steps, riders and kings may go home and cards may be taken back. A node's *walk* lists
+the *stops* that such moves lead to, and for each the steps that could not as well come before.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bits import lowest, popcount, wide
+from solver.engine.bitboard import ALL, KINGS, above, below, children, classes, parents
 from solver.engine.cards import PACK_SIZE
-from solver.engine.jit import inline, kernel
-from solver.engine.record import Record
-from solver.search.prove.masks import ALL
-from solver.search.shorten.estimate import cards_stranded, cost_to_win
-from solver.search.shorten.model import SAFE_TALON, Game, Node, Records
-from solver.search.shorten.places import (
-    Places,
-    places_of,
+from solver.jit import inline, kernel
+from solver.jit.intrinsics import lowest, popcount, wide
+from solver.search.shorten.bounds import cards_stranded, cost_to_win
+from solver.search.shorten.layers import (
+    END,
+    REMOVED,
+    BeamState,
+    NodePool,
+    read_row,
+    row_for,
+    write_row,
+)
+from solver.search.shorten.node import (
+    POSTPONE,
+    SAFE_TALON,
+    LineNode,
+    Records,
+    Root,
+    Tableau,
+    after_move,
     safe_to_send,
-    ties_after_placing,
-    ties_after_sending,
+    tableau_of,
+    waste_size,
     with_safe_cards_home,
 )
-from solver.search.shorten.pool import END, REMOVED, Pool, read_row, row_for, write_row
-from solver.search.shorten.talon import turn_to, waste_size
-from solver.search.shorten.walk import LONGEST_WALK, finish_walk, node_at, start_walk
 
 UNBOUNDED = 8000  # Far more than a shortest win can cost. Its rank still fits 16 bits.
-UNTIMED = 1 << 20
+MAX_STOPS = 4096
 _RANKS_A_MOVE = 4
 
-# An origin is the parent's row << 32 | the stop on its walk << 7 | 64 if it goes home | the card.
-ROW_SHIFT, STOP_SHIFT, GOES_HOME = 32, 7, 64
+# An origin says where a node came from. It is a number in mixed radix, whose digits are: the
+# parent's row, the stop on its walk, whether the step goes home, and the card that makes it.
+A_WAY = PACK_SIZE
+A_STOP = 2 * A_WAY
+A_ROW = MAX_STOPS * A_STOP
+
+STOP = np.dtype(
+    [
+        ("home", np.int64),
+        ("ties", np.int64),
+        ("cost", np.int64),
+        ("to_column", np.int64),  # The cards whose step to a column needs the last move.
+        ("to_home", np.int64),  # The same for steps home.
+        ("origin", np.int64),  # The stop before and the move from it, with a row of 0.
+    ]
+)
 
 
-class Tally(Record):
-    """What a sweep seeks, and how it stands. A line's *score* is to be as low as can be."""
-
-    any_end: int  # 0: the score is a win's cost. 1: it is the cards not home, wherever it ends.
-    left_out: int  # Without `any_end`, how many cards a line may leave out and count as a win.
-    spare: int  # With `any_end`, the cost of a win that would just fit the clock, or `UNTIMED`.
-    bound: int  # Only lower scores are sought.
-    first_bound: int  # The bound at the start. Walks go by it, so that they can be made again.
-    ending: int  # Where the line that last lowered the bound ends, as an origin.
-    allowed: int  # The cards that may make this layer's step.
-    cutoff: int  # Nodes of this rank or more are dropped.
-    dropped: int  # Whether any node was lost, so that the sweep proves nothing.
-    filled: int  # Rows in the pool.
-
-
-class Sweep(NamedTuple):
-    game: Game
-    tally: Tally
-    pool: Pool
+class Beam(NamedTuple):
+    root: Root
+    state: BeamState
+    pool: NodePool
     walk: Records
 
 
 @kernel
-def expand_rows(sweep: Sweep, layer: Records, start: int, stop: int) -> int:
+def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
     """Add the children of these rows to the pool. Returns the row to go on from, if it fills."""
     for index in range(start, stop):
         row = layer[index]
-        if row["rank"] != REMOVED and not _expand(sweep, read_row(row), index << ROW_SHIFT):
+        if row["rank"] != REMOVED and not _expand(beam, read_row(row), index * A_ROW):
             return index
     return stop
 
 
 @inline
-def _expand(sweep: Sweep, node: Node, origin: int) -> bool:
-    game, tally, _, walk = sweep
+def _expand(beam: Beam, node: LineNode, origin: int) -> bool:
+    root, state, _, walk = beam
     # 1. Give up on a node that cannot beat the bound.
-    places = places_of(game, node)
-    stranded = cards_stranded(game, node, places)
-    if tally.any_end:
-        hopeless = max(stranded, node.cost - tally.spare) >= tally.bound
-        most_cost = tally.spare + tally.first_bound - 1
+    tableau = tableau_of(root, node)
+    stranded = cards_stranded(root, node, tableau)
+    if state.any_end:
+        hopeless = max(stranded, node.cost - state.spare) >= state.bound
+        max_cost = state.spare + state.first_bound - 1
     else:
-        slack = tally.first_bound - 1 - node.cost - cost_to_win(game, node)
-        hopeless = stranded > tally.left_out or slack < 0
+        slack = state.first_bound - 1 - node.cost - cost_to_win(root, node)
+        hopeless = stranded > state.left_out or slack < 0
         # The estimate counts no hop, and at most half the cost of a take-back.
-        most_cost = node.cost + 2 * slack
+        max_cost = node.cost + 2 * slack
     if hopeless:
         return True
     # 2. Make a safe step alone, or else prepare all the others.
-    start_walk(walk, node)
-    stops, forced = 1, _safe_step(game, node, places) & tally.allowed
-    if forced:
-        walk[0]["to_column"], walk[0]["to_home"] = 0, forced & -forced
-    else:
-        stops = finish_walk(game, walk, node, most_cost, _price(tally))
-        tally.dropped |= stops == LONGEST_WALK
+    forced = _safe_steps(root, node, tableau) & state.allowed
+    _write_stop(walk[0], node, 0 if forced else ALL, forced & -forced if forced else ALL)
+    stops = 1 if forced else _finish_walk(beam, node, max_cost)
+    state.dropped |= stops == MAX_STOPS
     # 3. From each stop, end the line or take a step.
     for stop in range(stops):
-        here, source = node_at(walk, stop, node), origin | stop << STOP_SHIFT
-        _try_ending(tally, here, source)
-        if not _add_steps(sweep, here, walk[stop], source, stranded):
+        here, source = _node_at(walk[stop], node), origin + stop * A_STOP
+        _try_ending(state, here, source)
+        if not _add_steps(beam, here, walk[stop], source, stranded):
             return False
     return True
 
 
 @inline
-def _price(tally: Tally) -> int:
-    """What a move counts for when nodes are compared: nothing, if length does not matter."""
-    return 0 if tally.spare == UNTIMED else 1
-
-
-@inline
-def _safe_step(game: Game, node: Node, places: Places) -> int:
+def _safe_steps(root: Root, node: LineNode, tableau: Tableau) -> int:
     """Safe cards that can go home: bases, and at draw 1 the waste's top card and the next."""
-    safe = places.ready & safe_to_send(game, node.home)
-    forced, cards = safe & places.bases, safe & node.talon
-    while cards and game.draw == 1 and game.prunings & SAFE_TALON:
-        slot = wide(game.cards[lowest(cards)]["slot"])
-        ahead = waste_size(game, node.talon, slot + 1) - waste_size(game, node.talon, node.cursor)
+    safe = tableau.ready & safe_to_send(root, node.home)
+    forced, cards = safe & tableau.bases, safe & node.talon
+    while cards and root.prunings & SAFE_TALON:
+        slot = wide(root.cards[lowest(cards)]["slot"])
+        ahead = waste_size(root, node.talon, slot + 1) - waste_size(root, node.talon, node.cursor)
         if 0 <= ahead <= 1:
             forced |= cards & -cards
         cards &= cards - 1
@@ -117,83 +120,127 @@ def _safe_step(game: Game, node: Node, places: Places) -> int:
 
 
 @inline
-def _try_ending(tally: Tally, node: Node, origin: int) -> None:
-    if tally.any_end:
-        score = max(PACK_SIZE - popcount(node.home), node.cost - tally.spare)
-    elif tally.left_out:
-        score = UNBOUNDED if PACK_SIZE - popcount(node.home) > tally.left_out else node.cost
-    else:
-        score = UNBOUNDED if node.depths or node.talon else node.cost
-    if score < tally.bound:
-        tally.bound, tally.ending = score, origin
+def _node_at(stop: np.void, start: LineNode) -> LineNode:
+    home, ties, cost = wide(stop["home"]), wide(stop["ties"]), wide(stop["cost"])
+    return LineNode(home, start.talon, ties, start.depths, start.cursor, start.recycles, cost)
 
 
 @inline
-def _add_steps(sweep: Sweep, node: Node, stop: np.void, origin: int, stranded: int) -> bool:
-    game = sweep.game
-    places = places_of(game, node)
-    movers = (places.bases | node.talon) & sweep.tally.allowed
-    to_home = movers & places.ready & wide(stop["to_home"])
-    to_column = movers & places.fitting & wide(stop["to_column"])
-    to_column &= ~(places.ready & safe_to_send(game, node.home))
+def _write_stop(stop: np.void, node: LineNode, to_column: int, to_home: int) -> None:
+    stop["home"], stop["ties"], stop["cost"] = node.home, node.ties, node.cost
+    stop["to_column"], stop["to_home"] = to_column, to_home
+
+
+@inline
+def _finish_walk(beam: Beam, start: LineNode, max_cost: int) -> int:
+    """List every stop up to a cost, and return how many: `MAX_STOPS` if they do not fit."""
+    root, state, _, walk = beam
+    index, size = 0, 1
+    while index < size:
+        node = _node_at(walk[index], start)
+        tableau = tableau_of(root, node)
+        cards = tableau.ready & tableau.up & ~tableau.bases
+        if root.take_back:
+            tops = node.home & ~below(node.home)
+            cards |= tops & tableau.fitting & ~safe_to_send(root, node.home)
+        while cards:
+            card, cards = lowest(cards), cards & cards - 1
+            to_home = tableau.up >> card & 1
+            after = after_move(root, node, tableau, card, to_home)
+            if after.cost <= max_cost:
+                _write_stop(walk[size], after, *_steps_needing(root, tableau, 1 << card))
+                walk[size]["origin"] = index * A_STOP + to_home * A_WAY + card
+                size += _is_new(walk, size, state.price)
+            if size == MAX_STOPS:
+                return size
+        index += 1
+    return size
+
+
+@inline
+def _steps_needing(root: Root, tableau: Tableau, moved: int) -> tuple[int, int]:
+    """The cards whose step to a column, and home, may need this card's move on a walk."""
+    if not root.prunings & POSTPONE:
+        return ALL, ALL
+    peers = classes(moved, root.build)
+    if not moved & tableau.up:
+        return children(moved, root.build), peers & tableau.bases
+    to_home = above(moved) | parents(moved, root.build) & tableau.bases
+    return KINGS if moved & KINGS else peers & ~moved, to_home
+
+
+@inline
+def _is_new(walk: Records, size: int, price: int) -> int:
+    """Whether no stop is as good as the one past the end. An equal one learns the new way in."""
+    new = walk[size]
+    for index in range(size):
+        old = walk[index]
+        if old["home"] != new["home"]:
+            continue
+        if old["ties"] == new["ties"] and old["cost"] == new["cost"]:
+            old["to_column"] &= new["to_column"]
+            old["to_home"] &= new["to_home"]
+            return 0
+        if price * (old["cost"] + popcount(old["ties"] & ~new["ties"]) - new["cost"]) <= 0:
+            return 0
+    return 1
+
+
+@inline
+def _try_ending(state: BeamState, node: LineNode, origin: int) -> None:
+    out = PACK_SIZE - popcount(node.home)
+    if state.any_end:
+        score = max(out, node.cost - state.spare)
+    elif state.left_out:
+        score = UNBOUNDED if out > state.left_out else node.cost
+    else:  # With no step left, every card goes home at no cost.
+        score = UNBOUNDED if node.depths or node.talon else node.cost
+    if score < state.bound:
+        state.bound, state.ending = score, origin
+
+
+@inline
+def _add_steps(beam: Beam, node: LineNode, stop: np.void, origin: int, stranded: int) -> bool:
+    root = beam.root
+    tableau = tableau_of(root, node)
+    movers = (tableau.bases | node.talon) & beam.state.allowed
+    to_home = movers & tableau.ready & wide(stop["to_home"])
+    to_column = movers & tableau.fitting & wide(stop["to_column"])
+    to_column &= ~(tableau.ready & safe_to_send(root, node.home))
     while to_home or to_column:
         if to_home:
-            step, to_home = lowest(to_home) | GOES_HOME, to_home & to_home - 1
+            card, way, to_home = lowest(to_home), 1, to_home & to_home - 1
         else:
-            step, to_column = lowest(to_column), to_column & to_column - 1
-        child = after_step(game, node, places, step)
-        if child.recycles >= 0 and not _offer(sweep, child, origin | step, stranded):
+            card, way, to_column = lowest(to_column), 0, to_column & to_column - 1
+        child = after_move(root, node, tableau, card, way)
+        if child.recycles >= 0 and not _offer(beam, child, origin + way * A_WAY + card, stranded):
             return False
     return True
 
 
 @inline
-def after_step(game: Game, node: Node, places: Places, step: int) -> Node:
-    """The node that a step leads to. Its recycles are -1 if the card is out of reach."""
-    card = step & ~GOES_HOME
-    home, talon, depths, cursor = node.home, node.talon, node.depths, node.cursor
-    draws, recycles = 0, node.recycles
-    if talon >> card & 1:
-        talon, cursor = talon ^ 1 << card, wide(game.cards[card]["slot"])
-        draws, recycles = turn_to(game, node, cursor + 1)
-    else:
-        depths -= wide(game.cards[card]["stride"])
-    if step & GOES_HOME:
-        home |= 1 << card
-        ties, moves = ties_after_sending(places, node.ties, card)
-    else:
-        ties, moves = ties_after_placing(places, node.ties, card), 1
-    return Node(home, talon, ties, depths, cursor, recycles, node.cost + draws + moves)
-
-
-@inline
-def _offer(sweep: Sweep, child: Node, origin: int, stranded: int) -> bool:
+def _offer(beam: Beam, child: LineNode, origin: int, stranded: int) -> bool:
     """Put a child in the pool if it may be of use. False if there is no room."""
-    game, tally, pool, _ = sweep
-    node = with_safe_cards_home(game, child)
-    if tally.any_end:
-        least = max(stranded, node.cost - tally.spare)
+    root, state, pool, _ = beam
+    node = with_safe_cards_home(root, child)
+    if state.any_end:
+        least = max(stranded, node.cost - state.spare)
     else:
-        least = node.cost + cost_to_win(game, node)
-    if least >= tally.bound:
+        least = node.cost + cost_to_win(root, node)
+    if least >= state.bound:
         return True
-    rank = _rank(game, node, least)
-    if rank >= tally.cutoff:
-        tally.dropped = 1
+    # How little the node promises. This is a guess, on which no proof depends.
+    waiting = popcount(ALL & ~node.home) + waste_size(root, node.talon, node.cursor)
+    rank = _RANKS_A_MOVE * least + waiting
+    if rank >= state.cutoff:
+        state.dropped = 1
         return True
-    if tally.filled == len(pool.rows):
+    if state.filled == len(pool.rows):
         return False
-    index = row_for(game, pool, tally.filled, node, _price(tally))
+    index = row_for(root, pool, state.filled, node, state.price)
     if index != END:
         row = pool.rows[index]
         write_row(row, node)
         row["origin"], row["rank"] = origin, rank
-        tally.filled += index == tally.filled
+        state.filled += index == state.filled
     return True
-
-
-@inline
-def _rank(game: Game, node: Node, least: int) -> int:
-    """How little a node promises. This is a guess, on which no proof depends."""
-    waiting = popcount(ALL & ~node.home) + waste_size(game, node.talon, node.cursor)
-    return _RANKS_A_MOVE * least + waiting

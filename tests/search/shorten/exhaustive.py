@@ -36,15 +36,15 @@ class Truth(NamedTuple):
         """The shortest win's length, or if none was found a length that no win is below."""
         return min(self.fewest[52], 52 - self.start + self.horizon + 1)
 
-    def most_home(self, most_moves):
+    def most_home(self, max_moves):
         """The most cards home within so many moves, or `None` if that is past the horizon."""
-        most = max(home for home, moves in enumerate(self.fewest) if moves <= most_moves)
-        return most if most == 52 or most_moves - (most + 1 - self.start) <= self.horizon else None
+        most = max(home for home, moves in enumerate(self.fewest) if moves <= max_moves)
+        return most if most == 52 or max_moves - (most + 1 - self.start) <= self.horizon else None
 
 
-def exhaust(position, rules, most_states=20_000):
+def exhaust(position, rules, max_states=20_000):
     costs = np.full(53, FAR)
-    horizon = _search(encode(position, rules), costs, most_states)
+    horizon = _search(encode(position, rules), costs, max_states)
     start = position.cards_home
     fewest = [
         FAR if cost == FAR else cost + home - start for home, cost in enumerate(costs.tolist())
@@ -53,9 +53,9 @@ def exhaust(position, rules, most_states=20_000):
 
 
 @numba.njit
-def _search(root, costs, most_states):
+def _search(root, costs, max_states):
     """Dijkstra's search. A move costs its length less the cards that it gains, so never below 0."""
-    states = np.empty((most_states + MAX_MOVES, len(root)), np.int8)
+    states = np.empty((max_states + MAX_MOVES, len(root)), np.int8)
     paid = np.zeros(len(states), np.int64)
     moves, words = np.empty(MAX_MOVES, np.int16), np.empty(7, np.int64)
     copy_state(states[0], root)
@@ -72,7 +72,7 @@ def _search(root, costs, most_states):
             costs[home] = min(costs[home], level)
             if home == 52:
                 return FAR
-            if count > most_states:
+            if count > max_states:
                 return level - 1
             for move in moves[: generate(state, moves)]:
                 copy_state(states[count], state)

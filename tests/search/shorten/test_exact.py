@@ -7,12 +7,12 @@ import pytest
 
 from solver import deal, parse
 from solver.game.rules import Rules
-from solver.search.shorten.model import ALL_PRUNINGS, Pruning
+from solver.search.shorten.node import ALL_PRUNINGS, LinePruning
 from tests.search.shorten.exhaustive import FAR, exhaust
 from tests.search.shorten.late import check_best, check_shortest, late_game
 
-SWITCHES = [ALL_PRUNINGS, *(ALL_PRUNINGS & ~pruning for pruning in Pruning), Pruning(0)]
-NAMES = ["all", *(f"without {pruning.name}" for pruning in Pruning), "none"]
+SWITCHES = [ALL_PRUNINGS, *(ALL_PRUNINGS & ~pruning for pruning in LinePruning), LinePruning(0)]
+NAMES = ["all", *(f"without {pruning.name}" for pruning in LinePruning), "none"]
 
 
 def read_edges():
@@ -25,8 +25,8 @@ def read_edges():
 
 @pytest.fixture(scope="module")
 def cases():
-    chance = random.Random(7)
-    games = [late_game(chance) for _ in range(250)]
+    rng = random.Random(7)
+    games = [late_game(rng) for _ in range(250)]
     return [(position, rules, exhaust(position, rules)) for rules, position in games]
 
 
@@ -48,18 +48,16 @@ def test_the_shortest_length_is_exact(cases, prunings):
 
 @pytest.mark.parametrize("prunings", SWITCHES, ids=NAMES)
 def test_the_most_cards_home_on_a_clock_are_exact(cases, prunings):
-    chance = random.Random(1)
-    compared = [
-        check_best(*case, prunings, chance.randint(1, 25)) for case in share(cases, prunings)
-    ]
+    rng = random.Random(1)
+    compared = [check_best(*case, prunings, rng.randint(1, 25)) for case in share(cases, prunings)]
     assert sum(compared) > 0.8 * len(compared)
 
 
 @pytest.fixture(scope="module")
 def losses():
-    chance, found = random.Random(8), []
+    rng, found = random.Random(8), []
     while len(found) < 40:
-        rules, position = late_game(chance)
+        rules, position = late_game(rng)
         if position.cards_home < 34 and (rules.passes or not rules.take_back):
             truth = exhaust(position, rules, 2000)
             if truth.fewest[52] == truth.horizon == FAR:

@@ -7,34 +7,35 @@ import pytest
 
 from solver import Limits, Rules, deal
 from solver.game.moves import length
-from solver.search.meter import Meter
+from solver.search.limits import Meter
 from solver.search.shorten import goals
-from solver.search.shorten.sweep import Sweeper
+from solver.search.shorten.beam import LineSearch
 
 
 def first_win(search, meter):
-    return next(search.sweep(meter, 1000, 64)).moves
+    return search.line(next(search.beam(meter, 1000, 64)))
 
 
 def default(position, rules, meter):
-    search = Sweeper(position, rules)
+    search = LineSearch(position, rules)
     *_, last = goals.shorter_wins(search, meter, goals.tidied(search, first_win(search, meter)))
     return length(last.moves)
 
 
 def shortest(position, rules, meter):
-    search = Sweeper(position, rules)
+    search = LineSearch(position, rules)
     *_, last = goals.shortest_wins(search, meter, first_win(search, meter))
     return length(last.moves)
 
 
 def best(position, rules, meter):
-    *_, line = goals.better_lines(Sweeper(position, rules, any_end=True), meter, -1)
-    return length(line)
+    search = LineSearch(position, rules, cards_home=None)
+    *_, ending = goals.better_endings(search, meter, 53)
+    return length(goals.best_part(search, ending))
 
 
 def clock(position, rules, meter):
-    return length(goals.win_within(Sweeper(position, rules), meter, rules.max_moves) or ())
+    return length(goals.win_within(LineSearch(position, rules), meter, rules.max_moves) or ())
 
 
 # The goal, the rules, the deals, and then the sums of their nodes and of their lines' lengths.

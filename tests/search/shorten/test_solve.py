@@ -14,17 +14,16 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import encode
 from solver.formats.reading import parse
 from solver.game.errors import InvalidDealError, InvalidOptionError
-from solver.game.moves import Move
+from solver.game.moves import Move, length
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search import solve as wrapper
 from solver.search.clock import ClockProver
-from solver.search.limits import Limits
-from solver.search.meter import Meter, watched_by
+from solver.search.limits import Limits, Meter, watched_by
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Interrupted
-from solver.search.shorten import goals, pool
-from solver.search.shorten.sweep import Sweeper
+from solver.search.shorten import goals, layers
+from solver.search.shorten.beam import LineSearch
 from solver.search.solve import solve
 
 # KSolve proves these lengths, at draw 3 and at draw 1.
@@ -83,13 +82,14 @@ def test_pointless_moves_are_cut():
     )
     detour = "draw recycle QH-2 QH-F QH-1 QH-F KC-3 draw KH-4 KH-F KC-F KS-F"
     assert replay(position, detour).is_won
-    line = goals.tidied(Sweeper(position, Rules()), tuple(map(Move.parse, detour.split())))
+    line = goals.tidied(LineSearch(position, Rules()), tuple(map(Move.parse, detour.split())))
     assert sorted(map(str, line)) == ["KC-F", "KH-F", "KS-F", "QH-F", "draw"]
 
 
 def test_a_win_that_the_beams_lose_is_shortened_along_the_known_line(monkeypatch):
-    monkeypatch.setattr(goals, "_QUICK_WIDTHS", ())
-    assert solve(KNOWN).length < solve(KNOWN, shorten=False).length
+    monkeypatch.setattr(goals, "_beam", lambda search, meter, standing, width: standing)
+    tidy = goals.tidied(LineSearch(KNOWN, Rules()), solve(KNOWN, shorten=False).moves)
+    assert solve(KNOWN).length < length(tidy)
 
 
 def test_the_same_call_gives_the_same_result():
@@ -99,11 +99,11 @@ def test_the_same_call_gives_the_same_result():
 
 def test_colliding_hashes_change_no_proof(monkeypatch):
     def one_chain(capacity):
-        return pool.Pool(np.empty(capacity, pool.ROW), np.full(1, pool.END, np.int32))
+        return layers.NodePool(np.empty(capacity, layers.ROW), np.full(1, layers.END, np.int32))
 
     monkeypatch.setattr("solver.search.shorten.layers.new_pool", one_chain)
-    sweeper = Sweeper(KNOWN, Rules())
-    assert [found.score for found in sweeper.sweep(Meter(Limits()), 94, None)] == [93]
+    search = LineSearch(KNOWN, Rules())
+    assert [found.score for found in search.beam(Meter(Limits()), 94, None)] == [93]
 
 
 def test_the_verdict_is_reported_before_the_line_is_short():

@@ -1,0 +1,223 @@
+"""Bounds on what can still happen from a node, and the tables of the root that they read."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.engine.bitboard import (
+    ALL,
+    SUITS,
+    classes,
+    full_classes,
+    next_home,
+    openings,
+    parents,
+    suit_below,
+)
+from solver.engine.cards import CODES, PACK_SIZE
+from solver.engine.closure import start_closure, uncover, widen
+from solver.engine.state import RECYCLES, UNLIMITED, State, build_of, fillers_of, home_cards
+from solver.game.moves import COLUMN_COUNT
+from solver.game.position import Position
+from solver.game.rules import STOCK_SIZE, Rules
+from solver.jit import Words, inline, kernel
+from solver.jit.intrinsics import deposit, extract, lowest, popcount, wide
+from solver.search.shorten.node import (
+    CARD,
+    COLUMNS,
+    CROSSED,
+    DEAD_END,
+    ESTIMATE,
+    NEVER,
+    NO_LIMIT,
+    RANK,
+    SCOPES,
+    STRAIGHT,
+    LineNode,
+    Records,
+    Root,
+    Tableau,
+    turn_table,
+    turn_to,
+)
+
+
+def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tuple[Root, LineNode]:
+    """The tables for a position, and its node. `state` is the position as the engine has it."""
+    prunings &= sum(pruning for pruning, scope in SCOPES.items() if rules in scope)
+    cards = np.zeros(PACK_SIZE, CARD)
+    order = [CODES[card] for card in (*position.waste, *position.stock)]
+    cards["slot"][order] = range(len(order))
+    masks = [1 << code for code in order] + [0] * (STOCK_SIZE - len(order))
+    talon, fillers = sum(masks), fillers_of(state)
+    columns = _lay_columns(position, cards, fillers)
+    subsets = 1 << max((talon & suit).bit_count() for suit in SUITS) if prunings & ESTIMATE else 0
+    sorting = np.zeros((2, len(SUITS), subsets, STOCK_SIZE + 1), np.int16)
+    before = np.array([0, *accumulate(masks)], np.int64)
+    tables = columns, cards, before, turn_table(rules.draw), sorting
+    options = rules.draw, int(rules.take_back), build_of(state), fillers, int(prunings)
+    root = Root(*tables, talon, *options)
+    if prunings & ESTIMATE:
+        _fill_estimates(root)
+
+    ties = 0
+    for run in position.shown:
+        for parent, rider in pairwise(CODES[card] for card in run):
+            ties |= (STRAIGHT if parent == rider + RANK else CROSSED) << (rider & ~1)
+    recycles = NO_LIMIT if state[RECYCLES] == UNLIMITED else int(state[RECYCLES])
+    depths, cursor = len(columns) - 1, len(position.waste)
+    return root, LineNode(home_cards(state), talon, ties, depths, cursor, recycles, 0)
+
+
+def _lay_columns(position: Position, cards: Records, fillers: int) -> Records:
+    """The bases and buried cards at every set of depths. Fills in `cards`."""
+    bases, buried = np.zeros((2, 1), np.int64)
+    for down, run in zip(position.hidden, position.shown, strict=True):
+        tops, beneath, under = [0], [0], 0
+        for code in (CODES[card] for card in (*down, *run[:1])):
+            if under or not fillers >> code & 1:
+                cards[code] = under, len(bases), 0
+                tops.append(1 << code)
+                beneath.append(beneath[-1] | under)
+            under = 1 << code
+        bases, buried = np.add.outer(tops, bases).ravel(), np.add.outer(beneath, buried).ravel()
+    columns = np.empty(len(bases), COLUMNS)
+    columns["bases"], columns["buried"] = bases, buried
+    return columns
+
+
+@kernel
+def _fill_estimates(root: Root) -> None:
+    _solve_columns(root)
+    for recycling in range(2):
+        for suit in range(4):
+            _solve_talon(root, root.sorting[recycling, suit], root.talon & SUITS[suit], recycling)
+
+
+@inline
+def _solve_columns(root: Root) -> None:
+    """Fill in `shifts` and `needs`, by solving a relaxation of the columns exactly.
+
+    A base leaves for nothing once no lower card of its suit is fixed. Otherwise it pays one move,
+    and needs only that a parent is not buried, or that it may enter a column that has been dug out.
+    """
+    root.columns[0]["shifts"], root.columns[0]["needs"] = 0, 0
+    for depths in range(1, len(root.columns)):
+        here = root.columns[depths]
+        bases, buried = wide(here["bases"]), wide(here["buried"])
+        room = root.fillers if popcount(bases) < COLUMN_COUNT else 0
+        shifts, needs, untried = NEVER, ALL, bases
+        while untried:
+            base, untried = lowest(untried), untried & untried - 1
+            after = root.columns[depths - wide(root.cards[base]["stride"])]
+            cost, need = wide(after["shifts"]), wide(after["needs"])
+            if (bases | buried) & suit_below(base):
+                hosts = parents(1 << base, root.build)
+                cost += 1 if room >> base & 1 or hosts & ~buried else NEVER
+                need |= 0 if room >> base & 1 or hosts & ~buried & ~root.talon else hosts
+            if cost < NEVER:
+                shifts, needs = min(shifts, cost), needs & need
+        here["shifts"], here["needs"] = shifts, needs
+
+
+@inline
+def _solve_talon(root: Root, costs: NDArray[np.int16], cards: int, recycling: int) -> None:
+    """Solve a relaxation of one suit's talon, for every subset of its cards and every cursor.
+
+    Cards are turned singly and for nothing. The waste's top card leaves for nothing if it is the
+    lowest, and otherwise for one move. A recycle costs 1/`draw` of a move for each card. `costs`
+    are in those parts of a move.
+    """
+    for subset in range(1, 1 << popcount(cards)):
+        left, cost = deposit(subset, cards), NEVER * root.draw
+        # The second round knows what the subset costs after a recycle.
+        for _ in range(1 + recycling):
+            cost += popcount(subset)
+            for cursor in range(STOCK_SIZE, -1, -1):
+                top = left & _card_before(root.before, _top_cursor(root.before, left, cursor))
+                if top:
+                    paid = 0 if top == left & -left else root.draw
+                    cost = min(cost, paid + wide(costs[extract(left ^ top, cards), cursor]))
+                costs[subset, cursor] = cost
+
+
+@inline
+def _card_before(before: Words, cursor: int) -> int:
+    """The root's talon card just before a cursor, as a bitboard."""
+    return wide(before[cursor] ^ before[max(cursor - 1, 0)])
+
+
+@inline
+def _top_cursor(before: Words, cards: int, cursor: int) -> int:
+    """The cursor moved back to the last of these cards that it has passed, or to 0."""
+    while cursor and not cards & _card_before(before, cursor):
+        cursor -= 1
+    return cursor
+
+
+@inline
+def cost_to_win(root: Root, node: LineNode) -> int:
+    """A lower bound: the sum of four bounds on different moves."""
+    if not root.prunings & ESTIMATE:
+        return 0
+    # 1. Bases that must go to a column.
+    columns = root.columns[node.depths]
+    cost = wide(columns["shifts"])
+    # 2. The classes of which a card must still come to a column, from the talon or from home.
+    away = node.talon | node.home
+    needs = wide(columns["needs"]) & ~classes(root.talon & ~away, root.build)
+    absent = full_classes(away, root.build)
+    while parents(needs, root.build) & absent & ~needs:
+        needs |= parents(needs, root.build) & absent
+    cost += popcount(needs) // 2
+    # 3. Draws to the end of this pass.
+    cost += turn_to(root, node, STOCK_SIZE)[0]
+    # 4. Moving the other talon cards to columns, or drawing them in later passes.
+    parts, recycling = 0, min(node.recycles, 1)
+    for suit in range(4):
+        subset = extract(node.talon & ~needs, root.talon & SUITS[suit])
+        parts += wide(root.sorting[recycling, suit, subset, node.cursor])
+    return cost + (parts + root.draw - 1) // root.draw
+
+
+@inline
+def cards_stranded(root: Root, node: LineNode, tableau: Tableau) -> int:
+    """How many cards can never go home, even if no move used anything up."""
+    if not root.prunings & DEAD_END:
+        return 0
+    now = openings(tableau.up, tableau.bases, 0, root.build, root.fillers)
+    start, closure = start_closure(node.home, tableau.up, now, 0, root.build, root.fillers)
+    returning = node.home if root.take_back else 0
+    usable = node.talon if node.recycles == NO_LIMIT else 0
+    front, cursor, recycles = tableau.bases, node.cursor, node.recycles
+    while front or usable != node.talon:
+        known = closure.home + closure.table
+        closure, fitting, _ = widen(start, closure, usable, returning)
+        leaving = front & (fitting | closure.home)
+        if leaving == 0 and closure.home + closure.table == known:
+            waiting, movable = node.talon & ~usable, fitting | next_home(closure.home)
+            card, cursor, recycles = _next_freed(root.before, waiting, movable, cursor, recycles)
+            if card == 0:
+                return PACK_SIZE - popcount(closure.home)
+            usable |= card
+        front ^= leaving
+        while leaving:
+            under, leaving = wide(root.cards[lowest(leaving)]["under"]), leaving & leaving - 1
+            closure, front = uncover(start, closure, under, under == 0), front | under
+    return 0
+
+
+@inline
+def _next_freed(
+    before: Words, waiting: int, movable: int, cursor: int, recycles: int
+) -> tuple[int, int, int]:
+    """Turn single cards until the waste's top one can move: it or 0, the cursor and recycles."""
+    if not waiting & movable:
+        return 0, cursor, recycles
+    cursor = _top_cursor(before, waiting, cursor)
+    while True:
+        card = waiting & movable & _card_before(before, cursor)
+        if card or (cursor == STOCK_SIZE and recycles == 0):
+            return card, cursor, recycles
+        cursor, recycles = (cursor + 1, recycles) if cursor < STOCK_SIZE else (0, recycles - 1)
