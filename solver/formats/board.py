@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 
 from solver.formats.entry import (
     OPENING_SIZES,
@@ -52,7 +53,7 @@ def read(lines: Lines) -> Draft:
     except InvalidDealError:
         _blame_next_line(lines.peek(), block)
         raise
-    if len(piles.cards) != len(PACK):
+    if len(piles.cards) != len(PACK) or _is_misspelt(lines.peek()):
         _blame_next_line(lines.peek(), block)
     return Draft(piles, "board", stated_rules(block))
 
@@ -91,6 +92,8 @@ def _whole_piles(block: Block) -> Piles:
 
 
 def _piles(block: Block) -> Piles:
+    if block.keys() <= OPTIONS.keys():
+        raise InvalidDealError("a rule needs board text to go with it, from '1:' to '7:'")
     if absent := [str(number) for number in OPENING_SIZES if str(number) not in block]:
         raise InvalidDealError(
             f"no line for column {', '.join(absent)} (an empty column is written '{absent[0]}:')"
@@ -118,6 +121,13 @@ def _piles(block: Block) -> Piles:
             count = int(used.value) if re.fullmatch("[0-9]{1,9}", used.value) else used.value[:20]
             piles.recycles = whole_number(used.label, count, 0)
     return piles
+
+
+def _is_misspelt(line: Line | None) -> bool:
+    """Whether a label is nearly a board's, and so starts no other deal."""
+    if line is None or key_of(line) or not line.label.replace(" ", "").isalpha():
+        return False
+    return bool(get_close_matches(line.label, _KEYS, cutoff=0.75))
 
 
 def _blame_next_line(line: Line | None, block: Block) -> None:

@@ -52,7 +52,7 @@ def read_moves(
                 found = _translate(word, table) if table else [Move.parse(word)]
             except InvalidMoveError as error:
                 raise InvalidMoveError(f"move {len(moves) + 1}: {error}") from None
-            if len(moves) + len(found) > MAX_MOVES:
+            if len(words) > MAX_MOVES or len(moves) + len(found) > MAX_MOVES:
                 raise InvalidMoveError(f"more than the limit of {MAX_MOVES:,} moves")
         for move in found:
             moves.append(move)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from solver.formats import apps, board, line, other_solvers
-from solver.formats.entry import Draft, Entry
+from solver.formats.entry import Draft, Entry, Stated
 from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.spelling import count_cards, is_mostly_cards
@@ -24,6 +24,18 @@ _OWN_NUMBERS = re.compile(r"-?[0-9]{1,20}(?:-[0-9]+)?")
 _FAMILY_NUMBERS = re.compile(r"([a-z-]+) ?:\s*(?:#|ms)?(-?[0-9][0-9-]*)", re.IGNORECASE)
 _KSOLVE_RANDOM = re.compile(r"(?:ran ?:|r )\s*[0-9]+", re.IGNORECASE)
 _HASH_BEFORE_NUMBER = re.compile(r"^[ \t]*#(?= ?[0-9]+[ \t]*$)", re.MULTILINE)
+
+_MAX_TITLE_LENGTH = 120
+_MAX_TITLE_CARDS = 3
+_CARD = "(?:10|[2-9TJQKA])[CDHS♣♦♥♠]"
+_SIGNS_OF_A_DEAL = [
+    r"\d{21}",
+    rf"(?:{_CARD}\W{{0,4}}){{{_MAX_TITLE_CARDS + 1}}}",
+    rf"^(?:{'|'.join(FAMILIES)})\W*\d\S*$",
+    r"^game ?: ?\d",
+]
+_DEAL = re.compile("|".join(_SIGNS_OF_A_DEAL), re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d]{2}")
 
 
 def parse(
@@ -78,7 +90,10 @@ def read_entries(
             last = lines.last_number
             span = f"lines {first.number}-{last}" if last > first.number else f"line {first.number}"
             raise InvalidDealError(f"{span}: {error}") from None
-        (sheet.skip_to_row if sheet else other_solvers.skip_result)(lines)
+        if sheet:
+            sheet.skip_to_row(lines)
+        elif entry.format in ("diagram", "pysol", "digits"):
+            other_solvers.skip_result(lines)
         yield entry
 
 
@@ -183,16 +198,21 @@ def _read_json(lines: Lines, order: LineOrder) -> Draft:
     for key, reader in (("deal", partial(line.read, order=order)), ("board", board.read)):
         if isinstance(text := fields.get(key), str):
             draft = _read_field(key, text, reader)
-            stated = {
-                name: option.read(value)
-                if isinstance(value, str)
-                else option.kind.check(name, value)
-                for name, option in OPTIONS.items()
-                if name in fields
-                and ((value := fields[name]) is not None or option.default is None)
-            }
-            return draft._replace(stated={**draft.stated, **stated}, id=_id_in(fields))
+            return draft._replace(
+                stated={**draft.stated, **_stated_in_json(fields)}, id=_id_in(fields)
+            )
     raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
+
+
+def _stated_in_json(fields: Mapping[str, object]) -> Stated:
+    stated = {}
+    for name, option in OPTIONS.items():
+        value = fields.get(name)
+        if isinstance(value, str):
+            stated[name] = option.read(value)
+        elif value is not None or (name in fields and option.default is None):
+            stated[name] = option.kind.check(name, value)
+    return stated
 
 
 def _read_field(key: str, text: str, reader: Reader) -> Draft:
@@ -207,19 +227,6 @@ def _read_field(key: str, text: str, reader: Reader) -> Draft:
         cause = re.sub(r"^line 1: ", "", str(error)) if "\n" not in text else error
         raise InvalidDealError(f'in "{key}": {cause}' if key else cause) from None
     return draft
-
-
-_MAX_TITLE_LENGTH = 120
-_MAX_TITLE_CARDS = 3
-_CARD = "(?:10|[2-9TJQKA])[CDHS♣♦♥♠]"
-_SIGNS_OF_A_DEAL = [
-    r"\d{21}",
-    rf"(?:{_CARD}\W{{0,4}}){{{_MAX_TITLE_CARDS + 1}}}",
-    rf"^(?:{'|'.join(FAMILIES)})\W*\d\S*$",
-    r"^game ?: ?\d",
-]
-_DEAL = re.compile("|".join(_SIGNS_OF_A_DEAL), re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d]{2}")
 
 
 def _could_be_title(text: str) -> bool:

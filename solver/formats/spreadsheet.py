@@ -20,7 +20,7 @@ _DECIMALS = re.compile(r"(?<=[0-9])[.,]0{1,2}$")  # A data frame writes 42 as 42
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,.'\s][0-9]{3})+")
 _EXPONENT = re.compile(r"[0-9][.,]?[0-9]*E\+[0-9]+", re.IGNORECASE)
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,2})")
-_TOTALS = re.compile(r"(?:total|sum|mean|average)s?\s*(?:[,;\t|]|$)", re.IGNORECASE)
+_TOTALS = re.compile(r"(?:total|sum)s?[\W\d]*", re.IGNORECASE)
 _CELL_WORDS = {"": "none", "inf": "none", "nan": "none"}
 
 
@@ -42,7 +42,7 @@ class Sheet(NamedTuple):
 
     def skip_to_row(self, lines: Lines) -> None:
         """Pass over a row of totals, and the header again where two files were joined."""
-        while (line := lines.peek()) and (line.raw == self.header or _TOTALS.match(line.text)):
+        while (line := lines.peek()) and (line.raw == self.header or _TOTALS.fullmatch(line.text)):
             lines.take()
 
     def read(self, lines: Lines) -> tuple[str, dict[str, str]]:

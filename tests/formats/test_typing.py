@@ -115,6 +115,7 @@ def test_two_unknown_cards_make_an_observation():
         (f"solvitaire 22\n{LINE}", "line 1: 'solvitaire' is not a card"),
         (f"4x\n{LINE}", "line 1: '4x' is not a card"),
         (f"{NAMES}\n{LINE}", "line 1: .* is not a card"),
+        (f"{LINE}\ndraw: 1", "line 2: a rule needs board text"),
         ("1-10", "not one deal number"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
         ("4x", "'4x' is not a card; nor is the line a deal number"),
@@ -181,6 +182,7 @@ def test_a_draw_above_a_board_belongs_to_that_board():
         ("used: 1", "used: 5\npasses: 3", "on pass 6, but the rules allow only 3"),
         ("used: 1", "used: 1\nclock: soon", "line 14: clock: 'soon' is neither"),
         ("used: 1", "used: 1\nbuild: up", "line 14: build must be one of alternate"),
+        ("used: 1", "used: 1\npases: 3", "line 14: 'pases' is not a board's label"),
         ("| 2H", "| 2H | AC", "line 6: a column has one"),
     ],
 )
