@@ -18,7 +18,7 @@ from solver.game.moves import Move, length
 from solver.game.position import Position, lay_out, snapshot
 from solver.game.replay import play_line
 from solver.game.rules import OPTIONS, Rules, rule_fields
-from solver.search.summary import count_moves
+from solver.search.result import count_moves
 
 NOT_VERIFIED = 1
 MAX_GENERATED_BYTES = 2**30
