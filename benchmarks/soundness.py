@@ -4,7 +4,7 @@
     python -m benchmarks.soundness --breaks   break each pruning, and keep a position that shows it
 
 Each takes some minutes.
-`--breaks` writes `tests/search/witnesses.json`, and skips the breaks that have a witness there.
+`--breaks` adds to `tests/search/prove/witnesses.json` the breaks that have no witness there.
 """
 
 import json
@@ -16,13 +16,13 @@ import numpy as np
 from numba.core.caching import NullCache
 
 from solver.engine.shuffle import own_deals
-from solver.engine.state import STATE_SIZE, blank_state, decode
+from solver.engine.state import dealt_states, decode
 from solver.search.limits import Limits
-from solver.search.prove import batch
+from solver.search.prove import rounds
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import PRUNINGS, Tuning
-from tests.search.breaks import BREAKS, WITNESSES, broken, tuning_for
-from tests.search.naive import RULES, count_replayed, edge_positions, exhaust
+from tests.search.prove.breaks import BREAKS, WITNESSES, broken, tuning_for
+from tests.search.prove.positions import RULES, count_replayed, edge_positions, exhaust
 
 LIMITS = Limits(max_nodes=2000)
 
@@ -47,7 +47,7 @@ def against_exhaustive(chains: int) -> None:
 
 def broken_proofs(name: str, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Compile the prover with one break, and run it. This spoils the process."""
-    batch.prove_rows._cache = NullCache()
+    rounds.prove_rows._cache = NullCache()
     with broken(name):
         proofs = Prover(BREAKS[name].rules, LIMITS, tuning_for(name)).prove_states(states)
     return proofs.verdicts, proofs.nodes
@@ -60,8 +60,7 @@ def find_witnesses(chains: int, path: Path = WITNESSES) -> None:
         if name in witnesses:
             continue
         if edit.rules not in pools:
-            fresh = np.zeros((chains, STATE_SIZE), np.int8)
-            batch.deal_rows(fresh, blank_state(edit.rules), own_deals(np.arange(chains)))
+            fresh = dealt_states(own_deals(np.arange(chains)), edit.rules)
             states = np.concatenate([edge_positions(edit.rules, 0, chains, 100, (10, 26)), fresh])
             pools[edit.rules] = states, Prover(edit.rules).prove_states(states).verdicts
         states, truth = pools[edit.rules]

@@ -15,6 +15,7 @@ from solver.engine.moves import (
     locate,
     make_move,
     move_card,
+    move_target,
     play,
     turn_move,
 )
@@ -53,7 +54,8 @@ def carry(state: State, line: Moves, count: int, card: int, onto: int) -> int:
             break
         play(state, move)
         line[at] = move
-        if move < DRAW and move_card(move) == card:
+        arrived = onto != TO_FOUNDATION or move_target(move) == FOUNDATION
+        if move < DRAW and move_card(move) == card and arrived:
             return at + 1
         if source < WASTE:  # Its run may have been moved, to empty a column.
             source, depth = locate(state, card)

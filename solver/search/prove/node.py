@@ -1,25 +1,54 @@
-"""Moves between nodes, and the moves that are made without a choice."""
+"""Moves between nodes, and those made without a choice. Turning the stock is not a move."""
 
-from solver.engine.bits import lowest, popcount
-from solver.engine.jit import inline
-from solver.game.moves import COLUMN_COUNT
-from solver.search.prove.masks import KINGS, heights, next_home, open_pairs, safe_cards, suit_below
-from solver.search.prove.stock import cards_in, fresh_reach, images, last_of, reach_from
+from solver.engine.bitboard import (
+    ALL,
+    KINGS,
+    heights,
+    next_home,
+    open_classes,
+    safe_cards,
+    suit_below,
+)
+from solver.engine.stock import last_of, pass_slots
+from solver.jit import inline
+from solver.jit.intrinsics import lowest, popcount
+from solver.search.prove.search_state import (
+    ANY_PASSES,
+    NO_LIMIT,
+    TAKE_BACKS,
+    Game,
+    Node,
+    SearchState,
+    cards_in,
+    images,
+)
 from solver.search.prove.tuning import EARLY_WIN, NORMAL_FORM, SAFE_CARDS, SAFE_STOCK
-from solver.search.prove.work import NO_LIMIT, TAKE_BACKS, Game, Node, Work
 
+_HEIGHTS_SHIFT, _DEPTHS_SHIFT = 24, 40
 ONE_RECYCLE = 1 << 56
 
 
 @inline
-def riders_of(game: Game, up: int, bases: int) -> int:
-    """The face-up cards that lie on a parent."""
-    return up & ~(bases | KINGS | game.free)
+def key_of(node: Node) -> int:
+    """All of a node but its reach, exactly, in 61 bits.
+
+    bits 0-23 slots, 24-39 foundations, 40-55 depths, 56-60 recycles
+    """
+    cards = node.slots | heights(node.home) << _HEIGHTS_SHIFT | node.depths << _DEPTHS_SHIFT
+    return cards | node.recycles * ONE_RECYCLE
 
 
 @inline
-def has_empty_column(game: Game, up: int, bases: int) -> bool:
-    return popcount(bases | up & KINGS & ~game.free) < COLUMN_COUNT
+def fresh_reach(search: SearchState, slots: int) -> int:
+    """The slots that a pass from an empty waste shows."""
+    return pass_slots(search.stops, slots, 0)
+
+
+@inline
+def reach_from(search: SearchState, slots: int, waste: int, recycles: int) -> int:
+    """The slots that can be played without using up a pass, when the waste is this long."""
+    reach = pass_slots(search.stops, slots, waste)
+    return reach | fresh_reach(search, slots) if recycles == NO_LIMIT else reach
 
 
 @inline
@@ -32,27 +61,34 @@ def with_home(node: Node, home: int) -> Node:
 
 
 @inline
-def after(work: Work, game: Game, node: Node, card: int, goes_home: bool) -> Node:
-    """The node after a card goes to a column, or goes home with the lower cards of its suit."""
+def without_slot(search: SearchState, game: Game, node: Node, slot: int) -> Node:
+    """The node once the stock has been turned to a slot, if that is ordered, and it is emptied."""
     home, up, bases, talon, slots, reach, recycles, depths = node
-    bit = 1 << card
-    if bases & bit:
-        turned = work.under[64 * game.place + card]
-        up |= turned
-        bases ^= bit | turned & ~game.grounded
-        depths -= work.radix[card]
-    slot = work.slot[card] & slots
-    talon &= ~bit
     slots ^= slot
     if slot & game.ordered:
         if not slot & reach:
             recycles -= 1
         ordered = slots & game.ordered
-        reach = reach_from(work, ordered, popcount(ordered & slot - 1), recycles)
+        reach = reach_from(search, ordered, popcount(ordered & slot - 1), recycles)
+    return Node(home, up, bases, talon, slots, reach, recycles, depths)
+
+
+@inline
+def after(search: SearchState, game: Game, node: Node, card: int, goes_home: bool) -> Node:
+    """The node after a card goes to a column, or goes home with the lower cards of its suit."""
+    bit = 1 << card
+    slot = search.slot[card] if node.talon & bit else 0
+    home, up, bases, talon, slots, reach, recycles, depths = without_slot(search, game, node, slot)
+    talon &= ~bit
+    if bases & bit:
+        turned = search.under[64 * game.number + card]
+        up |= turned
+        bases ^= bit | turned & ~game.grounded
+        depths -= search.radix[card]
     if goes_home:
         lower = suit_below(card) & ~home
         if lower:
-            slots ^= images(work, game, lower & talon)
+            slots ^= images(search, game, lower & talon)
             talon &= ~lower
             bit |= lower
         return Node(home | bit, up & ~bit, bases, talon, slots, reach, recycles, depths)
@@ -60,54 +96,66 @@ def after(work: Work, game: Game, node: Node, card: int, goes_home: bool) -> Nod
 
 
 @inline
-def forced_cards(work: Work, game: Game, node: Node) -> int:
+def forced_cards(search: SearchState, game: Game, node: Node) -> int:
     """The cards of which any one can go home now without losing a win."""
-    wanted = next_home(node.home)
-    bare = node.up & open_pairs(node.up, riders_of(game, node.up, node.bases))
-    safe = wanted & safe_cards(node.home, game.allows & TAKE_BACKS)
+    wanted, riders = next_home(node.home), node.up & ~(node.bases | KINGS | game.free)
+    bare = node.up & open_classes(node.up, riders, search.build)
+    safe = wanted & safe_cards(node.home, game.allows & TAKE_BACKS, search.build)
     forced = 0
-    if work.prunings & NORMAL_FORM and game.allows & TAKE_BACKS:
+    if search.prunings & NORMAL_FORM and game.allows & TAKE_BACKS:
         forced = wanted & bare & ~node.bases
-    if work.prunings & SAFE_CARDS:
+    if search.prunings & SAFE_CARDS:
         forced |= safe & bare
-    if work.prunings & SAFE_STOCK and safe & node.talon:
-        forced |= safe & (game.reserve | cards_in(work, _harmless_slots(work, game, node)))
+    if search.prunings & SAFE_STOCK and safe & node.talon:
+        harmless = game.reserve | cards_in(search, _harmless_slots(search, game, node))
+        forced |= safe & node.talon & harmless
     return forced
 
 
 @inline
-def _harmless_slots(work: Work, game: Game, node: Node) -> int:
+def _harmless_slots(search: SearchState, game: Game, node: Node) -> int:
     """The slots whose card can leave the ordered stock and put no other card out of reach."""
     if node.recycles == NO_LIMIT:
         ordered = node.slots & game.ordered
-        return last_of(ordered) if node.reach == fresh_reach(work, ordered) else 0
-    if work.draw == 1:  # The waste's top card and the next.
+        return last_of(ordered) if node.reach == fresh_reach(search, ordered) else 0
+    if search.draw == 1:  # The waste's top card and the next.
         rest = node.reach & node.reach - 1
         return node.reach ^ rest | rest & -rest
     return 0
 
 
 @inline
-def settled(work: Work, game: Game, node: Node) -> Node:
+def settled(search: SearchState, game: Game, node: Node) -> Node:
     """The node after all its forced moves."""
     while True:
-        forced = forced_cards(work, game, node)
+        forced = forced_cards(search, game, node)
         if not forced:
             return node
-        node = after(work, game, node, lowest(forced), True)
+        node = after(search, game, node, lowest(forced), True)
 
 
 @inline
-def is_won(work: Work, game: Game, node: Node) -> bool:
-    if work.prunings & EARLY_WIN:
-        return not (node.bases | node.slots & game.ordered)
+def is_won(search: SearchState, game: Game, node: Node) -> bool:
+    if (node.up | node.home) & search.goal:
+        return True
+    if search.prunings & EARLY_WIN:
+        return not (node.bases | node.talon & ~game.reserve)
     return not (node.up | node.talon)
 
 
 @inline
-def key_of(node: Node) -> int:
-    """All of a node but its reach, exactly, in 61 bits.
-
-    bits 0-23 slots, 24-39 foundations, 40-55 depths, 56-60 recycles
-    """
-    return node.slots | heights(node.home) << 24 | node.depths << 40 | node.recycles * ONE_RECYCLE
+def relaxed(search: SearchState, game: Game, node: Node) -> Node:
+    """A node of the real game, with a relaxation's free cards taken out of columns and stock."""
+    piled = (ALL & ~(node.home | node.up | node.talon) | node.bases) & ~game.free
+    tops = piled & ~images(search, game, piled)
+    up = node.up | tops | game.free & ~node.home
+    talon, ordered = node.talon & ~game.free, node.slots & game.ordered
+    reach, recycles = node.reach & ordered | last_of(ordered), node.recycles
+    if game.allows & ANY_PASSES:
+        reach, recycles = reach | fresh_reach(search, ordered), NO_LIMIT
+    piled, depths = piled & ~(game.grounded & ~KINGS), 0
+    while piled:
+        depths += search.radix[lowest(piled)]
+        piled &= piled - 1
+    slots = ordered | images(search, game, talon)
+    return Node(node.home, up, tops & ~game.grounded, talon, slots, reach, recycles, depths)

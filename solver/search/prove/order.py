@@ -1,23 +1,26 @@
-"""Move order: a move's score from the weights of `tuning.FEATURES`.
+"""A listed move, and its score from the weights of `tuning.FEATURES`.
 
 A listed move is one word, so that sorting words sorts moves:
 
-    bits 0-5    the card
+    bits 0-5    the card; for a discard, the card whose slot is blank
     bit  6      `GOES_HOME`
-    bit  7      `LINKED`: the next move must be onto this card
+    bit  7      `LINKED`: the next move must be onto this card. Both bits together: `DISCARD`
     bits 8-23   the position of the walk that it is made from
     bits 24-63  its score
 """
 
-from solver.engine.bits import lowest, popcount, shift_right, wrapping_mul
+from solver.engine.bitboard import KINGS, above, classes, fitting_on, full_classes
 from solver.engine.cards import PACK_SIZE, rank_of
-from solver.engine.chance import mix
-from solver.engine.jit import inline, routine
-from solver.search.prove.masks import KINGS, above, full_pairs, twins
+from solver.engine.rng import mix
+from solver.jit import inline, routine
+from solver.jit.intrinsics import lowest, popcount, shift_right, wrapping_mul
+from solver.search.prove.search_state import NO_LIMIT, Game, Node, SearchState
 from solver.search.prove.tuning import FEATURES
-from solver.search.prove.work import NO_LIMIT, Game, Node, Work
 
-GOES_HOME, LINKED = 64, 128
+GOES_HOME, LINKED = 1 << 6, 1 << 7
+DISCARD = GOES_HOME | LINKED
+_CARD_BITS, _ORIGIN_SHIFT, _SCORE_SHIFT = GOES_HOME - 1, 8, 24
+
 (
     _COLUMN,
     _DEPTH,
@@ -34,40 +37,66 @@ GOES_HOME, LINKED = 64, 128
     _TAKES_BACK,
     _CONTESTED,
     _KING_WAITS,
+    _FILLS_SPACE,
     _NOISE,
 ) = range(len(FEATURES))
 _RESTART_NOISE = 450
 _SCRAMBLE = 0xBF58476D1CE4E5B9 - 2**64
 
 
+@inline
+def listed(move: int, origin: int, score: int) -> int:
+    """A card and its flags, with the walk's position and the score."""
+    return score << _SCORE_SHIFT | origin << _ORIGIN_SHIFT | move
+
+
+@inline
+def card_in(move: int) -> int:
+    return move & _CARD_BITS
+
+
+@inline
+def kind_of(move: int) -> int:
+    """0 for a move to a column, or `GOES_HOME`, `LINKED` or `DISCARD`."""
+    return move & DISCARD
+
+
+@inline
+def origin_of(move: int) -> int:
+    return (move & (1 << _SCORE_SHIFT) - 1) >> _ORIGIN_SHIFT
+
+
 @routine
-def score_cards(work: Work) -> None:
+def score_cards(search: SearchState) -> None:
     """Score what depends on the deal alone."""
-    weights = work.weights
+    weights = search.weights
     for card in range(PACK_SIZE):
         score, home = 0, weights[_STOCK_HOME] + weights[_STOCK_RANK] * rank_of(card)
-        if work.radix[card]:
-            depth, under = 0, work.under[card]
+        if search.radix[card]:
+            depth, under = 0, search.under[card]
             while under:
-                depth, under = depth + 1, work.under[lowest(under)]
+                depth, under = depth + 1, search.under[lowest(under)]
             score = weights[_COLUMN] + weights[_DEPTH] * depth + weights[_EMPTIES] * (depth == 0)
             home = weights[_COLUMN_HOME]
-        work.scores[card], work.scores[card | GOES_HOME] = score, score + home
+        search.scores[card], search.scores[card | GOES_HOME] = score, score + home
 
 
 @inline
-def reorder(work: Work) -> None:
+def reorder(search: SearchState) -> None:
     """Draw a new random part of the scores."""
-    if work.restarts:
-        work.noise, work.seed = _RESTART_NOISE, mix(work.nodes)
+    if search.restarts:
+        search.noise, search.seed = _RESTART_NOISE, mix(search.nodes)
 
 
 @inline
-def scored(work: Work, game: Game, node: Node, move: int, awaited: int, walked: bool) -> int:
-    """A card and its flags, with the score of that move above them."""
-    weights, card = work.weights, move & 63
-    bit, slot = 1 << card, work.slot[card] & node.slots
-    score = work.scores[move & ~LINKED] if bit & (node.bases | node.talon) else 0
+def score_of(
+    search: SearchState, game: Game, node: Node, move: int, hints: tuple[int, int, bool]
+) -> int:
+    """`hints` are the cards awaited, those that fill a space, and whether the walk has left."""
+    awaited, filling, walked = hints
+    weights, card, build = search.weights, card_in(move), search.build
+    bit, slot = 1 << card, search.slot[card] & node.slots
+    score = search.scores[move & ~LINKED] if bit & (node.bases | node.talon) else 0
     score += weights[_TAKES_BACK] * walked
     if bit & node.bases & ~game.covering and node.bases & KINGS:
         score += weights[_KING_WAITS]
@@ -75,22 +104,24 @@ def scored(work: Work, game: Game, node: Node, move: int, awaited: int, walked: 
         score += weights[_LEAD] * (rank_of(card) - rank_of(lowest(~node.home)))
         score += weights[_FREES] * (above(bit & node.talon) & node.bases != 0)
     else:
-        rivals = ~(node.home | node.up | node.talon) | node.bases
-        score += weights[_CONTESTED] * (twins(bit) & rivals & ~(full_pairs(node.up) >> 4) != 0)
+        rivals = (classes(bit, build) ^ bit) & (~(node.home | node.up | node.talon) | node.bases)
+        served = fitting_on(full_classes(node.up, build), build)
+        score += weights[_CONTESTED] * (rivals & ~served != 0)
         score += weights[_MAKES_ROOM] * (bit & node.talon & awaited != 0)
+        score += weights[_FILLS_SPACE] * (bit & filling != 0)
     if slot & game.ordered:
-        score += _turning_score(work, node, slot)
+        score += _turning_score(search, node, slot)
     # The noise depends on the node and not on the search so far, which a pause would change.
-    word = wrapping_mul(node.up ^ node.slots << 28 ^ work.seed, _SCRAMBLE)
+    word = wrapping_mul(node.up ^ node.slots << 28 ^ search.seed, _SCRAMBLE)
     word = wrapping_mul(word ^ shift_right(word, 29) ^ move << 20, _SCRAMBLE)
-    score += (weights[_NOISE] + work.noise) * shift_right(word, 56) >> 8
-    return int(score << 24 | move)
+    return int(score + ((weights[_NOISE] + search.noise) * shift_right(word, 56) >> 8))
 
 
 @inline
-def _turning_score(work: Work, node: Node, slot: int) -> int:
-    weights, index = work.weights, popcount(node.slots & slot - 1)
-    score = weights[_POSITION] * index + weights[_ENDS_TURN] * ((work.stops << 1 | 1) >> index & 1)
+def _turning_score(search: SearchState, node: Node, slot: int) -> int:
+    weights, index = search.weights, popcount(node.slots & slot - 1)
+    ends_turn = (search.stops << 1 | 1) >> index & 1
+    score = weights[_POSITION] * index + weights[_ENDS_TURN] * ends_turn
     if node.recycles != NO_LIMIT:
         skipped = index - popcount(node.slots & (node.reach & -node.reach) - 1)
         score += weights[_SKIPS] * (

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bits import Words
 from solver.engine.cards import Cards
 from solver.engine.moves import Moves
-from solver.engine.state import STATE_SIZE, State, blank_state
-from solver.game.rules import Rules
+from solver.engine.state import State, dealt_states
+from solver.game.rules import STOCK_SIZE, Rules
+from solver.jit import Words
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.prove.batch import Batch, Workspace, deal_rows, prove_rows
-from solver.search.prove.line import LONGEST_LINE
+from solver.search.prove.plain import search_plainly
+from solver.search.prove.rounds import MAX_LINE, Batch, prove_rows
+from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
 from solver.search.prove.table import words_to_grow
-from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, Tuning
-from solver.search.prove.work import LOST, OPEN, WON, Work
+from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, SCOPE, Tuning
 from solver.search.result import Limit
 
 __all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
@@ -57,17 +57,21 @@ class Prover:
         self, rules: Rules, limits: Limits = DEFAULT_LIMITS, tuning: Tuning = DEFAULT_TUNING
     ) -> None:
         self.rules, self.limits = rules, limits
-        work = Work.zeros()
-        work.prunings, work.restarts = tuning.prunings, tuning.restarts
-        work.first_round = tuning.first_round
-        work.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
-        words = min(_STARTING_WORDS, limits.memory // _WORD_BYTES)
-        self.workspace = Workspace(work, np.empty(words, np.int64))
-        self._moves: Moves = np.empty(32 * LONGEST_LINE, np.int16)
+        search = self.search = SearchState.zeros()
+        search.prunings, search.restarts = tuning.prunings(rules), tuning.restarts
+        search.first_round = tuning.first_round
+        search.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
+        self._is_in_scope = rules in SCOPE
+        self._table = np.empty(min(_STARTING_WORDS, limits.memory // _WORD_BYTES), np.int64)
+        self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
-    def prove(self, state: State, progress: Progress | None = None) -> Proof:
-        """Settle an engine state, under the rules that it carries."""
-        proofs, limit = self._run(state[None].copy(), True, progress)
+    def prove(self, state: State, progress: Progress | None = None, *, goal: int = 0) -> Proof:
+        """Settle an engine state, under the rules that it carries.
+
+        It also counts as a win to turn up a card of the bitboard `goal`, or to play one from the
+        talon. The line may then go on for a few moves after that, and need not win.
+        """
+        proofs, limit = self._run(self._batch(state[None].copy(), True, goal), progress)
         assert proofs.lines is not None
         return Proof(int(proofs.verdicts[0]), int(proofs.nodes[0]), limit, proofs.lines[0])
 
@@ -75,65 +79,110 @@ class Prover:
         self, deals: Cards, lines: bool = False, progress: Progress | None = None
     ) -> Proofs:
         """Settle fresh deals, given as rows of 52 cards. The limits hold for each one."""
-        states = np.zeros((len(deals), STATE_SIZE), np.int8)
-        deal_rows(states, blank_state(self.rules), np.require(deals, np.int8, ["C", "W"]))
-        return self._run(states, lines, progress)[0]
+        return self._run(self._batch(dealt_states(deals, self.rules), lines), progress)[0]
 
     def prove_states(
-        self, states: State, lines: bool = False, progress: Progress | None = None
+        self,
+        states: State,
+        lines: bool = False,
+        progress: Progress | None = None,
+        *,
+        goal: Words | int = 0,
     ) -> Proofs:
-        """Settle rows of engine states."""
-        return self._run(states.copy(), lines, progress)[0]
+        """Settle rows of engine states, with one `goal` or one each."""
+        return self._run(self._batch(states.copy(), lines, goal), progress)[0]
 
-    def _run(
-        self, states: State, want_lines: bool, progress: Progress | None
-    ) -> tuple[Proofs, Limit | None]:
+    def prove_relaxed(
+        self,
+        states: State,
+        free: Words | int,
+        ordered: Words | int = STOCK_SIZE,
+        progress: Progress | None = None,
+        *,
+        goal: Words | int = 0,
+    ) -> Proofs:
+        """Settle a relaxation of each state: see `Game` in `search_state.py`.
+
+        The cards of `free` are free, and only the first `ordered` slots stay in order. A loss
+        holds however the free cards are exchanged among their places; a win says nothing.
+        """
+        return self._run(self._batch(states.copy(), False, goal, free, ordered), progress)[0]
+
+    def _batch(
+        self,
+        states: State,
+        lines: bool,
+        goal: Words | int = 0,
+        free: Words | int = 0,
+        ordered: Words | int = STOCK_SIZE,
+    ) -> Batch:
+        goals, frees, kept, nodes, times, lengths = np.zeros((6, len(states)), np.int64)
+        goals[:], frees[:], kept[:] = goal, free, ordered
+        verdicts, moves = np.full(len(states), OPEN, np.int8), self._moves if lines else _NO_LINE
+        return Batch(states, goals, frees, kept, verdicts, nodes, times, moves, lengths)
+
+    def _run(self, batch: Batch, progress: Progress | None) -> tuple[Proofs, Limit | None]:
         """The proofs, and the limit that stopped the last of them."""
-        count = len(states)
-        nodes, times, lengths = np.zeros((3, count), np.int64)
-        moves = self._moves if want_lines else _NO_LINE
-        batch = Batch(states, np.full(count, OPEN, np.int8), nodes, times, moves, lengths)
+        run = self._run_fast if self._is_in_scope else self._run_plain
+        lines, limit = run(batch, progress)
+        proofs = Proofs(
+            batch.verdicts, batch.nodes, batch.nanoseconds, lines if len(batch.moves) else None
+        )
+        return proofs, limit if len(batch.states) and batch.verdicts[-1] == OPEN else None
+
+    def _run_fast(
+        self, batch: Batch, progress: Progress | None
+    ) -> tuple[list[Moves], Limit | None]:
+        count, max_nodes = len(batch.states), self.limits.max_nodes or 2**62
+        table, row, resume = self._table, 0, False
         lines: list[Moves] = []
-        workspace, row, resume = self.workspace, 0, False
         limit: Limit | None = None
         while row < count:
-            row = prove_rows(workspace, batch, row, resume, self.limits.max_nodes or 2**62)
-            resume, limit = bool(row < count and nodes[row]), "nodes"
+            row = prove_rows(self.search, table, batch, row, resume, max_nodes)
+            resume, limit = bool(row < count and batch.nodes[row]), "nodes"
             if resume:
-                workspace = self._with_room(workspace)
-                limit = self._limit_reached(workspace, times[row])
+                table = self._with_room(table)
+                limit = self._limit_reached(table, batch.nanoseconds[row])
             if resume and limit:
                 row, resume = row + 1, False
             if not resume:
-                workspace = self.workspace
-            if want_lines:
+                table = self._table
+            if len(batch.moves):
                 lines += self._cut_lines(batch, len(lines), row)
             if progress and row < count:
-                progress(int(nodes[row]))
-        if count and batch.verdicts[-1] != OPEN:
-            limit = None
-        return Proofs(batch.verdicts, nodes, times, lines if want_lines else None), limit
+                progress(int(batch.nodes[row]))
+        return lines, limit
 
-    def _with_room(self, workspace: Workspace) -> Workspace:
-        """The workspace with a longer table, if it needs one and the memory allows it."""
-        work, table = workspace
-        needed = int(words_to_grow(work))
-        if not work.crowded:
-            return workspace
+    def _run_plain(
+        self, batch: Batch, progress: Progress | None
+    ) -> tuple[list[Moves], Limit | None]:
+        """The plain search knows no relaxation, so it leaves those open."""
+        lines: list[Moves] = []
+        limit: Limit | None = None
+        for row in np.flatnonzero((batch.free == 0) & (batch.ordered == STOCK_SIZE)):
+            found = search_plainly(batch.states[row], self.limits, progress, int(batch.goals[row]))
+            batch.verdicts[row], batch.nodes[row], limit = found.verdict, found.nodes, found.limit
+            batch.nanoseconds[row] = round(found.seconds * 1e9)
+            lines.append(found.line)
+        return lines, limit
+
+    def _with_room(self, table: Words) -> Words:
+        """A longer array for the table, if it needs one and the memory allows it."""
+        needed = int(words_to_grow(self.search))
         # The old array lives until it is copied, when only that much of the new one is touched.
-        if needed * _WORD_BYTES > self.limits.memory:
-            return workspace
+        if not self.search.crowded or needed * _WORD_BYTES > self.limits.memory:
+            return table
         try:
             longer = np.empty(needed, np.int64)
         except MemoryError:
-            return workspace
-        used = 2 << int(work.table_bits)
+            return table
+        used = 2 << int(self.search.table_bits)
         longer[:used] = table[:used]
-        return Workspace(work, longer)
+        return longer
 
-    def _limit_reached(self, workspace: Workspace, nanoseconds: int) -> Limit | None:
-        work, table = workspace
-        if work.overflowed or (work.crowded and words_to_grow(work) > len(table)):
+    def _limit_reached(self, table: Words, nanoseconds: int) -> Limit | None:
+        search = self.search
+        if search.overflowed or (search.crowded and words_to_grow(search) > len(table)):
             return "memory"
         if self.limits.timeout is not None and nanoseconds >= self.limits.timeout * 1e9:
             return "timeout"

@@ -4,80 +4,109 @@ It fills the start of an array, and grows there. An entry is two words, the node
 
     bits 0-23   slots: the node is lost whenever its reach lies within them
     bit  24     whether it has been found lost at all
-    bits 25-49  the same for a win, with a reach of at least these slots (easier games only)
+    bits 25-49  the same for a win, with a reach of at least these slots (relaxations only)
     bits 50-63  the game's tag, never 0; so 0 is an empty entry
 """
 
-from solver.engine.bits import Words, shift_right, wide, wrapping_mul
-from solver.engine.jit import inline, routine
-from solver.search.prove.work import Work
+from solver.engine.stock import ALL_SLOTS
+from solver.jit import Words, inline, routine
+from solver.jit.intrinsics import shift_right, wide, wrapping_mul
+from solver.search.prove.node import ONE_RECYCLE, fresh_reach, key_of
+from solver.search.prove.search_state import LOST, NO_LIMIT, OPEN, WON, Game, Node, SearchState
+from solver.search.prove.tuning import SHARED_REACH
 
 FOUND = 1 << 24
 WIN_SHIFT, TAG_SHIFT = 25, 50
+_FACTS = FOUND | ALL_SLOTS
 _FIRST_BITS = 10
 _MULTIPLIER = 0x9E3779B97F4A7C15 - 2**64
 
 
 @inline
-def clear(work: Work, table: Words) -> None:
-    work.entries, work.table_bits = 0, _FIRST_BITS
+def clear(search: SearchState, table: Words) -> None:
+    search.entries, search.table_bits = 0, _FIRST_BITS
     for i in range(2 << _FIRST_BITS):
         table[i] = 0
 
 
 @inline
-def find(work: Work, table: Words, key: int, tag: int) -> int:
+def probe(search: SearchState, table: Words, game: Game, node: Node) -> int:
+    """What is known of a node: `WON`, `LOST` or `OPEN`."""
+    facts, reach = table[_find(search, table, key_of(node), game.tag) + 1], FOUND | node.reach
+    if not reach & ~facts and (search.prunings & SHARED_REACH or reach == facts & _FACTS):
+        return LOST
+    won = facts >> WIN_SHIFT & _FACTS
+    return WON if won and not won & ~reach else OPEN
+
+
+@inline
+def store_loss(search: SearchState, table: Words, game: Game, node: Node) -> None:
+    """What is lost stays lost with less within reach, and so with a recycle fewer."""
+    key, shared = key_of(node), search.prunings & SHARED_REACH
+    _store(search, table, key, game.tag, FOUND | node.reach, -1 if shared else ~_FACTS)
+    if shared and 0 < node.recycles < NO_LIMIT:
+        reach = node.reach | fresh_reach(search, node.slots & game.ordered)
+        _store(search, table, key - ONE_RECYCLE, game.tag, FOUND | reach, -1)
+
+
+@inline
+def store_win(search: SearchState, table: Words, game: Game, node: Node) -> None:
+    _store(search, table, key_of(node), game.tag, (FOUND | node.reach) << WIN_SHIFT, _FACTS)
+
+
+@inline
+def _find(search: SearchState, table: Words, key: int, tag: int) -> int:
     """The index of a key's entry, or of the empty one where it belongs."""
-    at = 2 * shift_right(wrapping_mul(key ^ tag << 44, _MULTIPLIER), 64 - work.table_bits)
+    at = 2 * shift_right(wrapping_mul(key ^ tag << 44, _MULTIPLIER), 64 - search.table_bits)
     while table[at + 1] and (table[at] != key or table[at + 1] >> TAG_SHIFT != tag):
-        at = at + 2 & (2 << work.table_bits) - 1
+        at = at + 2 & (2 << search.table_bits) - 1
     return at
 
 
 @inline
-def note(work: Work, table: Words, key: int, tag: int, facts: int, keep: int) -> None:
+def _store(search: SearchState, table: Words, key: int, tag: int, facts: int, keep: int) -> None:
     """Add facts to a key's entry, and keep those of its old ones that lie under `keep`."""
-    at = find(work, table, key, tag)
-    work.entries += table[at + 1] == 0
+    at = _find(search, table, key, tag)
+    search.entries += table[at + 1] == 0
     table[at] = key
     table[at + 1] = table[at + 1] & keep | tag << TAG_SHIFT | facts
 
 
 @inline
-def _is_crowded(work: Work) -> bool:
+def _is_crowded(search: SearchState) -> bool:
     """Whether the table must grow before another node is opened.
 
     The other half has room for the two entries that each node on the path may still make.
     """
-    return 2 * work.entries > 1 << work.table_bits
+    return 2 * search.entries > 1 << search.table_bits
 
 
 @inline
-def words_to_grow(work: Work) -> int:
+def words_to_grow(search: SearchState) -> int:
     """How long the array must be for `grow`."""
-    return (4 << work.table_bits) + 2 * work.entries
+    return (4 << search.table_bits) + 2 * search.entries
 
 
 @inline
-def has_room(work: Work, table: Words) -> bool:
+def has_room(search: SearchState, table: Words) -> bool:
     """Whether another node may be opened, after growing if need be."""
-    if _is_crowded(work) and words_to_grow(work) <= len(table):
-        grow(work, table)
-    work.crowded = _is_crowded(work)
-    return not work.crowded
+    if _is_crowded(search) and words_to_grow(search) <= len(table):
+        grow(search, table)
+    search.crowded = _is_crowded(search)
+    return not search.crowded
 
 
 @routine
-def grow(work: Work, table: Words) -> None:
+def grow(search: SearchState, table: Words) -> None:
     """Double the table, parking its entries past its new end meanwhile."""
-    start = end = 4 << work.table_bits
-    for at in range(0, 2 << work.table_bits, 2):
+    start = end = 4 << search.table_bits
+    for at in range(0, 2 << search.table_bits, 2):
         if table[at + 1]:
             table[end], table[end + 1] = table[at], table[at + 1]
             end += 2
     for i in range(start):
         table[i] = 0
-    work.table_bits += 1
+    search.table_bits += 1
     for old in range(start, end, 2):
-        at = find(work, table, wide(table[old]), wide(table[old + 1]) >> TAG_SHIFT)
+        at = _find(search, table, wide(table[old]), wide(table[old + 1]) >> TAG_SHIFT)
         table[at], table[at + 1] = table[old], table[old + 1]

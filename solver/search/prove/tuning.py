@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 
 from solver.game.errors import InvalidOptionError
+from solver.game.rules import HOUSE_RULES, Rules
 
 # A move's score is the sum of weight × feature, and the highest is tried first.
 FEATURES = {
@@ -23,9 +24,10 @@ FEATURES = {
     "takes_back": "needs a card back from a foundation first",
     "contested": "takes the one parent that the card's twin, still in its column, could use",
     "king_waits": "empties a column while a king covers face-down cards",
+    "fills_space": "puts a card other than a king in an empty column",
     "noise": "a random number from 0 to 1",
 }
-MOST_WEIGHT = 10_000
+MAX_WEIGHT = 10_000
 
 ORDERS: dict[str, dict[str, int]] = {
     "default": {
@@ -42,6 +44,7 @@ ORDERS: dict[str, dict[str, int]] = {
         "takes_back": -220,
         "contested": -80,
         "king_waits": 70,
+        "fills_space": -250,
     },
     "random": {"noise": 100},
     "tip1": {"column": 300, "noise": 100},
@@ -50,21 +53,25 @@ ORDERS: dict[str, dict[str, int]] = {
     "tip5": {"ends_turn": -300, "noise": 100},
 }
 
-# Each is argued in docs/search.md.
-PRUNINGS = (
-    "normal_form",
-    "wanted_take_backs",
-    "loose_cards",
-    "lazy_stock",
-    "linked_plays",
-    "safe_cards",
-    "safe_stock",
-    "early_win",
-    "shared_reach",
-    "dead_ends",
-    "stock_order",
-    "patterns",
-)
+# The rules that the search's nodes can express. Under any other the plain search is used.
+SCOPE = HOUSE_RULES
+
+# Each pruning, and the rules for which docs/search.md argues it. Under any other it is off.
+PRUNINGS = {
+    "normal_form": HOUSE_RULES,
+    "wanted_take_backs": HOUSE_RULES,
+    "loose_cards": HOUSE_RULES,
+    "lazy_stock": HOUSE_RULES,
+    "linked_plays": HOUSE_RULES,
+    "safe_cards": HOUSE_RULES,
+    "safe_stock": HOUSE_RULES,
+    "early_win": HOUSE_RULES,
+    "shared_reach": HOUSE_RULES,
+    "dead_ends": HOUSE_RULES,
+    "stock_order": HOUSE_RULES,
+    "patterns": HOUSE_RULES,
+    "idle_moves": HOUSE_RULES.but(spaces=["none"]),
+}
 (
     NORMAL_FORM,
     WANTED_TAKE_BACKS,
@@ -78,6 +85,7 @@ PRUNINGS = (
     DEAD_ENDS,
     STOCK_ORDER,
     PATTERNS,
+    IDLE_MOVES,
 ) = (1 << bit for bit in range(len(PRUNINGS)))
 
 
@@ -99,20 +107,20 @@ class Tuning:
                 raise InvalidOptionError(
                     f"{name!r} is not a move feature: choose from {', '.join(FEATURES)}"
                 )
-            if not isinstance(weight, Integral) or abs(int(weight)) > MOST_WEIGHT:
+            if not isinstance(weight, Integral) or abs(int(weight)) > MAX_WEIGHT:
                 raise InvalidOptionError(
                     f"the weight of {name} must be a whole number "
-                    f"from -{MOST_WEIGHT} to {MOST_WEIGHT}, not {weight!r}"
+                    f"from -{MAX_WEIGHT} to {MAX_WEIGHT}, not {weight!r}"
                 )
         for name in self.off - set(PRUNINGS):
             raise InvalidOptionError(
                 f"{name!r} is not a pruning: choose from {', '.join(PRUNINGS)}"
             )
 
-    @property
-    def prunings(self) -> int:
-        """The prunings in use, as a mask."""
-        return sum(1 << bit for bit, name in enumerate(PRUNINGS) if name not in self.off)
+    def prunings(self, rules: Rules) -> int:
+        """The prunings in use under these rules, as a mask."""
+        holds = (name not in self.off and rules in scope for name, scope in PRUNINGS.items())
+        return sum(on << bit for bit, on in enumerate(holds))
 
 
 DEFAULT_TUNING = Tuning()

@@ -1,17 +1,21 @@
-"""The prover's naive twin, and late positions near the edge between won and lost to try it on."""
+"""Late positions near the edge between won and lost, and the oracle that judges them."""
+
+from itertools import product
 
 import numpy as np
 
 from solver.engine import moves
 from solver.engine import state as layout
 from solver.engine.cards import card_of
-from solver.engine.chance import below, mix
-from solver.engine.jit import inline, kernel
+from solver.engine.rng import below
 from solver.engine.state import COLUMN_SIZE, HIDDEN, HOME, LENGTH, TALON, TALON_SIZE
 from solver.game.position import lay_out
 from solver.game.replay import play_line
-from solver.game.rules import Rules
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.game.rules import OPTIONS, Rules
+from solver.jit import inline, kernel
+from solver.search.limits import Limits
+from solver.search.prove.plain import search_plainly
+from solver.search.prove.prover import WON, Prover
 
 RULES = [
     Rules(draw=1),
@@ -27,8 +31,12 @@ RULES = [
     Rules(draw=1, passes=2, take_back=False),
     Rules(draw=2, passes=2, take_back=False),
 ]
-KEY_SIZE = 56
-GROUND, FACE_DOWN, IN_TALON = 60, 64, 61
+HOUSE = [
+    {"spaces": spaces, "build": build}
+    for spaces, build in product(*(OPTIONS[name].kind.choices for name in ("spaces", "build")))
+][1:]
+STOCKS = [{}, {"draw": 1}, {"take_back": False}, {"passes": 2}, {"draw": 1, "passes": 1}]
+HOUSE_RULES = [Rules(**house, **stock) for house in HOUSE for stock in STOCKS]
 
 
 def count_replayed(states, proofs, rules):
@@ -43,59 +51,7 @@ def count_replayed(states, proofs, rules):
 
 def exhaust(states, most=20_000):
     """The verdicts from trying every legal move everywhere; `OPEN` past `most` positions."""
-    seen = np.zeros((most + moves.MAX_MOVES, layout.STATE_SIZE), np.int8)
-    keys = np.zeros((len(seen), KEY_SIZE), np.int8)
-    index, legal = np.zeros(4 * most, np.int32), np.zeros(moves.MAX_MOVES, np.int16)
-    return np.array([_exhaust(state, seen, keys, index, legal) for state in states])
-
-
-@kernel
-def _exhaust(root, seen, keys, index, legal):
-    for i in range(len(index)):
-        index[i] = -1
-    layout.copy_state(seen[0], root)
-    _is_new(root, 0, keys, index)
-    done, count = 0, 1
-    while done < count:
-        if count > len(seen) - moves.MAX_MOVES - 1:
-            return OPEN
-        if layout.is_won(seen[done]):
-            return WON
-        for i in range(moves.generate(seen[done], legal)):
-            layout.copy_state(seen[count], seen[done])
-            moves.play(seen[count], np.int64(legal[i]))
-            count += _is_new(seen[count], count, keys, index)
-        done += 1
-    return LOST
-
-
-@inline
-def _is_new(state, number, keys, index):
-    """A position's key says what each card lies on, so only the columns' order is left out."""
-    key = keys[number]
-    for card in range(52):
-        key[card] = -1
-    for column in range(7):
-        under = GROUND
-        for depth in range(state[LENGTH + column]):
-            card = layout.card_at(state, column, depth)
-            key[card], under = under + FACE_DOWN * (depth < state[HIDDEN + column]), card
-    for slot in range(state[TALON_SIZE]):
-        key[state[TALON + slot]] = IN_TALON
-    key[52], key[53] = state[layout.WASTE_SIZE], state[layout.RECYCLES]
-    digest = 0
-    for byte in key:
-        digest = digest * 131 + byte
-    at = mix(digest) % len(index)
-    while index[at] >= 0:
-        differences = 0
-        for i in range(KEY_SIZE):
-            differences += keys[index[at], i] != key[i]
-        if not differences:
-            return False
-        at = (at + 1) % len(index)
-    index[at] = number
-    return True
+    return np.array([search_plainly(state, Limits(max_nodes=most)).verdict for state in states])
 
 
 def edge_positions(rules: Rules, seed: int, chains: int, steps: int, cards=(12, 22)):

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from solver.engine.shuffle import own_deals
-from solver.engine.state import STATE_SIZE, blank_state, encode
+from solver.engine.state import dealt_states, encode
 from solver.formats.reading import parse
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove import batch, prover
+from solver.search.prove import prover, rounds
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import ORDERS, PRUNINGS, Tuning
-from tests.search.breaks import BREAKS, WITNESSES, broken, tuning_for
-from tests.search.naive import RULES, count_replayed, edge_positions, exhaust
+from tests.search.prove.breaks import BREAKS, WITNESSES, broken, tuning_for
+from tests.search.prove.positions import RULES, count_replayed, edge_positions, exhaust
 
 LIMITS = Limits(max_nodes=2000)
 
@@ -34,8 +34,7 @@ def judged(rules):
 
 @cache
 def fresh_deals(rules):
-    states = np.zeros((150, STATE_SIZE), np.int8)
-    batch.deal_rows(states, blank_state(rules), own_deals(np.arange(len(states))))
+    states = dealt_states(own_deals(np.arange(150)), rules)
     return states, Prover(rules, LIMITS).prove_states(states, lines=True)
 
 
@@ -72,7 +71,7 @@ def test_each_switch_changes_the_search_of_fresh_deals_but_no_verdict(off):
     # While safe cards go home by themselves, an early win saves no node.
     others = frozenset(["safe_cards", "safe_stock"] if off == "early_win" else [])
     changed = False
-    for rules in (Rules(draw=1), Rules(draw=3)):
+    for rules in (Rules(draw=1), Rules(spaces="none" if off == "idle_moves" else "king")):
         states, usual = fresh_deals(rules)
         with_it = Prover(rules, LIMITS, Tuning(off=others)).prove_states(states)
         without = Prover(rules, LIMITS, Tuning(off=others | {off})).prove_states(states)
@@ -90,7 +89,7 @@ def test_no_order_changes_a_verdict(order, restarts):
 
 
 def test_every_pruning_is_broken_on_purpose():
-    assert {edit.pruning for edit in BREAKS.values()} == set(PRUNINGS)
+    assert {edit.pruning for edit in BREAKS.values()} == set(PRUNINGS) - {"idle_moves"}
 
 
 @pytest.mark.parametrize("name", BREAKS)
@@ -104,7 +103,7 @@ def test_a_broken_pruning_gives_a_wrong_verdict(name, monkeypatch):
 
     # As plain Python, so that the break needs no compiling.
     monkeypatch.setattr(
-        prover, "prove_rows", getattr(batch.prove_rows, "py_func", batch.prove_rows)
+        prover, "prove_rows", getattr(rounds.prove_rows, "py_func", rounds.prove_rows)
     )
     assert sound.prove_states(state).verdicts == proofs.verdicts
     with broken(name):

@@ -11,7 +11,7 @@ from solver.formats.families import deal
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import LEAST_MEMORY, Limits
-from solver.search.prove import batch, expand, prover
+from solver.search.prove import movegen, prover, rounds
 from solver.search.prove.blockers import blocking_cards
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import Tuning
@@ -58,9 +58,9 @@ def test_limits_never_change_a_verdict(limits):
 
 def test_stacks_that_overflow_leave_the_deal_open(monkeypatch):
     monkeypatch.setattr(
-        prover, "prove_rows", getattr(batch.prove_rows, "py_func", batch.prove_rows)
+        prover, "prove_rows", getattr(rounds.prove_rows, "py_func", rounds.prove_rows)
     )
-    monkeypatch.setattr(expand, "STACK_SIZE", expand._MARGIN + 10)
+    monkeypatch.setattr(movegen, "STACK_SIZE", movegen._MARGIN + 10)
     proof = Prover(RULES).prove(encode(deal(42), RULES))
     assert (proof.verdict, proof.limit) == (OPEN, "memory")
 
@@ -92,7 +92,7 @@ def test_other_threads_run_during_a_search():
     )
     thread.start()
     while thread.is_alive():
-        seen.add(int(searcher.workspace.work.nodes))
+        seen.add(int(searcher.search.nodes))
     assert seen - set(pauses)
 
 

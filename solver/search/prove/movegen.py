@@ -1,0 +1,199 @@
+"""List the moves out of a node: walk through its class, and collect those that cannot be undone.
+
+A position of the walk is one word:
+
+    bits 0-51   its cards home
+    bits 52-62  how many places back the position lies that it was reached from
+"""
+
+from typing import NamedTuple
+
+from solver.engine.bitboard import (
+    ALL,
+    KINGS,
+    above,
+    below,
+    children,
+    classes,
+    next_home,
+    openings,
+    parents,
+    safe_cards,
+    surplus,
+    with_helpers,
+)
+from solver.engine.cards import PACK_SIZE
+from solver.jit import inline
+from solver.jit.intrinsics import lowest
+from solver.search.prove.node import fresh_reach, with_home
+from solver.search.prove.order import DISCARD, GOES_HOME, LINKED, listed, score_of
+from solver.search.prove.search_state import (
+    NO_LIMIT,
+    STACK_SIZE,
+    TAKE_BACKS,
+    Game,
+    Node,
+    SearchState,
+    cards_in,
+    images,
+)
+from solver.search.prove.tuning import (
+    IDLE_MOVES,
+    LAZY_STOCK,
+    LINKED_PLAYS,
+    LOOSE_CARDS,
+    SAFE_CARDS,
+    SAFE_STOCK,
+    WANTED_TAKE_BACKS,
+)
+
+_MAX_WALK = 1900  # What 11 bits can count, less the margin.
+_MARGIN = 128  # More than the moves, or the steps, from one position.
+
+
+class Choices(NamedTuple):
+    """The moves worth making from one position of a class."""
+
+    placed: int  # Cards to put on a parent or in an empty column.
+    homed: int  # Cards to send home, after any reserve cards that must go before them.
+    steps: int  # Cards to take back or to push home, which can be undone.
+    linked: int  # Reserve cards that, if they are placed, the very next move must use.
+    awaited: int  # Cards that another move is waiting for.
+    filling: int  # Cards other than kings whose only place is an empty column.
+
+
+@inline
+def expand(search: SearchState, game: Game, node: Node, ply: int) -> bool:
+    """Fill this ply's stretches of the stacks, best move first. False if they overflow."""
+    first_move = end = search.moves_end[ply - 1] if ply else 0
+    first = here = search.walk_end[ply - 1] if ply else 0
+    search.walk[first], last = node.home, first + 1
+    turnable = cards_in(search, _turnable_slots(search, game, node))
+    discards = 0 if search.link[ply] else turnable & game.free
+    while here < last:
+        if max(end, last) > STACK_SIZE - _MARGIN or last - first > _MAX_WALK:
+            return False
+        position = with_home(node, search.walk[here] & ALL)
+        placed, homed, steps, linked, awaited, filling = choices_at(
+            search, game, position, turnable & ~game.free, search.link[ply]
+        )
+        while placed | homed | discards:
+            if placed:
+                move = lowest(placed) | LINKED * (placed & -placed & linked != 0)
+                placed &= placed - 1
+            elif homed:
+                move = lowest(homed) | GOES_HOME
+                homed &= homed - 1
+            else:
+                move = lowest(discards) | DISCARD
+                discards &= discards - 1
+            score = score_of(search, game, position, move, (awaited, filling, here > first))
+            _insert(search, first_move, end, listed(move, here, score))
+            end += 1
+        while steps:
+            last += _visit(search, first, last, position.home ^ steps & -steps, here)
+            steps &= steps - 1
+        here += 1
+    search.next_move[ply], search.moves_end[ply], search.walk_end[ply] = first_move, end, last
+    return True
+
+
+@inline
+def _turnable_slots(search: SearchState, game: Game, node: Node) -> int:
+    """The slots of the ordered stock that are worth turning to, in this pass or the next."""
+    if node.recycles == NO_LIMIT:
+        return node.reach
+    if search.draw == 1 and search.prunings & SAFE_STOCK:
+        safe = next_home(node.home) & safe_cards(node.home, game.allows & TAKE_BACKS, search.build)
+        ahead = images(search, game, safe & node.talon) & node.reach
+        if ahead:  # Nothing is lost by playing the first of them on the way.
+            return node.reach & (ahead ^ ahead - 1)
+    return node.reach | (fresh_reach(search, node.slots & game.ordered) if node.recycles else 0)
+
+
+@inline
+def choices_at(search: SearchState, game: Game, node: Node, turnable: int, link: int) -> Choices:
+    # 1. What can move, and where to.
+    home, up, bases, build = node.home, node.up, node.bases, search.build
+    riders, open_, on_parent, _, fitting, bare = openings(
+        up, bases, game.free, build, search.fillers
+    )
+    reserve, lazy = node.talon & game.reserve, 0
+    if search.prunings & LAZY_STOCK and bases | node.talon & ~reserve:
+        lazy = reserve & ~search.goal
+    movers = placers = bases | turnable | reserve & ~lazy
+    if search.prunings & IDLE_MOVES and not search.fillers:
+        placers &= ~bases | game.covering
+    ready = _next_past(home, lazy, game.free & ~parents(riders, build))
+
+    # 2. Cards at home or in the reserve come out only as a parent: of a card that is to move, of
+    # one that covers a card that could go home, or of one that stands in a column for want of it.
+    spare = lazy | home if game.allows & TAKE_BACKS else lazy
+    relief = classes(up & ready & ~open_, build)
+    if search.fillers == ALL:
+        relief |= parents(surplus(up, riders, build), build)
+    needed = parents(placers & ~on_parent, build) | relief
+    wanted = with_helpers(needed, home, spare, on_parent, build)
+    placed, homed = (placers | lazy & wanted) & fitting, (up & bare | movers & ~up) & ready
+    awaited, filling, linked = wanted | parents(bases & ~on_parent, build), ~(on_parent | KINGS), 0
+    if placed & lazy and search.prunings & LINKED_PLAYS:
+        linked = lazy & ~with_helpers(wanted & home | relief, home, spare, on_parent, build)
+    if link:
+        return Choices(placed & children(link, build), 0, 0, linked, awaited, filling)
+    if not game.allows & TAKE_BACKS:
+        return Choices(placed, homed, 0, linked, awaited, filling)
+
+    # 3. A move that leaves a loose card alone is made from the position where that card is home.
+    pushed = homed & up & ~bases & next_home(home)
+    homed ^= pushed
+    loose = pushed & open_
+    if loose and search.prunings & LOOSE_CARDS:
+        placed &= children(loose, build)
+        homed &= classes(loose, build) & up
+
+    # 4. Take-backs.
+    back = home & ~below(home) & fitting
+    if search.prunings & WANTED_TAKE_BACKS:
+        back &= wanted
+    if search.prunings & SAFE_CARDS:
+        back &= ~safe_cards(home, TAKE_BACKS, build)
+    return Choices(placed, homed, back | pushed, linked, awaited, filling)
+
+
+@inline
+def _next_past(home: int, reserve: int, idle: int) -> int:
+    """Each suit's next card, once any reserve cards, and idle cards after those, have gone home."""
+    ready = next_home(home)
+    passed = ready & reserve
+    while passed:
+        ready ^= passed | above(passed) & ALL
+        passed = above(passed) & (reserve | idle)
+    return ready
+
+
+@inline
+def _insert(search: SearchState, first: int, end: int, word: int) -> None:
+    while end > first and search.moves[end - 1] < word:
+        search.moves[end] = search.moves[end - 1]
+        end -= 1
+    search.moves[end] = word
+
+
+@inline
+def _visit(search: SearchState, first: int, last: int, home: int, source: int) -> bool:
+    """Put a position at the end of the walk, unless it is there already."""
+    for at in range(first, last):
+        if search.walk[at] & ALL == home:
+            return False
+    search.walk[last] = home | last - source << PACK_SIZE
+    return True
+
+
+@inline
+def step_towards(search: SearchState, home: int, goal: int) -> int:
+    """The cards home one step further along the walk's way to its position `goal`."""
+    while True:
+        source = goal - (search.walk[goal] >> PACK_SIZE)
+        if search.walk[source] & ALL == home:
+            return int(search.walk[goal] & ALL)
+        goal = source
