@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from solver.formats.entry import Stated
+from solver.formats.families import FAMILIES
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.text import Line, Lines
 from solver.game.cards import PACK
@@ -15,6 +16,7 @@ from solver.game.rules import OPTIONS
 _SEPARATORS = ",;\t|"
 # The columns that may hold a deal's number, the likeliest first.
 _NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game")
+_NAMED_COLUMNS = (*OPTIONS, "id", "family", "source", "number")
 _DIGITS = re.compile(r"[0-9]{100}")
 _DECIMALS = re.compile(r"(?<=[0-9])[.,]0{1,2}$")  # A data frame writes 42 as 42.0.
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,.'\s][0-9]{3})+")
@@ -59,7 +61,7 @@ class Sheet(NamedTuple):
             raise InvalidDealError(f"this row has no deal in its cell {start + 1}")
         others = dict(zip(self.names[:start], cells, strict=False))
         others |= zip(self.names[stop:], cells[stop:], strict=False)
-        return (_whole_number(text, others.get("family")) if self.notice else text), others
+        return (_whole_number(text, others) if self.notice else text), others
 
 
 def find_sheet(header: Line | None, row: Line) -> Sheet | None:
@@ -93,7 +95,7 @@ def find_sheet(header: Line | None, row: Line) -> Sheet | None:
         notice = f"Read the column {column!r} as the deals."
     else:
         return None
-    if deal.start and "name" not in names and names[0] not in (*OPTIONS, "id", "family", "number"):
+    if deal.start and "name" not in names and names[0] not in _NAMED_COLUMNS:
         names[0] = "name"
     return Sheet(separator, header.raw, names, deal, notice)
 
@@ -125,12 +127,14 @@ def _in_order(cells: list[str], names: list[str]) -> list[str]:
     return [cells[at] for at in sorted(range(len(cells)), key=lambda at: int(parts[at][1]))]
 
 
-def _whole_number(text: str, family: str | None) -> str:
+def _whole_number(text: str, cells: Mapping[str, str]) -> str:
     """A deal number without a spreadsheet's formatting, and with its family."""
     if _EXPONENT.fullmatch(text):
         raise InvalidDealError(f"{text[:30]!r} may have lost digits: save the column as text")
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[^0-9]", "", text)
+    # The rows of a study have their family under `source`.
+    family = cells.get("family") or (cells["source"] if cells.get("source") in FAMILIES else "")
     return f"{family}:{text}" if family and text.isdigit() else text
 
 

@@ -67,6 +67,11 @@ def test_columns_may_state_the_family_and_the_rules():
     assert entry.stated == {"draw": 1, "passes": None, "take_back": False}
 
 
+def test_a_studys_rows_name_their_family_as_the_source():
+    entries = read_entries("source,deal,verdict\nkpat,1,winnable\nown,1,winnable")
+    assert [entry.id for entry in entries] == ["kpat:1", "1"]
+
+
 def test_numbers_as_a_spreadsheet_shows_them():
     entries = read_entries('id;deal\n1;"1,234"\n2;1.234.000\n3;12 345\nTotal;1247579')
     assert [entry.name for entry in entries] == ["1234", "1234000", "12345"]
