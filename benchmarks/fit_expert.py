@@ -26,6 +26,7 @@ from solver.engine.state import (
     deal_into,
 )
 from solver.game.rules import STOCK_SIZE, Rules
+from solver.jit.vectors import WIDTH
 from solver.play.expert.network import (
     BIAS,
     HIDDEN_LAYER,
@@ -38,7 +39,6 @@ from solver.play.expert.network import (
 )
 from solver.play.expert.node import MAX_FEATURES, new_workspace
 from solver.play.expert.plans import QUICK_BREADTH, QUICK_NODES, new_log, play_games
-from solver.play.expert.vectors import WIDTH
 
 FIRST_DEAL = 10**12  # Far from any deal that is used to measure the player.
 ROUND, BATCH, MEMORY = 2000, 1024, 1_000_000  # Games, plans and plans.

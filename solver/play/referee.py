@@ -22,7 +22,7 @@ from solver.game.position import Observation, Position, lay_out
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.table import Table
 from solver.play.errors import StrategyError
-from solver.play.games import Games, blank_games, game_rng
+from solver.play.rule_based.referee import Games, blank_games, game_rng
 from solver.play.strategies import Chooser, OnSlow, Terms
 
 # A strategy that uses no chance is going round in a circle when it meets a position this often.

@@ -20,8 +20,7 @@ from solver.play.loading import check_signature, load_function
 
 if TYPE_CHECKING:
     from solver.engine.cards import Cards
-    from solver.play.games import Games
-    from solver.play.rule_based.referee import CompiledPlayer
+    from solver.play.rule_based.referee import CompiledPlayer, Games
 
 Chooser = Callable[[Observation, random.Random], Move | str | None]
 OnSlow = Callable[[StrategyError], None]

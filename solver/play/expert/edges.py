@@ -19,12 +19,8 @@ from solver.engine.state import UNLIMITED
 from solver.jit import inline
 from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
-    CUT_SHORT,
     LOOKING,
     MAX_EDGES,
-    RULE_BUILD,
-    RULE_DRAW,
-    RULE_TAKE_BACK,
     PlanNode,
     PlanWorkspace,
     cards_at,
@@ -72,7 +68,7 @@ def can_look(node: PlanNode) -> bool:
 @inline
 def list_edges(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a normal node's edges into `work.edges`, and return how many."""
-    draw = wide(work.status[RULE_DRAW])
+    draw = work.status.draw
     ready = next_home(node.home) & openings_of(work, node.shown, node.bases, 0).open
     forced = lids(node) & ready & safe_at(work, node.home)
     if forced:
@@ -93,7 +89,7 @@ def list_edges(work: PlanWorkspace, node: PlanNode) -> int:
         work.edges[count] = make_edge(node.home, STOCK_HOME, LOOK)
         count += 1
     if max(count, size) == MAX_EDGES:
-        work.status[CUT_SHORT] = 1
+        work.status.cut_short = 1
     return count
 
 
@@ -104,8 +100,8 @@ def _add_edges_at(
     """Add the edges made with these cards home. Also returns the cards worth a reversible move."""
     shown = (node.home | node.shown) & ~home
     now, homeward = openings_of(work, shown, node.bases, 0), next_home(home)
-    build = wide(work.status[RULE_BUILD])
-    returning = home if work.status[RULE_TAKE_BACK] else 0
+    build = work.status.build
+    returning = home if work.status.take_back else 0
     asking = node.bases if lazy else node.bases | reach
     wanted = parents(asking & ~now.on_parent, build) | classes(shown & homeward & ~now.open, build)
     wanted = with_helpers(wanted, home, returning | (reach if lazy else 0), now.on_parent, build)
@@ -114,7 +110,7 @@ def _add_edges_at(
     if lazy:
         stock_move &= wanted
         stock_home &= _under_in_suit(shown, reach)
-    loose = column_home & ~node.bases if work.status[RULE_TAKE_BACK] else 0
+    loose = column_home & ~node.bases if work.status.take_back else 0
     if loose:  # Any move that does not use a card that could be home is listed with it there.
         column_home &= node.bases & classes(loose, build)
         column_move &= children(loose, build)
@@ -129,9 +125,7 @@ def _add_edges_at(
 @inline
 def can_come_back(work: PlanWorkspace, home: int, now: Openings) -> int:
     """The foundations' top cards that have a place in a column, and might be of use there."""
-    return (
-        home & ~below(home) & now.fitting & ~safe_cards(home, True, wide(work.status[RULE_BUILD]))
-    )
+    return home & ~below(home) & now.fitting & ~safe_cards(home, True, work.status.build)
 
 
 @inline
@@ -172,7 +166,7 @@ def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
     card, kind, home = edge_card(edge), edge_kind(edge), edge_home(edge)
     shown = (node.home | node.shown) & ~home
     if card == LOOK:
-        waste, recycles = _look(node, wide(work.status[RULE_DRAW]))
+        waste, recycles = _look(node, work.status.draw)
         pending = LOOKING
     else:
         bit = 1 << card
@@ -183,7 +177,7 @@ def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
             slot = wide(work.slot_of[card])
             talon, slots, waste = talon ^ bit, slots ^ 1 << slot, index_of_slot(node, slot)
             if recycles > 0:
-                recycles -= ~indexes_in_reach(node, wide(work.status[RULE_DRAW]))[0] >> waste & 1
+                recycles -= ~indexes_in_reach(node, work.status.draw)[0] >> waste & 1
         if kind in (COLUMN_MOVE, STOCK_MOVE):
             shown |= bit
         else:

@@ -17,9 +17,6 @@ from solver.engine.stock import turn_stops
 from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
-    RULE_BUILD,
-    RULE_DRAW,
-    RULE_TAKE_BACK,
     PlanNode,
     PlanWorkspace,
     Prospects,
@@ -85,7 +82,7 @@ class _Playable(NamedTuple):
 @routine
 def describe(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a node's patterns into `work.rows`, and return how many."""
-    free = stock_is_free(node, wide(work.status[RULE_DRAW]))
+    free = stock_is_free(node, work.status.draw)
     board = openings_of(work, node.shown, node.bases, node.pending)
     now = Prospects(board.fitting, next_home(node.home))
     ever = prospects(work, node, board, node.talon)
@@ -115,7 +112,7 @@ def _follow_stock(
     work: PlanWorkspace, node: PlanNode, board: Openings, now: Prospects, ever: Prospects
 ) -> _Playable:
     """Grow the cards within reach: a play bares the card before it, and shifts those after it."""
-    draw = wide(work.status[RULE_DRAW])
+    draw = work.status.draw
     this_pass, next_pass = indexes_in_reach(node, draw)
     direct = cards_at(work, node, this_pass | (next_pass if node.recycles == UNLIMITED else 0))
     reached = this_pass | next_pass
@@ -147,7 +144,7 @@ def _code_cards(work: PlanWorkspace, node: PlanNode, board: Openings, playable: 
     where2 = ~(node.home | node.shown)
     column0 = now.column | ever.column & ~soon.column
     home0 = now.home | ever.home & ~soon.home
-    build = wide(work.status[RULE_BUILD])
+    build = work.status.build
     awaited = step = parents(node.bases & ~now.column, build)
     while step:
         step = parents(step & node.talon & ~now.column, build)
@@ -238,7 +235,7 @@ def _use(work: PlanWorkspace, card: int) -> int:
 
 @inline
 def _add_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
-    draw, size = wide(work.status[RULE_DRAW]), popcount(node.slots)
+    draw, size = work.status.draw, popcount(node.slots)
     passes = _passes(node) * 2
     earlier = phase = turn = turns = 0
     following = _use(work, wide(work.listing[0]))
@@ -280,7 +277,7 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     share = max(left, 1)
     free = (min(left // 3, 7) * 4 + _count(covers, now, 3)) * 4 + _count(covers, soon, 3)
     # Outs: the unseen cards that could move on at once, and those that a stuck lid could move to.
-    build = wide(work.status[RULE_BUILD])
+    build = work.status.build
     helping = parents(covers & ~soon.column, build) | classes(covers & next_home(node.home), build)
     outs = ((node.pending == 1) * 3 + _count(covers, soon, 2)) * 9
     outs = (outs + 8 * _count(unknown, soon, PACK_SIZE) // share) * 9
@@ -291,8 +288,8 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     stock = (popcount(node.slots) * 6 + _count(direct, soon, 5)) * 3 + min(left // 6, 2)
     black = _unordered(min(_height(node, 0), 5), min(_height(node, 1), 5))
     red = _unordered(min(_height(node, 2), 5), min(_height(node, 3), 5))
-    rules = (min(wide(work.status[RULE_DRAW]), 8) - 1) * 4 + _passes(node)
-    rules = (rules * 2 + wide(work.status[RULE_TAKE_BACK])) * 9 + (popcount(node.unseen) + 2) // 3
+    rules = (min(work.status.draw, 8) - 1) * 4 + _passes(node)
+    rules = (rules * 2 + work.status.take_back) * 9 + (popcount(node.unseen) + 2) // 3
     work.rows[count] = _PROGRESS + min(left, 45) * 8 + node.pending
     work.rows[count + 1] = _LIDS_FREE + free * 4 + _count(covers, ever, 3)
     work.rows[count + 2] = _OUTS + outs

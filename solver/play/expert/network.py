@@ -16,9 +16,9 @@ import numpy as np
 
 from solver.engine.state import UNLIMITED
 from solver.jit import inline
+from solver.jit.vectors import WIDTH, Floats, sum_rows
 from solver.play.expert.features import FEATURE_COUNT, describe
 from solver.play.expert.node import PlanNode, PlanWorkspace
-from solver.play.expert.vectors import WIDTH, Floats, sum_rows
 
 HIDDEN_LAYER = FEATURE_COUNT
 BIAS = HIDDEN_LAYER + WIDTH

@@ -32,12 +32,9 @@ from solver.engine.state import (
 )
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
-from solver.jit import Words, inline, routine
+from solver.jit import Record, Words, inline, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide
-from solver.play.expert.vectors import Floats, Indexes
-
-# `status`: the rules, and what the last search found out.
-RULE_DRAW, RULE_TAKE_BACK, RULE_BUILD, RULE_FILLERS, MAX_NODES, COUNT, SPENT, CUT_SHORT = range(8)
+from solver.jit.vectors import Floats, Indexes
 
 # A row of `tree` is a `PlanNode`, then these.
 NODE_SIZE = 12
@@ -45,12 +42,27 @@ PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, SCORE = range(NODE_SIZE, NO
 
 MAX_EDGES = 512
 MAX_FEATURES = 192
+LOOKING = 7
+_TURNING_UP = 1 << PACK_SIZE  # Stands for a card that is about to turn up, and so holds a column.
+
+
+class PlanStatus(Record):
+    """The rules of the state last read, and the bounds and findings of the search for plans."""
+
+    draw: int
+    take_back: int
+    build: int
+    fillers: int
+    max_nodes: int
+    count: int  # Rows of the tree that the last search filled,
+    cut_short: int  # and whether it left any move untried.
+    spent: int  # Nodes of all searches so far.
 
 
 class PlanWorkspace(NamedTuple):
     """The arrays that the expert's kernels work in. Each thread needs its own."""
 
-    status: Words
+    status: PlanStatus
     order: Words  # The card in each slot of the talon.
     slot_of: Words  # The slot of each card of the talon.
     tree: Words  # The nodes of a search.
@@ -58,7 +70,7 @@ class PlanWorkspace(NamedTuple):
     buckets: Indexes  # A hash table of rows of `tree`.
     edges: Words
     walk: Words
-    codes: Words  # What `features` status about each card,
+    codes: Words  # What `features` notes about each card,
     listing: Words  # the talon's cards with no gaps,
     index_of: Words  # and each one's index there.
     rows: Indexes  # The features of a node.
@@ -69,28 +81,17 @@ class PlanWorkspace(NamedTuple):
 def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
     """A workspace whose searches hold at most `max_nodes` positions."""
     size = max_nodes + MAX_EDGES + 1
-    status, order, slot_of, codes, listing, index_of = np.zeros((6, 64), np.int64)
-    status[MAX_NODES] = max_nodes
+    order, slot_of, codes, listing, index_of = np.zeros((5, 64), np.int64)
+    edges, walk = np.zeros((2, MAX_EDGES), np.int64)
+    tree, queue = np.zeros((size, SCORE + 1), np.int64), np.zeros(size, np.int32)
+    buckets = np.zeros(2 << size.bit_length(), np.int32)
+    rows, layers = np.zeros(MAX_FEATURES, np.int32), np.ones((3, MAX_FEATURES), np.float32)
+    status = PlanStatus.zeros()
+    status.max_nodes = max_nodes
     return PlanWorkspace(
-        status,
-        order,
-        slot_of,
-        np.zeros((size, SCORE + 1), np.int64),
-        np.zeros(size, np.int32),
-        np.zeros(2 << size.bit_length(), np.int32),
-        np.zeros(MAX_EDGES, np.int64),
-        np.zeros(MAX_EDGES, np.int64),
-        codes,
-        listing,
-        index_of,
-        np.zeros(MAX_FEATURES, np.int32),
-        np.ones((3, MAX_FEATURES), np.float32),
-        weights,
-    )
-
-
-LOOKING = 7
-_TURNING_UP = 1 << PACK_SIZE  # Stands for a card that is about to turn up, and so holds a column.
+        status, order, slot_of, tree, queue, buckets, edges, walk,
+        codes, listing, index_of, rows, layers, weights,
+    )  # fmt: skip
 
 
 class PlanNode(NamedTuple):
@@ -143,18 +144,29 @@ def unknown_cards(node: PlanNode) -> int:
 @inline
 def openings_of(work: PlanWorkspace, shown: int, bases: int, pending: int) -> Openings:
     bases |= _TURNING_UP if 0 < pending < LOOKING else 0
-    return openings(shown, bases, 0, wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS]))
+    return openings(shown, bases, 0, work.status.build, wide(work.status.fillers))
 
 
 @inline
 def safe_at(work: PlanWorkspace, home: int) -> int:
-    return safe_cards(home, wide(work.status[RULE_TAKE_BACK]), wide(work.status[RULE_BUILD]))
+    return safe_cards(home, work.status.take_back, work.status.build)
 
 
 @inline
 def stock_is_free(node: PlanNode, draw: int) -> bool:
     """Whether every stock card can be had at any time, at no cost."""
     return draw == 1 and node.recycles == UNLIMITED and node.unseen == 0
+
+
+@inline
+def looking_is_free(node: PlanNode, draw: int) -> bool:
+    """Whether going once round the stock leaves every card as much in reach as it is now."""
+    return node.recycles == UNLIMITED and _is_in_step(node.waste, node.slots, draw)
+
+
+@inline
+def _is_in_step(waste: int, slots: int, draw: int) -> bool:
+    return waste % draw == 0 or waste == popcount(slots)
 
 
 @inline
@@ -166,8 +178,8 @@ def is_as_good_as_won(node: PlanNode, draw: int) -> bool:
 @routine
 def read_state(work: PlanWorkspace, state: State, unseen: int) -> PlanNode:
     """The node of a state, ignoring the face-down cards and the talon's `unseen` slots."""
-    work.status[RULE_DRAW], work.status[RULE_TAKE_BACK] = state[DRAW_SIZE], state[TAKE_BACK]
-    work.status[RULE_BUILD], work.status[RULE_FILLERS] = build_of(state), fillers_of(state)
+    work.status.draw, work.status.take_back = state[DRAW_SIZE], state[TAKE_BACK]
+    work.status.build, work.status.fillers = build_of(state), fillers_of(state)
     home, shown, bases, deep1, deep2, deep4, talon = home_cards(state), 0, 0, 0, 0, 0, 0
     for column in range(COLUMN_COUNT):
         hidden = wide(state[HIDDEN + column])
@@ -200,9 +212,9 @@ def place_in_talon(work: PlanWorkspace, slot: int, card: int) -> int:
 def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
     """Send home every card that is safe there or can come back, short of turning one up."""
     home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending = node
-    draw = wide(work.status[RULE_DRAW])
+    draw = work.status.draw
     handy = talon if stock_is_free(node, draw) else 0
-    loose = ~bases if work.status[RULE_TAKE_BACK] else 0
+    loose = ~bases if work.status.take_back else 0
     while True:
         ready = shown & openings_of(work, shown, bases, 0).open & ~lids(node) | handy
         ready &= next_home(home) & (safe_at(work, home) | loose & shown)
@@ -212,7 +224,7 @@ def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
         home, shown, bases = home | card, shown & ~card, bases & ~card
         if card & talon:
             talon, slots = talon ^ card, slots ^ 1 << wide(work.slot_of[lowest(card)])
-    if recycles == UNLIMITED and unseen == 0 and (waste % draw == 0 or waste == popcount(slots)):
+    if recycles == UNLIMITED and unseen == 0 and _is_in_step(waste, slots, draw):
         waste = 0
     return PlanNode(
         home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending
@@ -226,7 +238,7 @@ def turn_up(work: PlanWorkspace, node: PlanNode, card: int) -> PlanNode:
     return PlanNode(
         node.home,
         node.shown | bit,
-        node.bases | (bit if depth else bit & ~wide(work.status[RULE_FILLERS])),
+        node.bases | (bit if depth else bit & ~wide(work.status.fillers)),
         node.deep1 | bit * (depth & 1),
         node.deep2 | bit * (depth >> 1 & 1),
         node.deep4 | bit * (depth >> 2),
@@ -293,11 +305,11 @@ def cards_at(work: PlanWorkspace, node: PlanNode, indexes: int) -> int:
 @inline
 def prospects(work: PlanWorkspace, node: PlanNode, now: Openings, stock: int) -> Prospects:
     """An upper bound on what can be played before a card turns up, with `stock` within reach."""
-    build, fillers = wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS])
+    build, fillers = work.status.build, wide(work.status.fillers)
     start, _ = start_closure(node.home, node.shown, now, 0, build, fillers)
     # A lid stays a parent, but its going home would turn a card up.
     closure = Closure(node.home, node.shown & ~lids(node), node.shown, now.room)
-    returning = node.home if work.status[RULE_TAKE_BACK] else 0
+    returning = node.home if work.status.take_back else 0
     while True:
         wider, fitting, bare = widen(start, closure, stock, can_return(returning, closure))
         wider = uncover(start, wider, 0, node.bases & ~lids(node) & (fitting | wider.home))

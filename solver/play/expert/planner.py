@@ -23,19 +23,16 @@ from solver.game.rules import Rules
 from solver.jit import Words
 from solver.play.expert.network import SURE, chance_of, weights_for
 from solver.play.expert.node import (
-    COUNT,
-    CUT_SHORT,
     EDGE,
     LOOKING,
-    MAX_NODES,
     PARENT,
     SCORE,
-    SPENT,
     PlanNode,
     PlanWorkspace,
     is_as_good_as_won,
     just_turned,
     load,
+    looking_is_free,
     new_workspace,
     store,
 )
@@ -43,7 +40,6 @@ from solver.play.expert.plans import (
     QUICK_BREADTH,
     QUICK_NODES,
     UNFINISHED,
-    looking_is_free,
     new_log,
     new_outcomes,
     play_games,
@@ -51,6 +47,9 @@ from solver.play.expert.plans import (
 )
 from solver.play.expert.route import Route, rearrangements
 
+_RIVALS = 10  # Plans that are weighed against each other.
+_MAX_BREADTH = 2000  # Nodes after the first plan,
+_MAX_NODES = 100_000  # and in all.
 REPLIES = 3  # Plans kept after each outcome.
 DOUBT = 0.2  # A plan counts as a rival while it trails by less than this times √(p(1-p)).
 TRUST = 0.2  # The share that a plan's own score keeps in its value once it has been opened.
@@ -86,11 +85,9 @@ class Lookahead:
 
     def weigh(self, plans: Sequence[RatedPlan], effort: int) -> None:
         """Improve the values of rival plans, beginning no work after `effort` nodes."""
-        self._stop = int(self._work.status[SPENT]) + effort
+        self._stop = int(self._work.status.spent) + effort
         threshold = 0.25
-        while (
-            threshold * effort >= MIN_WEIGHT and plans[1:] and self._work.status[SPENT] < self._stop
-        ):
+        while threshold * effort >= MIN_WEIGHT and plans[1:] and self._has_nodes():
             ranked = sorted(plans, key=lambda plan: -plan.value)
             best = ranked[0].value
             # The leader is worth only as much work as its nearest rival.
@@ -110,8 +107,11 @@ class Lookahead:
             ]
             _back_up(plan)
 
+    def _has_nodes(self) -> bool:
+        return self._work.status.spent < self._stop
+
     def _deepen(self, plan: RatedPlan, weight: float, threshold: float) -> None:
-        if weight * _spread(plan.value) < threshold or self._work.status[SPENT] >= self._stop:
+        if weight * _spread(plan.value) < threshold or not self._has_nodes():
             return
         self.open(plan)
         # The workspace holds one order of the talon, so the tree ends at new stock cards.
@@ -148,11 +148,6 @@ def _closeness(value: float, best: float) -> float:
     return max(1 - 2 * (best - value) / (DOUBT * _spread((best + value) / 2)), 0) ** 2
 
 
-_RIVALS = 10  # Plans that are weighed against each other.
-_MAX_BREADTH = 2000  # Nodes after the first plan,
-_MAX_NODES = 100_000  # and in all.
-
-
 class Reason(Enum):
     SAFE = auto()  # A card is of no more use outside its foundation.
     FINISH = auto()  # The game is as good as won.
@@ -180,7 +175,7 @@ class Planner:
 
     @property
     def nodes(self) -> int:
-        return int(self.work.status[SPENT])
+        return int(self.work.status.spent)
 
     def decide(self, view: State, seed: int, *, steady: bool = False) -> Decision:
         """What to do next.
@@ -203,7 +198,7 @@ class Planner:
     def play_out(self, states: State, unseen: int) -> NDArray[np.bool_]:
         """Which of these games the best-scoring plans win, not knowing these slots of the talon."""
         won, slots = np.zeros(len(states), np.bool_), np.full(len(states), unseen)
-        self.work.status[MAX_NODES] = QUICK_NODES
+        self.work.status.max_nodes = QUICK_NODES
         play_games(self.work, states, slots, QUICK_BREADTH, won, new_log(0))
         return won
 
@@ -212,13 +207,13 @@ class Planner:
         plans = [RatedPlan(_as_row(node), 0, 0)] if node.pending else self.search(node)
         if not plans:
             return 0
-        self.work.status[MAX_NODES] = QUICK_NODES
+        self.work.status.max_nodes = QUICK_NODES
         Lookahead(self.work, seed).open(plans[0])
         return plans[0].mean_reply()
 
     def search(self, node: PlanNode) -> list[RatedPlan]:
         """The best plans by their scores. The search stays in the workspace."""
-        self.work.status[MAX_NODES] = _MAX_NODES
+        self.work.status.max_nodes = _MAX_NODES
         breadth = min(QUICK_BREADTH + self._effort // 10, _MAX_BREADTH)
         search_outcomes(self.work, _as_row(node), breadth, 0, self._rivals)
         return [RatedPlan.ending(end) for end in self._rivals[0].copy() if end[SCORE] != UNFINISHED]
@@ -230,13 +225,13 @@ class Planner:
 
     def _plan(self, route: Route, node: PlanNode, seed: int) -> Decision:
         plans = self.search(node)
-        tree = self.work.tree[1 : self.work.status[COUNT]]
+        tree = self.work.tree[1 : self.work.status.count]
         first_edges = tree[tree[:, PARENT] == 0, EDGE].tolist()[::-1]
         lines = [self._edges(plan.end) for plan in plans] or self._guesses(tree, node)
         if not lines:
             return Decision(Reason.STUCK, [])
         if plans:
-            self.work.status[MAX_NODES] = QUICK_NODES
+            self.work.status.max_nodes = QUICK_NODES
             Lookahead(self.work, seed).weigh(plans, self._effort)
             lines = [lines[i] for i in sorted(range(len(plans)), key=lambda i: -plans[i].value)]
         for edge in lines[0]:
@@ -249,7 +244,7 @@ class Planner:
 
         Either it ran out of room, or a card that the player forgot can be bared in the waste.
         """
-        if self.work.status[CUT_SHORT]:
+        if self.work.status.cut_short:
             return [self._edges(row) for row in tree[:1]]
         if not root.unseen:
             return []

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from solver.engine.bitboard import Openings, classes, next_home
 from solver.engine.cards import PACK_SIZE
 from solver.engine.rng import below, mix
-from solver.engine.state import HIDDEN, TALON, UNLIMITED, State, card_at
+from solver.engine.state import HIDDEN, TALON, State, card_at
 from solver.game.moves import COLUMN_COUNT
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
+from solver.jit.vectors import Floats
 from solver.play.expert.edges import (
     COLUMN_MOVE,
     LOOK,
@@ -35,25 +36,19 @@ from solver.play.expert.node import (
     ASLEEP_HOME,
     ASLEEP_MOVE,
     BUCKET,
-    COUNT,
-    CUT_SHORT,
     EDGE,
     LOOKING,
     MAX_FEATURES,
-    MAX_NODES,
     PARENT,
     PLY,
-    RULE_BUILD,
-    RULE_DRAW,
-    RULE_FILLERS,
     SCORE,
-    SPENT,
     PlanNode,
     PlanWorkspace,
     is_as_good_as_won,
     just_turned,
     lids,
     load,
+    looking_is_free,
     normal_form,
     openings_of,
     place_in_talon,
@@ -64,7 +59,6 @@ from solver.play.expert.node import (
     turn_up,
     unknown_cards,
 )
-from solver.play.expert.vectors import Floats
 
 # A search for plans in a playout or a look ahead: its nodes after the first plan, and in all.
 QUICK_BREADTH, QUICK_NODES = 100, 3000
@@ -72,8 +66,11 @@ QUICK_BREADTH, QUICK_NODES = 100, 3000
 NO_PLAN = -1
 UNFINISHED = -2 * SURE  # The score of a node that ends no plan.
 _PLY_COST = UNIT // 64  # Of two plans that look alike, the shorter keeps more choices.
-_MAX_BREADTH_FIRST = 1000  # With no plan among this many nodes, the search turns depth first.
+_DIVE_AFTER = 1000  # With no plan among this many nodes, the search turns depth first.
 _WASTE_SHIFT, _PENDING_SHIFT, _RECYCLES_SHIFT = 24, 29, 32
+_TURN_SAMPLES = 48  # For a turn of the stock that shows several new cards.
+_MAX_PLANS = 46  # In a game: one for each card that can be unseen, and the last.
+_STRAY_ONE_IN = 6
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
@@ -81,37 +78,35 @@ _SCRAMBLE = 0x2545F4914F6CDD1D
 def find_plans(work: PlanWorkspace, start: PlanNode, breadth: int) -> int:
     """Fill `work.tree`, and return the row that ends the best plan, or `NO_PLAN`.
 
-    It stops `breadth` nodes after the first plan. `NO_PLAN` without `CUT_SHORT` in the status is a
+    It stops `breadth` nodes after the first plan. `NO_PLAN` without `status.cut_short` is a
     proof that no card can be turned and the game cannot be won, unless the waste hides a card.
     """
     tree, status = work.tree, work.status
     root = normal_form(work, start)
-    status[COUNT] = status[CUT_SHORT] = 0
+    status.count = status.cut_short = 0
     _insert(work, root)
     tree[0, PLY] = tree[0, ASLEEP_MOVE] = tree[0, ASLEEP_HOME] = work.queue[0] = 0
-    best, head, tail, stop = NO_PLAN, 0, 1, wide(status[MAX_NODES])
-    if is_as_good_as_won(root, wide(status[RULE_DRAW])):
+    best, head, tail, stop = NO_PLAN, 0, 1, status.max_nodes
+    if is_as_good_as_won(root, status.draw):
         tree[0, SCORE], best, stop = SURE, 0, 0
-    while head < tail and status[COUNT] < stop:
-        if lids(root) | root.unseen == 0 or (
-            best == NO_PLAN and status[COUNT] > _MAX_BREADTH_FIRST
-        ):
+    while head < tail and status.count < stop:
+        if lids(root) | root.unseen == 0 or (best == NO_PLAN and status.count > _DIVE_AFTER):
             tail -= 1
             row = wide(work.queue[tail])
         else:
             row = wide(work.queue[head])
             head += 1
-        first = wide(status[COUNT])
+        first = status.count
         _expand(work, row)
-        for child in range(first, wide(status[COUNT])):
+        for child in range(first, status.count):
             if tree[child, SCORE] == UNFINISHED:
                 work.queue[tail] = child
                 tail += 1
             elif best == NO_PLAN or tree[child, SCORE] > tree[best, SCORE]:
                 best = child
                 stop = 0 if tree[child, SCORE] == SURE else min(stop, child + breadth)
-    status[CUT_SHORT] |= head < tail
-    status[SPENT] += status[COUNT]
+    status.cut_short |= head < tail
+    status.spent += status.count
     return best
 
 
@@ -130,7 +125,7 @@ def _expand(work: PlanWorkspace, row: int) -> None:
         return
     can_move = lids(node) & now.fitting
     can_go_home = lids(node) & now.open & next_home(node.home)
-    build, fillers = wide(work.status[RULE_BUILD]), wide(work.status[RULE_FILLERS])
+    build, fillers = work.status.build, wide(work.status.fillers)
     for index in range(list_edges(work, node)):
         edge = wide(work.edges[index])
         card, kind, direct = edge_card(edge), edge_kind(edge), edge_home(edge) == node.home
@@ -138,7 +133,7 @@ def _expand(work: PlanWorkspace, row: int) -> None:
         if direct and moved & (asleep_move if kind == COLUMN_MOVE else asleep_home):
             continue
         child = normal_form(work, follow(work, node, edge))
-        new = wide(work.status[COUNT])
+        new = work.status.count
         if not _insert(work, child):
             continue
         tree[new, PARENT], tree[new, EDGE], tree[new, PLY] = row, edge, tree[row, PLY] + 1
@@ -148,7 +143,7 @@ def _expand(work: PlanWorkspace, row: int) -> None:
         tree[new, ASLEEP_HOME] = can_go_home if direct else 0
         if child.pending:
             tree[new, SCORE] = score(work, child) - _PLY_COST * tree[row, PLY]
-        elif is_as_good_as_won(child, wide(work.status[RULE_DRAW])):
+        elif is_as_good_as_won(child, work.status.draw):
             tree[new, SCORE] = SURE
 
 
@@ -175,7 +170,7 @@ def _insert(work: PlanWorkspace, node: PlanNode) -> bool:
 
     A bucket counts as empty unless a row of this search points back at it, so none is ever wiped.
     """
-    count, key = wide(work.status[COUNT]), _talon_key(node)
+    count, key = work.status.count, _talon_key(node)
     last = len(work.buckets) - 1
     bucket = mix(wrapping_mul(node.home, _SCRAMBLE) ^ node.bases ^ mix(key)) & last
     while work.buckets[bucket] < count and work.tree[work.buckets[bucket], BUCKET] == bucket:
@@ -186,11 +181,8 @@ def _insert(work: PlanWorkspace, node: PlanNode) -> bool:
     store(work.tree[count], node)
     work.buckets[bucket], work.tree[count, BUCKET] = count, bucket
     work.tree[count, SCORE] = UNFINISHED
-    work.status[COUNT] = count + 1
+    work.status.count = count + 1
     return True
-
-
-_TURN_SAMPLES = 48  # For a turn of the stock that shows several new cards.
 
 
 def new_outcomes(plans: int) -> Words:
@@ -209,17 +201,14 @@ def search_outcomes(
     """
     node = load(end)
     unknown = unknown_cards(node)
-    slots = just_turned(node, wide(work.status[RULE_DRAW])) if node.pending == LOOKING else 0
+    slots = just_turned(node, work.status.draw) if node.pending == LOOKING else 0
     count = 1 if node.pending == 0 else _TURN_SAMPLES if slots & slots - 1 else popcount(unknown)
     for outcome in range(count):
         seen = node
         if node.pending:
             card = lowest(deposit(1 << outcome * popcount(unknown) // count, unknown))
-            seen = (
-                _deal(work, node, slots, card, seed + outcome)
-                if slots
-                else turn_up(work, node, card)
-            )
+            rng = seed + outcome
+            seen = _deal(work, node, slots, card, rng) if slots else turn_up(work, node, card)
         find_plans(work, seen, breadth)
         _keep_best(work, outcomes[outcome])
     return count
@@ -243,7 +232,7 @@ def _deal(work: PlanWorkspace, node: PlanNode, slots: int, top: int, rng: int) -
 def _keep_best(work: PlanWorkspace, best: Words) -> None:
     for place in range(len(best)):
         best[place, SCORE] = UNFINISHED
-    for row in range(wide(work.status[COUNT])):
+    for row in range(work.status.count):
         place = len(best)
         while place and work.tree[row, SCORE] > best[place - 1, SCORE]:
             place -= 1
@@ -259,10 +248,6 @@ def _copy(target: Words, source: Words) -> None:
         target[field] = source[field]
 
 
-MAX_PLANS = 46  # In a game: one for each card that can be unseen, and the last.
-_STRAY_ONE_IN = 6
-
-
 class PlanLog(NamedTuple):
     """A record of the plans taken, for fitting. With no rows, nothing is recorded."""
 
@@ -272,12 +257,12 @@ class PlanLog(NamedTuple):
 
 
 def new_log(games: int) -> PlanLog:
-    rows = games * MAX_PLANS
-    return PlanLog(
+    rows = games * _MAX_PLANS
+    patterns, chances = (
         np.empty((rows, 1 + MAX_FEATURES), np.int16),
         np.empty((rows, 2), np.float32),
-        np.zeros(games, np.int64),
     )
+    return PlanLog(patterns, chances, np.zeros(games, np.int64))
 
 
 @kernel
@@ -293,12 +278,12 @@ def play_games(
 
     Recorded games stray from the best plan now and then, so that other plans get a value too.
     """
-    filled, rng = 0, wide(work.status[COUNT])  # Any number that varies will do.
+    filled, rng = 0, work.status.count  # Any number that varies will do.
     for game in range(len(states)):
         state = states[game]
         node = read_state(work, state, wide(unseen[game]))
         while True:
-            if node.unseen and looking_is_free(node, wide(work.status[RULE_DRAW])):
+            if node.unseen and looking_is_free(node, work.status.draw):
                 node = _show_stock(work, node, state, node.unseen)
             row = find_plans(work, node, breadth)
             if row == NO_PLAN or work.tree[row, SCORE] == SURE:
@@ -310,14 +295,6 @@ def play_games(
         won[game] = row != NO_PLAN
         if len(log.ends):
             log.ends[game] = filled
-
-
-@inline
-def looking_is_free(node: PlanNode, draw: int) -> bool:
-    """Whether going once round the stock leaves every card as much in reach as it is now."""
-    return node.recycles == UNLIMITED and (
-        node.waste % draw == 0 or node.waste == popcount(node.slots)
-    )
 
 
 @inline
@@ -334,7 +311,7 @@ def _reveal(work: PlanWorkspace, row: int, state: State) -> PlanNode:
     """The node after the plan that ends in this row has shown its card."""
     node = load(work.tree[row])
     if node.pending == LOOKING:
-        return _show_stock(work, node, state, just_turned(node, wide(work.status[RULE_DRAW])))
+        return _show_stock(work, node, state, just_turned(node, work.status.draw))
     lid, under = edge_card(wide(work.tree[row, EDGE])), 0
     for column in range(COLUMN_COUNT):
         if state[HIDDEN + column] >= node.pending and card_at(state, column, node.pending) == lid:
@@ -349,7 +326,7 @@ def _record(work: PlanWorkspace, log: PlanLog, filled: int, best: int, rng: int)
     rng, stray = below(rng, _STRAY_ONE_IN)
     if stray == 0:
         highest = -SURE
-        for row in range(wide(work.status[COUNT])):
+        for row in range(work.status.count):
             rng, noise = below(rng, UNIT)
             if work.tree[row, SCORE] + noise > highest:
                 taken, highest = row, wide(work.tree[row, SCORE]) + noise

@@ -136,9 +136,8 @@ class ExpertPlayer:
         decision = self._policy.decide(view, seed)
         if decision.reason != Reason.STUCK:
             return decision.moves
-        route = Route(
-            self._policy.planner.work, view
-        )  # The game is lost, but cards home still score.
+        # The game is lost, but cards home still score.
+        route = Route(self._policy.planner.work, view)
         route.play_home(route.node(), ALL)
         return route.moves
 
@@ -181,15 +180,9 @@ def aim(moves: list[int]) -> tuple[int, bool] | None:
 
 def _possible(route: Route, node: PlanNode) -> Iterator[tuple[int, int]]:
     stock = route.stock_in_reach(node)
-    sources = {
-        COLUMN_HOME: node.shown,
-        COLUMN_MOVE: node.bases,
-        STOCK_HOME: stock,
-        STOCK_MOVE: stock,
-    }
-    for kind, cards in sources.items():
-        yield from (
-            (kind, card) for card in each_card(cards & route.movable(node, node.home, kind))
-        )
+    kinds = COLUMN_HOME, COLUMN_MOVE, STOCK_HOME, STOCK_MOVE
+    for kind, cards in zip(kinds, (node.shown, node.bases, stock, stock), strict=True):
+        for card in each_card(cards & route.movable(node, node.home, kind)):
+            yield kind, card
     if can_look(node):
         yield STOCK_HOME, LOOK

@@ -31,7 +31,7 @@ _FEWEST_NODES = 10  # That a sample is taken to cost.
 _WORTH_SAMPLES = 400
 _CONSOLATION = 0.5  # A loss scores this times its share of cards home, as wins may be rare.
 _CONVINCING = 1.0  # Standard errors by which a move must beat the rule-based player's own,
-_HOPELESS = 1.5  # and by which one must log the best to be dropped.
+_HOPELESS = 1.5  # and by which one must trail the best to be dropped.
 
 
 class Rollouts:

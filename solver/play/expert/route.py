@@ -7,11 +7,7 @@ import numpy as np
 
 from solver.engine.bitboard import ALL, next_home
 from solver.engine.cards import UNKNOWN
-from solver.engine.moves import (
-    locate,
-    play,
-    turn_move,
-)
+from solver.engine.moves import Moves, locate, play, turn_move
 from solver.engine.route import MAX_LEG, TO_COLUMN, TO_FOUNDATION, carry
 from solver.engine.state import (
     DRAW_SIZE,
@@ -23,6 +19,7 @@ from solver.engine.state import (
     top_card,
     waste_top,
 )
+from solver.jit import kernel
 from solver.play.expert.edges import (
     COLUMN_HOME,
     COLUMN_MOVE,
@@ -35,7 +32,6 @@ from solver.play.expert.edges import (
     edge_kind,
 )
 from solver.play.expert.node import (
-    RULE_TAKE_BACK,
     PlanNode,
     PlanWorkspace,
     cards_at,
@@ -69,7 +65,7 @@ def rearrangements(work: PlanWorkspace, node: PlanNode) -> Iterator[tuple[int, t
         shown = (node.home | node.shown) & ~home
         now = openings_of(work, shown, node.bases, node.pending)
         steps = shown & ~node.bases & now.bare & next_home(home) | can_come_back(work, home, now)
-        for card in each_card(steps if work.status[RULE_TAKE_BACK] else 0):
+        for card in each_card(steps if work.status.take_back else 0):
             if home ^ 1 << card not in met:
                 met.add(home ^ 1 << card)
                 waiting.append((home ^ 1 << card, (*moved, card)))
@@ -85,7 +81,7 @@ class Route:
         self._draw = int(view[DRAW_SIZE])
 
     def node(self) -> PlanNode:
-        return read_state(self._work, self.view, unseen_slots(self.view))
+        return _read_state(self._work, self.view, unseen_slots(self.view))
 
     def stock_in_reach(self, node: PlanNode) -> int:
         """The talon's cards that turning alone brings up. `node` is the latest `self.node()`."""
@@ -137,7 +133,7 @@ class Route:
     def move_card(self, card: int, *, home: bool) -> None:
         """Move a card home or to a column, first turning the stock to it or laying it bare."""
         leg = np.zeros(MAX_LEG, np.int16)
-        count = carry(self.view, leg, 0, card, TO_FOUNDATION if home else TO_COLUMN)
+        count = _carry(self.view, leg, card, TO_FOUNDATION if home else TO_COLUMN)
         assert count > 0, "a plan's move cannot be made"
         self.moves += leg[:count].tolist()
 
@@ -165,3 +161,11 @@ class Route:
         assert move, "the stock cannot be turned"
         play(self.view, move)
         self.moves.append(move)
+
+
+_read_state = kernel(read_state)
+
+
+@kernel
+def _carry(state: State, leg: Moves, card: int, onto: int) -> int:
+    return carry(state, leg, 0, card, onto)

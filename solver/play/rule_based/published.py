@@ -41,7 +41,6 @@ from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
-from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
     MAX_OPTIONS,
     MOVE_BITS,
@@ -63,6 +62,7 @@ from solver.play.rule_based.referee import (
     STUCK,
     CompiledPlayer,
     CompiledReferee,
+    Games,
     next_step,
     play_deals,
 )

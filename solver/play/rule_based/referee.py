@@ -12,18 +12,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from solver.engine.cards import UNKNOWN, Cards
-from solver.engine.moves import (
-    DRAW,
-    RECYCLE,
-    WASTE,
-    Moves,
-    move_card,
-    move_source,
-    play,
-    turn_move,
-)
+from solver.engine.moves import DRAW, RECYCLE, WASTE, Moves, move_card, move_source, play, turn_move
+from solver.engine.rng import advance, mix
 from solver.engine.state import (
     COLUMN_SIZE,
     HIDDEN,
@@ -45,12 +38,36 @@ from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import Rules
 from solver.jit import inline, routine
 from solver.jit.intrinsics import nanoseconds, wide
-from solver.play.games import Games, blank_games, game_rng
 from solver.play.strategies import Terms
 
 STUCK = 0
 RNG = 0  # Every policy has `memory`, which starts a game as zeros but for this word.
 MAX_GAME_MOVES = 10_000  # Far beyond any game of a built-in player.
+
+
+class Games(NamedTuple):
+    """One entry for each deal. `moves` counts draws and card moves, and no recycles."""
+
+    won: NDArray[np.bool_]
+    home: NDArray[np.int8]
+    moves: NDArray[np.int32]
+    nanoseconds: NDArray[np.int64]
+    lines: list[Moves] | None
+
+
+def blank_games(count: int) -> Games:
+    kinds = (np.bool_, np.int8, np.int32, np.int64)
+    won, home, moves, nanoseconds = (np.zeros(count, kind) for kind in kinds)
+    return Games(won, home, moves, nanoseconds, None)  # type: ignore[arg-type]
+
+
+@inline
+def game_rng(seed: int, deal: Cards) -> int:
+    """A game's rng. It depends on the face-up cards alone, so it betrays no hidden one."""
+    faces = 0
+    for column in range(COLUMN_COUNT):
+        faces = faces << 6 | wide(deal[column * (column + 3) // 2])
+    return mix(mix(advance(seed)) ^ faces)
 
 
 class CompiledReferee(NamedTuple):
@@ -119,8 +136,8 @@ def play_out(choose: Any, policy: Any, referee: CompiledReferee, state: State, r
     """
     view = referee.seen
     _mask(view, state, referee.stock_known)
-    for note in range(len(policy.memory)):
-        policy.memory[note] = 0
+    for word in range(len(policy.memory)):
+        policy.memory[word] = 0
     policy.memory[RNG] = rng
     size = made = 0
     while made < referee.max_moves and not is_won(view):

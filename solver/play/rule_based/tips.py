@@ -32,7 +32,6 @@ from solver.engine.state import (
 )
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import wide
-from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
     MAX_OPTIONS,
     BoardMasks,
@@ -48,7 +47,7 @@ from solver.play.rule_based.board_masks import (
     slots_in_reach,
     stock_unseen,
 )
-from solver.play.rule_based.referee import STUCK, CompiledPlayer, CompiledReferee, play_deals
+from solver.play.rule_based.referee import STUCK, CompiledPlayer, CompiledReferee, Games, play_deals
 from solver.play.strategies import TIPS, switch
 
 (

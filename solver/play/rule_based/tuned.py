@@ -16,7 +16,6 @@ from solver.engine.state import DRAW_SIZE, RECYCLES, UNLIMITED, State
 from solver.game.rules import Rules
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
-from solver.play.games import Games
 from solver.play.rule_based.board_masks import (
     MAX_OPTIONS,
     cards_in,
@@ -31,7 +30,7 @@ from solver.play.rule_based.board_masks import (
     stock_unseen,
 )
 from solver.play.rule_based.move_features import Feature, is_safe, option_features, read_context
-from solver.play.rule_based.referee import STUCK, CompiledPlayer, CompiledReferee, play_deals
+from solver.play.rule_based.referee import STUCK, CompiledPlayer, CompiledReferee, Games, play_deals
 
 POINTS_FILE = Path(__file__).with_name("points.json")
 # A feature has points for each kind of move, and for each game. Draws of 2 or more play as draw 3.

@@ -26,7 +26,7 @@ from solver.engine.state import (
 from solver.game.position import all_cards
 from solver.play.expert.features import FEATURE_COUNT, describe
 from solver.play.expert.network import BIAS, HIDDEN_LAYER, OUTPUT, UNIT, chance_of, choose_network
-from solver.play.expert.node import COUNT, PARENT, SCORE, load
+from solver.play.expert.node import PARENT, SCORE, load
 from solver.play.expert.planner import Planner, Reason
 from solver.play.expert.route import Route
 from solver.play.strategies import find_strategy
@@ -118,7 +118,7 @@ def first_scores(position, rules):
     planner = Planner(rules, 0)
     view = encode(position.observe(stock_known=True), rules)
     planner.search(Route(planner.work, view).node())
-    rows = planner.work.tree[1 : planner.work.status[COUNT]]
+    rows = planner.work.tree[1 : planner.work.status.count]
     return planner, [(load(r), r[SCORE]) for r in rows if r[PARENT] == 0 and load(r).pending]
 
 

@@ -1,1 +1,0 @@
-from solver.play.strategies import ablations as ablations  # MOVED
