@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
-from solver.game.rules import OPTIONS, USUAL_GAME, Rules, Scope
+from solver.game.rules import HOUSE_RULES, OPTIONS, USUAL_GAME, Rules, Scope
 from solver.game.values import whole_number
 from solver.play.errors import StrategyError
 from solver.play.fingerprint import function_fingerprint, package_fingerprint
@@ -74,7 +74,7 @@ class Strategy(ABC):
     fingerprint: str
     batch: ClassVar[int]
     compiled: ClassVar[bool] = False
-    scope: ClassVar[Scope] = USUAL_GAME
+    scope: ClassVar[Scope] = HOUSE_RULES
     fitted_on: ClassVar[Scope] = _ANY_RULES
 
     def check(self, rules: Rules) -> None:

@@ -9,6 +9,7 @@ from solver import Position, Rules
 from solver.engine.cards import decode_cards
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
+from solver.game.rules import OPTIONS
 from solver.play.strategies import STRATEGIES, find_strategy
 
 RULES = [
@@ -20,6 +21,14 @@ RULES = [
     Rules(draw=2, passes=2),
     Rules(draw=24),
     Rules(draw=1, clock=240, pace=1.5),
+    Rules(spaces="any"),
+    Rules(spaces="any", build="same-suit", draw=1),
+    Rules(spaces="any", build="any-suit", passes=2),
+    Rules(spaces="none", draw=1),
+    Rules(spaces="none", build="same-suit", take_back=False),
+    Rules(spaces="none", build="any-suit"),
+    Rules(build="same-suit", clock=300),
+    Rules(build="any-suit"),
 ]
 # The lowest cards of the last columns turn up late, and so do the stock's last cards.
 LATE_IN_COLUMNS, LATE_IN_STOCK = [6, 10, 15, 16, 21, 22, 23], list(range(43, 52))
@@ -54,6 +63,13 @@ def lines_of(spec, stock_known, effort=None):
 @pytest.mark.parametrize("name", [*STRATEGIES, "plain+1b+2b+3b+4b+5b"])
 def test_no_player_peeks(name, stock_known):
     check_no_peeking(lines_of(name, stock_known, effort=500), stock_known)
+
+
+def test_the_rules_tried_vary_every_option():
+    for name, option in OPTIONS.items():
+        values = {getattr(rules, name) for rules in RULES}
+        assert len(values) > 1, name
+        assert values >= set(option.kind.choices), name
 
 
 def test_a_player_that_peeks_is_caught():

@@ -33,3 +33,10 @@ def test_vegas_sets_the_passes_and_shows_the_score(klondike):
     assert (game["passes"], game["clock"], game["pace"]) == (3, None, 2.0)
     assert game["vegas_score"] == 5 * game["cards_home"] - 52
     assert f"Vegas score: {game['vegas_score']:+}." in klondike("watch", 3, "--vegas").stdout
+
+
+def test_a_fitted_player_says_so_under_house_rules(klondike):
+    result = klondike("watch", 3, "--spaces", "any", "--build", "any-suit", "--boards")
+    assert "tuned was fitted on the usual game" in result.stderr
+    assert "Won in" in result.stdout
+    assert "fitted" not in klondike("watch", 3).stderr

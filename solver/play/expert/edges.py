@@ -13,6 +13,7 @@ from solver.engine.bitboard import (
     next_home,
     parents,
     safe_cards,
+    surplus,
     with_helpers,
 )
 from solver.engine.state import UNLIMITED
@@ -102,19 +103,25 @@ def _add_edges_at(
     now, homeward = openings_of(work, shown, node.bases, 0), next_home(home)
     build = work.status.build
     returning = home if work.status.take_back else 0
-    asking = node.bases if lazy else node.bases | reach
+    # A base leaves the table only for the sake of its column, and so does a rider with no parent.
+    movers = node.bases if work.status.fillers else lids(node)
+    asking = movers | surplus(shown, now.riders, build) | (0 if lazy else reach)
     wanted = parents(asking & ~now.on_parent, build) | classes(shown & homeward & ~now.open, build)
     wanted = with_helpers(wanted, home, returning | (reach if lazy else 0), now.on_parent, build)
-    column_home, column_move = shown & now.bare & homeward, node.bases & now.fitting
+    column_home, column_move = shown & now.bare & homeward, movers & now.fitting
     stock_move, stock_home = reach & now.fitting, reach & homeward
     if lazy:
         stock_move &= wanted
         stock_home &= _under_in_suit(shown, reach)
     loose = column_home & ~node.bases if work.status.take_back else 0
-    if loose:  # Any move that does not use a card that could be home is listed with it there.
-        column_home &= node.bases & classes(loose, build)
-        column_move &= children(loose, build)
-        stock_move, stock_home = stock_move & children(loose, build), 0
+    column_home &= ~loose
+    # Any move that does not use a card that could be home is listed with it there, unless it takes
+    # an empty column to lay that card bare.
+    idle = loose & now.open
+    if idle:
+        column_home &= classes(idle, build)
+        column_move &= children(idle, build)
+        stock_move, stock_home = stock_move & children(idle, build), 0
     count = _add(work, count, home, COLUMN_MOVE, column_move)
     count = _add(work, count, home, COLUMN_HOME, column_home)
     count = _add(work, count, home, STOCK_MOVE, stock_move)

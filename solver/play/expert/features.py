@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bitboard import KINGS, SUITS, Openings, classes, next_home, parents
+from solver.engine.bitboard import KINGS, SUITS, Openings, classes, next_home, parents, surplus
 from solver.engine.cards import PACK_SIZE, card_of, rank_of, suit_of
 from solver.engine.state import UNLIMITED
 from solver.engine.stock import turn_stops
@@ -282,7 +282,8 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     outs = ((node.pending == 1) * 3 + _count(covers, soon, 2)) * 9
     outs = (outs + 8 * _count(unknown, soon, PACK_SIZE) // share) * 9
     outs += 8 * popcount(unknown & helping) // share
-    empty = 7 - popcount(node.bases | node.shown & KINGS)
+    grounded = surplus(node.shown, node.shown & ~(node.bases | KINGS), build)
+    empty = 7 - popcount(node.bases | node.shown & KINGS) - popcount(grounded)
     kings = (min(empty, 3) * 4 + min(popcount(covers & KINGS), 3)) * 5 + popcount(unknown & KINGS)
     kings = (kings * 5 + popcount(node.talon & KINGS)) * 3 + min(popcount(node.bases & ~covers), 2)
     stock = (popcount(node.slots) * 6 + _count(direct, soon, 5)) * 3 + min(left // 6, 2)

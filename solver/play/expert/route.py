@@ -15,6 +15,7 @@ from solver.engine.state import (
     TALON_SIZE,
     WASTE_SIZE,
     State,
+    fillers_of,
     home_cards,
     top_card,
     waste_top,
@@ -30,6 +31,8 @@ from solver.play.expert.edges import (
     edge_card,
     edge_home,
     edge_kind,
+    follow,
+    make_edge,
 )
 from solver.play.expert.node import (
     PlanNode,
@@ -147,11 +150,18 @@ class Route:
     def _allows(self, node: PlanNode, home: int, edge: int) -> bool:
         """Whether an edge can be made with these cards home, to the same effect.
 
-        The effect is the same if one set of cards home holds the other.
+        The effect is the same if one set of cards home holds the other, unless the way from one to
+        the other may need an empty column that the edge fills.
         """
+        kind, card = edge_kind(edge), edge_card(edge)
         if home & edge_home(edge) not in (home, edge_home(edge)):
             return False
-        return bool(self.movable(node, home, edge_kind(edge)) >> edge_card(edge) & 1)
+        if not self.movable(node, home, kind) >> card & 1:
+            return False
+        if fillers_of(self.view) != ALL:
+            return True
+        ours, planned = (follow(self._work, node, e) for e in (make_edge(home, kind, card), edge))
+        return any(found == planned.home for found, _ in rearrangements(self._work, ours))
 
     def _is_covered(self, card: int) -> bool:
         return top_card(self.view, locate(self.view, card)[0]) != card

@@ -9,7 +9,7 @@ prepares one:
 
 from typing import NamedTuple
 
-from solver.engine.bitboard import below, children, next_home, parents
+from solver.engine.bitboard import KINGS, below, children, next_home, parents
 from solver.engine.cards import UNKNOWN, Cards, rank_of
 from solver.engine.moves import FOUNDATION, WASTE, make_move
 from solver.engine.rng import below as random_below
@@ -228,7 +228,9 @@ def list_take_backs(
 ) -> int:
     """List each take-back that gives a place to a run or a `stock` card that has none."""
     count = 0
-    waiting = (board.bases | stock) & ~board.welcome & ~board.homeward
+    # If any card may fill a space, a run that left the table could be split off to it again.
+    runs = board.bases if board.fillers == KINGS else board.lids
+    waiting = (runs | stock) & ~board.welcome & ~board.homeward
     cards = foundation_tops(view, board) & board.welcome
     while cards:
         card = lowest(cards)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bitboard import ALL, children, parents
+from solver.engine.bitboard import ALL, ANY_SUIT, KINGS, children, parents
 from solver.engine.cards import PACK_SIZE, Cards
 from solver.engine.moves import (
     DRAW,
@@ -164,7 +164,10 @@ def _list_options(view: State, columns: Cards, options: Words, idle: bool) -> in
         options[count] = _ranked(kind, make_move(card, source, FOUNDATION))
         count += 1
     splits = children(board.homeward & board.shown & ~board.tops, board.build) & board.shown
-    take_backs = foundation_tops(view, board) & (ALL if idle else parents(board.lids, board.build))
+    # With four parents for each card, idle take-backs would lead to new positions without end.
+    useful = ALL if idle and board.build != ANY_SUIT else parents(board.lids, board.build)
+    take_backs = foundation_tops(view, board) & useful
+    take_backs &= children(board.tops, board.build) | KINGS  # No other takes up an empty column.
     cards = movable_runs(board) | (splits & ~board.bases | stock | take_backs) & board.welcome
     while cards:
         card = lowest(cards)

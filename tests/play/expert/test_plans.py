@@ -38,6 +38,15 @@ RULES = [
     Rules(draw=1, passes=2),
     Rules(passes=3),
     Rules(draw=5),
+    Rules(spaces="any"),
+    Rules(spaces="any", draw=1, take_back=False),
+    Rules(spaces="any", build="same-suit", draw=1),
+    Rules(spaces="any", build="any-suit", passes=1),
+    Rules(spaces="none", draw=1),
+    Rules(spaces="none", build="same-suit"),
+    Rules(spaces="none", build="any-suit", passes=1),
+    Rules(build="same-suit"),
+    Rules(build="any-suit", passes=1),
 ]
 
 
