@@ -4,14 +4,23 @@ from dataclasses import replace
 
 import click
 
-from solver.cli.options import json_option, limit_options, rule_options, rules_for, seed_option
-from solver.cli.output import announce_compiling, say, say_deal, say_json
-from solver.formats.sources import open_deal
-from solver.game.rules import Rules
+from solver.cli.options import (
+    json_option,
+    limit_options,
+    line_order_option,
+    open_game,
+    rule_options,
+    seed_option,
+)
+from solver.cli.output import announce_compiling, note, say, say_deal, say_json
+from solver.formats.move_lists import open_moves
+from solver.formats.sources import STDIN
+from solver.game.position import Position
+from solver.game.rules import Rules, rule_fields
 from solver.play.advice import Hint
-from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
+from solver.play.record import GameRecord, seen_in_play
+from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT, find_strategy
 from solver.search.limits import Limits
-from solver.search.summary import rule_fields
 
 _OTHERS_SHOWN = 8
 
@@ -28,7 +37,15 @@ stock_known_option = click.option(
 
 @click.command()
 @click.argument("source", metavar="BOARD")
+@click.option(
+    "--moves",
+    "move_list",
+    metavar="LIST",
+    help="The moves made since BOARD: a list, a file, or - for standard input.",
+)
+@click.option("--undo", is_flag=True, help="They may be taken back. That wins any winnable game.")
 @rule_options
+@line_order_option
 @click.option("--no-peek", is_flag=True, help="Given every card, use only those seen so far.")
 @stock_known_option
 @effort_option
@@ -37,6 +54,8 @@ stock_known_option = click.option(
 @json_option
 def hint(
     source: str,
+    move_list: str | None,
+    undo: bool,
     rules: Rules,
     no_peek: bool,
     stock_known: bool,
@@ -45,43 +64,65 @@ def hint(
     limits: Limits,
     as_json: bool,
 ) -> None:
-    """Advise on the next move, and give the chances of winning.
+    """Advise on what to do next, and give the chances of winning.
 
     BOARD is a file or - with board text, in which ?? is a card not seen; or any deal. Write in
-    every stock card that you have seen. --clock is the time that is left.
+    every card that you have seen, face down or not. --clock is the time that was left at BOARD.
     """
-    entry = open_deal(source)
-    rules = rules_for(entry, rules)
-    if no_peek or stock_known:
-        entry = replace(entry, layout=entry.position.observe(stock_known=stock_known))
+    if source == move_list == STDIN:
+        raise click.UsageError("The board and the moves cannot both come from standard input.")
+    entry, rules = open_game(source, rules)
+    moves = open_moves([move_list], entry.layout, rules) if move_list and move_list.strip() else []
+    record = GameRecord(entry.layout, rules, moves)
+    if (no_peek or stock_known) and isinstance(entry.layout, Position):
+        record = seen_in_play(entry.layout, rules, moves, stock_known=stock_known)
+    now = record.now  # So that bad input is named before any compiling.
     announce_compiling()
     from solver.play.hint import hint as advise
 
     if not as_json:
-        say_deal(entry, rules)
-    advice = advise(entry.layout, rules=rules, effort=effort, seed=seed, limits=limits)
+        say_deal(replace(entry, layout=now), rules)
+    advice = advise(
+        record.start, moves=moves, undo=undo, rules=rules, effort=effort, seed=seed, limits=limits
+    )
     if as_json:
         say_json(advice.to_json() | rule_fields(rules))
     else:
         _say_moves(advice)
-        _say_chances(advice, rules)
+        _say_chances(advice, rules, undo)
+    if not undo:
+        note_expert(rules)
+
+
+def note_expert(rules: Rules) -> None:
+    """Say so if the expert was not fitted on these rules."""
+    if sentence := find_strategy("expert").note(rules):
+        note(sentence)
 
 
 def _say_moves(advice: Hint) -> None:
     say(advice.text)
+    if advice.undo:
+        say(f"Undo: {advice.undo}")
     if advice.move:
         say(f"Move: {advice.move}")
+    if advice.plan[1:]:
+        say(f"Plan: {' '.join(map(str, advice.plan))}")
+    if advice.certainly_lost:
+        return
     if advice.options[1:]:
         say("\nOther moves, with the points of winning chance that each may cost:")
     for option in advice.options[1 : 1 + _OTHERS_SHOWN]:
         say(f"  {option.cost * 100:3.0f}  {option.text}")
 
 
-def _say_chances(advice: Hint, rules: Rules) -> None:
+def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
+    aside = "" if rules.clock is None else ", leaving the clock aside"
     if advice.certainly_lost:
-        say("\nThe game is certainly lost: that is proved, however any unseen cards lie.")
+        say("\nThat the game is lost is proved, however any unseen cards lie.")
+    elif advice.status != "won" and undo:
+        say(f"\nWinnable with undo{aside}: {advice.winnable}")
     elif advice.status != "won":
-        aside = "" if rules.clock is None else ", leaving the clock aside"
         say(f"\nWinnable by a player who knows every card{aside}: {advice.winnable}")
         say(f"Won by expert at its quickest, knowing what you know: {advice.expert_wins}")
     if advice.limit:

@@ -2,22 +2,29 @@
 
 import click
 
-from solver.cli.hint import effort_option, stock_known_option
-from solver.cli.options import json_option, limit_options, rule_options, rules_for, seed_option
+from solver.cli.hint import effort_option, note_expert, stock_known_option
+from solver.cli.options import (
+    json_option,
+    limit_options,
+    line_order_option,
+    open_game,
+    rule_options,
+    seed_option,
+)
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.formats.move_lists import open_moves
-from solver.formats.sources import STDIN, open_deal
+from solver.formats.sources import STDIN
 from solver.game.moves import length
 from solver.game.replay import replay
-from solver.game.rules import Rules
+from solver.game.rules import Rules, rule_fields
 from solver.search.limits import Limits
-from solver.search.summary import rule_fields
 
 
 @click.command()
 @click.argument("source", metavar="DEAL")
 @click.argument("words", nargs=-1, required=True, metavar="MOVES...")
 @rule_options
+@line_order_option
 @stock_known_option
 @effort_option
 @seed_option
@@ -39,8 +46,8 @@ def review(
     """
     if source == STDIN and words == (STDIN,):
         raise click.UsageError("The deal and the moves cannot both come from standard input.")
-    entry, moves = open_deal(source), open_moves(words)
-    rules = rules_for(entry, rules)
+    entry, rules = open_game(source, rules)
+    moves = open_moves(words, entry.position, rules)
     replay(entry.position, moves, rules=rules)  # So that a bad move is named before any compiling.
     announce_compiling()
     from solver.play.review import review as examine
@@ -54,6 +61,8 @@ def review(
         seed=seed,
         limits=limits,
     )
+    if found.judgement:
+        note_expert(rules)
     if as_json:
         say_json(found.to_json() | rule_fields(rules))
         return

@@ -1,6 +1,6 @@
 """What `hint` and `review` return. This module imports no Numba."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -8,7 +8,7 @@ from solver.formats.words import narrate
 from solver.game.cards import Card
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidOptionError
-from solver.game.moves import Move
+from solver.game.moves import RECYCLE, Move
 from solver.game.position import Layout, Position
 from solver.game.rules import Rules
 from solver.game.values import whole_number
@@ -71,15 +71,21 @@ class Hint:
     Attributes:
         status: `move` comes with one. Otherwise the game is `won`, or it is over, with `no passes
             left` or `no useful move`.
-        move: The very next move, which may be `draw` or `recycle`.
-        text: That move in words, and why; or why there is none.
+        undo: How many of the game's moves to take back first, recycles included.
+        move: The very next move after that, which may be `draw` or `recycle`.
+        plan: That move and those after it. They are legal whatever the unknown cards are, and end
+            with the first that shows one, or with the win. Empty if the game is won or certainly
+            lost, or if a `limit` came first.
+        text: The advice in words, and why; or why there is none.
         options: The best line, which starts with `move`, then the other useful moves, best first.
-        winnable: The chance that a player who knew every card could win.
-        expert_wins: The chance that `expert` wins, at effort 0.
+        winnable: The chance that a player who knew every card could win. With undo, from the start.
+        expert_wins: The chance that `expert` wins, at effort 0. With undo it is `winnable`.
+        unlikely: Whether a win is so unlikely, under 5% at best, that the player may want to stop.
+        blockers: Cards that block each other, when a certain loss has such a simple cause.
         certainly_lost: Whether it is proved that no way for the unseen cards to lie allows a win.
         nodes: Positions searched.
         seconds: Time spent.
-        limit: The limit that cut the samples short, or the proofs when every card is known.
+        limit: The limit that cut the samples short, or a proof on which the advice rests.
     """
 
     status: HintStatus
@@ -92,11 +98,20 @@ class Hint:
     nodes: int
     seconds: float
     limit: Limit | None
+    undo: int = 0
+    plan: tuple[Move, ...] = ()
+    unlikely: bool = False
+    blockers: tuple[Card, ...] = ()
 
     def to_json(self) -> dict[str, object]:
         """The fields, in types that JSON has."""
         options = [asdict(o) | {"moves": list(map(str, o.moves))} for o in self.options]
-        return asdict(self) | {"move": _notation(self.move), "options": options}
+        return asdict(self) | {
+            "move": _notation(self.move),
+            "options": options,
+            "plan": list(map(str, self.plan)),
+            "blockers": list(map(str, self.blockers)),
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +171,14 @@ def in_words(layout: Layout[Card | None], moves: Iterable[Move], rules: Rules) -
         f"{step.words}." if step.moves[-1].card else f"{step.words}, to see what comes up."
         for step in narrate(layout, moves, rules=rules)
     )
+
+
+def undo_in_words(undone: Sequence[Move]) -> str:
+    """The taking back of these moves, as a sentence."""
+    if len(undone) == 1:
+        return f"Undo the last move ({undone[0]})."
+    aside = " Turning the waste over counts as a move here." if RECYCLE in undone else ""
+    return f"Undo the last {len(undone)} moves, of which the earliest is {undone[0]}.{aside}"
 
 
 def _notation(move: Move | None) -> str | None:

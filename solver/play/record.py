@@ -128,6 +128,16 @@ class GameRecord:
         if len(unseen := self.unseen) == 1:
             self._fill(*next(_unknown_places(self.table)), unseen[0])
 
+    def name_from(self, deal: Position) -> None:
+        """Answer every question from the true start, as a referee does."""
+        if self.question:
+            table = GameRecord(deal, self.rules, self.moves).table
+        while question := self.question:
+            column, height = question
+            card = table.waste[height] if column is None else table.shown[column - 1][0]
+            assert card is not None
+            self.name(card)
+
     def correct(self, old: Card, new: Card | None) -> int:
         """Give the card named `old` another name, or none. If `new` is in use, the two swap.
 
@@ -178,6 +188,17 @@ class GameRecord:
         )
         pile[index] = first_pile[first_index] = card
         self.start = _layout_of(first)
+
+
+def seen_in_play(
+    deal: Position, rules: Rules, moves: Iterable[Move] = (), *, stock_known: bool = False
+) -> GameRecord:
+    """The record of one who made these moves, and knows only the cards that they showed."""
+    record = GameRecord(deal.observe(stock_known=stock_known), rules)
+    for move in moves:
+        record.play(move)
+        record.name_from(deal)
+    return record
 
 
 def _unknown_places(table: Table) -> Iterator[tuple[Pile, int]]:

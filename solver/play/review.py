@@ -20,8 +20,7 @@ from solver.play.expert.policy import ExpertPolicy, rank_choices
 from solver.play.expert.route import unseen_slots
 from solver.play.intervals import Z
 from solver.play.samples import Samples
-from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.meter import LimitReached, Meter
+from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.result import Result
 from solver.search.solve import solve
 

@@ -6,7 +6,7 @@ from math import factorial
 
 import numpy as np
 
-from solver.engine.cards import PACK_SIZE, UNKNOWN, rank_of, suit_of
+from solver.engine.cards import PACK_SIZE, UNKNOWN, Cards, rank_of, suit_of
 from solver.engine.state import COLUMN_SIZE, HOME, LENGTH, TALON, TALON_SIZE, State
 from solver.game.moves import COLUMN_COUNT
 from solver.play.advice import Chance
@@ -18,7 +18,8 @@ _BATCH = 25
 class Samples:
     """Ways to fill in a view's unknown cards: all of them, if there are no more than `wanted`.
 
-    Views with the same unknown cards get the same ways from the same seed.
+    No move changes the order of the unknown places. So all views with the same unknown cards get
+    the same ways from the same seed.
     """
 
     def __init__(self, view: State, wanted: int, seed: int) -> None:
@@ -33,8 +34,8 @@ class Samples:
         self.count = min(wanted, factorial(len(self._cards)))
         self._are_all = self.count == factorial(len(self._cards))
 
-    def batches(self) -> Iterator[State]:
-        """The samples as rows of states, a few at a time."""
+    def orders(self) -> Iterator[Cards]:
+        """The samples as rows of the unseen cards, a few at a time."""
         cards = np.array(self._cards, np.int8)
         bits = np.random.PCG64(self._seed)  # Its raw stream is fixed, unlike NumPy's shuffles.
         if self._are_all:  # Shuffled too, since a caller may stop early.
@@ -43,11 +44,15 @@ class Samples:
         for start in range(0, self.count, _BATCH):
             size = min(_BATCH, self.count - start)
             if self._are_all:
-                order = orders[start : start + size]
+                yield cards[orders[start : start + size]]
             else:
-                order = np.argsort(bits.random_raw((size, len(cards))), kind="stable")
-            states = np.tile(self._view, (size, 1))
-            states[:, self._places] = cards[order]
+                yield cards[np.argsort(bits.random_raw((size, len(cards))), kind="stable")]
+
+    def batches(self) -> Iterator[State]:
+        """The samples as rows of states, a few at a time."""
+        for cards in self.orders():
+            states = np.tile(self._view, (len(cards), 1))
+            states[:, self._places] = cards
             yield states
 
     def chance(self, won: int, lost: int, unsettled: int = 0) -> Chance:
@@ -59,3 +64,14 @@ class Samples:
             low, high = rate_interval(won, lost, unsettled)
         estimate = won / (won + lost) if won + lost else (low + high) / 2
         return Chance(estimate=estimate, low=low, high=high, samples=tried, unsettled=unsettled)
+
+
+def filled(views: State, cards: Cards) -> State:
+    """Rows of views, each with its row of `cards`, or all with one, in the unknown places.
+
+    No byte past the end of a pile may be `UNKNOWN`.
+    """
+    states = views.copy()
+    piles = states[:, :TALON_SIZE]
+    piles[piles == UNKNOWN] = np.broadcast_to(cards, (len(views), cards.shape[-1])).ravel()
+    return states

@@ -112,7 +112,7 @@ def test_a_forgotten_waste_card_is_no_proof_of_a_loss():
 
 
 def test_a_loss_in_every_sample_is_not_called_certain():
-    advice = hint(deal(1).observe(stock_known=True), rules=Rules(draw=24), effort=0)
+    advice = hint(deal(1).observe(), rules=Rules(draw=6, passes=1), effort=0)
     assert advice.winnable.estimate == 0 < advice.winnable.high
     assert not advice.certainly_lost
 
