@@ -9,6 +9,7 @@ import click
 from solver.cli.options import (
     count,
     deal_arguments,
+    is_vegas,
     json_option,
     limit_options,
     open_all,
@@ -26,7 +27,15 @@ from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.result import Interrupted, Result, count_moves, details, headline, result_fields
+from solver.search.result import (
+    Interrupted,
+    Result,
+    count_moves,
+    details,
+    headline,
+    result_fields,
+    winnings,
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,7 @@ class SolveFlags:
     steps: bool
     shortest: bool
     best: bool
+    vegas: bool
     as_json: bool
 
 
@@ -61,7 +71,7 @@ def solve(
     DEAL is a number (42, solvitaire:22), a range (1-100), a file in any format, - for standard
     input, or the cards themselves. It may be a part-played game, but every card must be known.
     """
-    flags = SolveFlags(**given)
+    flags = SolveFlags(**given | {"best": given["best"] or is_vegas(), "vegas": is_vegas()})
     if flags.steps and (flags.verdict_only or flags.as_json):
         raise click.UsageError("--steps does not go with --verdict-only or --json.")
     groups = open_all(sources + more_sources)
@@ -141,16 +151,16 @@ class DealReport:
     def _details(self, result: Result) -> list[str]:
         if self.flags.verdict_only:
             if result.verdict == "winnable" and not self.flags.shortest:
-                return []
+                return [winnings(result)] if self.flags.vegas else []
             result = replace(result, blockers=())
-        return details(result, self.rules, best=self.flags.best)
+        return details(result, self.rules, best=self.flags.best, money=self.flags.vegas)
 
     def _fields(self, result: Result) -> dict[str, object]:
-        fields = result_fields(result, self.rules, best=self.flags.best)
+        shown = replace(result, moves=(), blockers=()) if self.flags.verdict_only else result
+        fields = result_fields(shown, self.rules, best=self.flags.best)
         if self.flags.verdict_only:
-            fields |= {"moves": [], "blockers": []}
-            if not self.flags.shortest:
-                fields["length"] = None
+            fields["length"] = result.length if self.flags.shortest else None
+            fields["shortest"] = result.is_shortest
         return fields | entry_fields(self.entry)
 
 

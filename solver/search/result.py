@@ -122,18 +122,27 @@ def headline(result: Result, rules: Rules) -> str:
     return f"Unwinnable{clock}: proved, even for a player who knows every card."
 
 
-def details(result: Result, rules: Rules, *, best: bool = False) -> list[str]:
-    """What is known besides the verdict."""
+def details(result: Result, rules: Rules, *, best: bool = False, money: bool = False) -> list[str]:
+    """What is known besides the verdict. `money` shows the Vegas score in dollars."""
     if result.verdict == "winnable":
-        return [_win(result)]
+        return [_win(result), *([winnings(result)] if money else [])]
     lines = []
     if result.too_slow:
         lines.append(f"It can be won, but not in the {rules.max_moves} moves that fit the clock.")
     if result.blockers:
         lines.append(_blocked(result))
     if best:
-        lines.append(_most_home(result))
+        lines.append(_most_home(result, money))
     return lines
+
+
+def winnings(result: Result) -> str:
+    """What a win pays."""
+    return f"Every card can go home, for a Vegas score of {_dollars(result.vegas_score)}."
+
+
+def _dollars(score: int) -> str:
+    return f"{'-' if score < 0 else '+'}${abs(score)}"
 
 
 def _win(result: Result) -> str:
@@ -155,9 +164,9 @@ def _blocked(result: Result) -> str:
     return f"{', '.join(others)} and {last} block each other: they cover {cause.format('each')}."
 
 
-def _most_home(result: Result) -> str:
+def _most_home(result: Result, money: bool) -> str:
     cards, moves = f"{result.cards_home} of the {len(PACK)} cards", count_moves(result.length)
-    score = f"{result.vegas_score:+}"
+    score = _dollars(result.vegas_score) if money else f"{result.vegas_score:+}"
     if not result.is_best:
         return (
             f"The best line found brings {cards} home in {moves}, and scores {score} in Vegas. "

@@ -1,6 +1,8 @@
 """Solve a position: the one checked way into the searches."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,15 +11,17 @@ from solver.engine.state import encode
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.moves import length
-from solver.game.position import Position
-from solver.game.replay import replay
+from solver.game.position import Position, lay_out
+from solver.game.replay import play_line
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prove.blockers import blocking_cards
-from solver.search.prove.prover import LOST, WON, Prover
+from solver.search.prove.prover import LOST, WON, Proof, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
+
+_thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
 
 def solve(
@@ -37,6 +41,7 @@ def solve(
         rules: With a clock, only a win that fits it counts.
         limits: They cover all the searching. One reached after the verdict leaves that as it is.
         shorten: Spend a fixed number of nodes, a tenth of a second or so, on a shorter win.
+            Without it a win is the first one found, pointless moves and all.
         shortest: Go on until it is proved that no win, or with `best` no best line, is shorter.
         best: If there is no win, find the line that brings most cards home.
         progress: Called with the result so far: at once when the verdict or the line changes, and
@@ -51,7 +56,8 @@ def solve(
         solving.settle()
         if best:
             solving.find_best()
-        solving.improve(shorten, shortest)
+        if shorten or shortest:
+            solving.shorten_win(shortest)
         if shortest:
             solving.shorten_best()
     except KeyboardInterrupt:
@@ -59,6 +65,12 @@ def solve(
     finally:
         vars(solving).pop("search", None)  # Else a cycle keeps its tables until it is collected.
     return solving.so_far()
+
+
+def tidy(position: Position, win: Line, rules: Rules) -> Line:
+    """A win that `shorten=False` gave, without its pointless moves."""
+    solving = _Solving(position, rules, DEFAULT_LIMITS, None)
+    return solving.with_win(goals.tidied(LineSearch(position, rules), win)).moves
 
 
 def _check_arguments(position: object, rules: object, limits: object) -> None:
@@ -93,17 +105,14 @@ class _Solving:
 
     def settle(self) -> None:
         """Find the verdict."""
-        prover = Prover(self.rules, self.meter.limits)
-        proof = prover.prove(encode(self.position, self.rules), self._count)
-        del prover  # Its table must not share the memory with the next search's.
+        proof, max_moves = self._prove(), self.rules.max_moves
         self.meter.nodes = proof.nodes
         win = tuple(decode_line(proof.line)) if proof.verdict == WON else None
-        max_moves = self.rules.max_moves
         if proof.verdict == LOST:
             blockers = blocking_cards(self.position, self.rules)
             self._update(replace(self.result, verdict="unwinnable", blockers=blockers))
         elif win is not None and (max_moves is None or length(win) <= max_moves):
-            self._update(self._with_win(win))
+            self._update(self.with_win(win))
         elif max_moves is not None:
             self._settle_on_clock(win, max_moves)
         else:
@@ -115,78 +124,80 @@ class _Solving:
             return
         search = LineSearch(self.position, self.rules, cards_home=None)
         self._update(self._with_line(goals.best_part(search, goals.first_ending(search))))
-        try:
-            self._follow_endings(search, len(PACK) - self.result.cards_home)
-        except LimitReached as reached:
-            self.result = replace(self.result, limit=reached.limit)
-            return
-        if self.result.verdict != "winnable":
-            self._update(replace(self.result, verdict="unwinnable", is_best=True, limit=None))
+        with self._until_limit():
+            self._follow(search, len(PACK) - self.result.cards_home)
+            if self.result.cards_home < len(PACK):
+                self._update(replace(self.result, verdict="unwinnable", is_best=True, limit=None))
 
-    def improve(self, shorten: bool, shortest: bool) -> None:
+    def shorten_win(self, shortest: bool) -> None:
         """Cut a win's pointless moves, and look for shorter ones."""
         if self.result.verdict != "winnable":
             return
         win = goals.tidied(self.search, self.result.moves)
-        self._update(self._with_win(win))
-        if shortest:
-            self._follow(goals.shortest_wins(self.search, self.meter, win))
-        elif shorten:
-            self._follow(goals.shorter_wins(self.search, self.meter, win))
+        improve = goals.shortest_wins if shortest else goals.shorter_wins
+        with self._until_limit():
+            for moves, lower_bound in improve(self.search, self.meter, win):
+                self._update(replace(self.with_win(moves), lower_bound=lower_bound))
 
     def shorten_best(self) -> None:
         """Find the shortest of the lines that bring most cards home in a lost game."""
-        if self.result.verdict != "unwinnable" or not self.result.is_best:
-            return
-        search = LineSearch(self.position, self.rules, cards_home=self.result.cards_home)
-        try:
-            self._follow_endings(search, self.result.length)
-        except LimitReached as reached:
-            self.result = replace(self.result, limit=reached.limit)
-        else:
-            self._update(replace(self.result, lower_bound=self.result.length))
+        if self.result.verdict == "unwinnable" and self.result.is_best:
+            search = LineSearch(self.position, self.rules, self.result.cards_home)
+            with self._until_limit():
+                self._follow(search, self.result.length)
+                self._update(replace(self.result, lower_bound=self.result.length))
+
+    def with_win(self, moves: Line) -> Result:
+        result = self._with_line(moves)
+        if result.cards_home < len(PACK):
+            raise RuntimeError("the search made a line that does not win")
+        return result
+
+    def _prove(self) -> Proof:
+        # Taken away while it is in use, since `progress` may call `solve` too.
+        prover: Prover | None = vars(_thread).pop("prover", None)
+        if prover is None or (prover.rules, prover.limits) != (self.rules, self.meter.limits):
+            prover = Prover(self.rules, self.meter.limits)
+        proof = prover.prove(encode(self.position, self.rules), self._count)
+        _thread.prover = prover
+        return proof
 
     def _settle_on_clock(self, slow_win: Line | None, max_moves: int) -> None:
-        try:
+        with self._until_limit():
             win = goals.win_within(self.search, self.meter, max_moves, slow_win)
-        except LimitReached as reached:
-            self.result = replace(self.result, limit=reached.limit)
-            return
-        if win is None:
-            lost = replace(self.result, verdict="unwinnable", lower_bound=max_moves + 1)
-            self._update(replace(lost, too_slow=slow_win is not None))
-        else:
-            self._update(self._with_win(win))
+            if win is None:
+                lost = replace(self.result, verdict="unwinnable", lower_bound=max_moves + 1)
+                self._update(replace(lost, too_slow=slow_win is not None))
+            else:
+                self._update(self.with_win(win))
 
-    def _follow(self, standings: Iterable[goals.Standing]) -> None:
+    @contextmanager
+    def _until_limit(self) -> Iterator[None]:
         try:
-            for moves, lower_bound in standings:
-                self._update(replace(self._with_win(moves), lower_bound=lower_bound))
+            yield
         except LimitReached as reached:
             self.result = replace(self.result, limit=reached.limit)
 
-    def _follow_endings(self, search: LineSearch, bound: int) -> None:
+    def _follow(self, search: LineSearch, bound: int) -> None:
         for ending in goals.better_endings(search, self.meter, bound):
             self._update(self._with_line(goals.best_part(search, ending)))
 
     def _with_line(self, moves: Line) -> Result:
         """The result with another line, which the plain rules have replayed."""
+        table = lay_out(self.position, self.rules)
         try:
-            end = replay(self.position, moves, rules=self.rules)
+            play_line(table, moves)
         except KlondikeError as error:
             raise RuntimeError(f"the search made an illegal line: {error}") from error
-        result = replace(self.result, moves=moves, cards_home=end.cards_home)
-        if not end.is_won:
-            return result
-        if result.verdict == "unwinnable":
+        cards_home = sum(table.home.values())
+        if cards_home < len(PACK):
+            return replace(self.result, moves=moves, cards_home=cards_home)
+        if self.result.verdict == "unwinnable":
             raise RuntimeError("one search proved a loss, and another found a win")
-        return replace(result, verdict="winnable", is_best=True, limit=None)
-
-    def _with_win(self, moves: Line) -> Result:
-        result = self._with_line(moves)
-        if result.cards_home < len(PACK):
-            raise RuntimeError("the search made a line that does not win")
-        return result
+        bound = self.result.lower_bound
+        return Result(
+            verdict="winnable", moves=moves, lower_bound=bound, cards_home=cards_home, is_best=True
+        )
 
     def _count(self, nodes: int) -> None:
         self.meter.nodes = nodes

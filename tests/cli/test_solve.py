@@ -198,3 +198,27 @@ def test_best_gives_the_cards_home_and_the_vegas_score(klondike):
     assert found["best"] == {"cards_home": home, "vegas_score": 5 * home - 52, "proved": True}
     text = klondike("solve", LOST_EARLY, "--best").stdout
     assert f"At most {home} of the 52 cards can go home (proved)" in text
+
+
+@pytest.mark.parametrize(("draw", "passes"), [(1, 1), (3, 3)])
+def test_vegas_has_its_usual_passes_and_shows_the_best_score_as_money(klondike, draw, passes):
+    [found] = objects(klondike("solve", LOST_EARLY, "--vegas", "--draw", draw, "--json"))
+    assert (found["passes"], found["best"]["proved"]) == (passes, True)
+    score = found["best"]["vegas_score"]
+    money = f"-${-score}" if score < 0 else f"+${score}"
+    text = klondike("solve", LOST_EARLY, "--vegas", "--draw", draw).stdout
+    assert f"(proved), for a Vegas score of {money}." in text
+
+
+@pytest.mark.parametrize("flags", [[], ["--verdict-only"]], ids=str)
+def test_vegas_says_what_a_win_pays(klondike, flags):
+    assert "Vegas score of +$208." in klondike("solve", WON, "--vegas", *flags).stdout
+
+
+def test_house_rules_are_played_and_stated(klondike):
+    flags = "--spaces", "any", "--build", "same-suit"
+    [found] = objects(klondike("solve", 1, *flags, "--shortest", "--json"))
+    rules = Rules(spaces=found["spaces"], build=found["build"])
+    assert (rules, found["shortest"]) == (Rules(spaces="any", build="same-suit"), True)
+    assert replay(deal(1), found["moves"], rules=rules).is_won
+    assert "to empty column" in klondike("solve", 1, *flags, "--steps").stdout

@@ -8,12 +8,13 @@ import numpy as np
 from solver.engine.bitboard import ALL
 from solver.engine.cards import CODES, PACK_SIZE
 from solver.engine.moves import RECYCLE, Moves, decode_line
-from solver.engine.route import MAX_LEG, TO_FOUNDATION, carry
+from solver.engine.route import MAX_LEG, TO_FOUNDATION, TO_SPACE, carry
 from solver.engine.state import State, encode
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.jit import Words, kernel
+from solver.jit.intrinsics import lowest
 from solver.search.limits import LimitReached, Meter
 from solver.search.shorten.bounds import cards_stranded, cost_to_win, set_up
 from solver.search.shorten.expand import (
@@ -29,11 +30,20 @@ from solver.search.shorten.expand import (
 from solver.search.shorten.layers import BeamState, Layers, layer_of, new_pool
 from solver.search.shorten.node import (
     ALL_PRUNINGS,
-    RANK,
+    OPEN_TIES,
     LineNode,
     LinePruning,
-    after_move,
+    Tableau,
     tableau_of,
+)
+from solver.search.shorten.ways import (
+    HOP,
+    RANK,
+    SPACE,
+    SPLIT,
+    after_move,
+    at_place,
+    riders_on,
     with_safe_cards_home,
 )
 
@@ -49,7 +59,8 @@ class Ending(NamedTuple):
 
     score: int
     origins: list[int]  # From the root on. The last has a stop, but no step.
-    first_bound: int
+    first_bound: int  # This and the next are as in the `BeamState` that found it.
+    hasty: bool
 
 
 class LineSearch:
@@ -78,6 +89,7 @@ class LineSearch:
             prunings &= ~LinePruning.SAFE_TALON if state.price else ALL_PRUNINGS
         self._start = encode(position, rules)
         self._root, self._node = set_up(position, self._start, rules, prunings)
+        self._has_many_ways = rules.spaces == "any" or rules.build == "any-suit"
         self._walk = np.empty(MAX_STOPS, STOP)
 
     def least_length(self) -> int:
@@ -106,7 +118,8 @@ class LineSearch:
         state, self.complete = self._state, False
         state.bound = state.first_bound = min(bound - self._offset, UNBOUNDED)
         state.dropped = bool(order)
-        first = layer_of(with_safe_cards_home(self._root, self._node))
+        state.hasty = hasty = width is not None and self._has_many_ways
+        first = layer_of(self._root, with_safe_cards_home(self._root, self._node))
         try:
             layers = Layers(first, width, state, meter)
             while len(layers.layer):
@@ -117,7 +130,8 @@ class LineSearch:
                     origins = [int(state.ending)]
                     for layer in reversed(layers.trail):
                         origins.insert(0, int(layer[origins[0] // A_ROW]))
-                    yield Ending(int(state.bound) + self._offset, origins, int(state.first_bound))
+                    score = int(state.bound) + self._offset
+                    yield Ending(score, origins, int(state.first_bound), hasty)
                 layers.advance()
         except MemoryError:
             raise LimitReached("memory") from None
@@ -138,13 +152,13 @@ class LineSearch:
         """The moves that lead to an ending. Unless it is a win, detours are cut from them."""
         route = list(self._route(ending))
         moves = self._play(route)
-        if moves is None:
-            raise RuntimeError("the search made a route that cannot be played")
+        if moves is None or (self._is_for_wins and _length(moves) != ending.score):
+            raise RuntimeError("the search made a route that does not play as it counted")
         for index in reversed(range(0 if self._is_for_wins else len(route))):
             if route[index][1] != TO_FOUNDATION:
                 shorter = [*route[:index], *route[index + 1 :]]
                 other = self._play(shorter)
-                if other is not None and (other != RECYCLE).sum() < (moves != RECYCLE).sum():
+                if other is not None and _length(other) < _length(moves):
                     route, moves = shorter, other
         return tuple(decode_line(moves))
 
@@ -154,22 +168,36 @@ class LineSearch:
         for depth, origin in enumerate(ending.origins, 1):
             before, node = node, with_safe_cards_home(root, node)
             yield from _going_home(node.home & ~before.home)
-            moves = self._walk_to(node, origin % A_ROW // A_STOP, ending.first_bound)
+            moves = self._walk_to(node, origin % A_ROW // A_STOP, ending)
             for move in [*moves, origin] if depth < len(ending.origins) else moves:
                 way, card = divmod(move % A_STOP, A_WAY)
-                yield card, TO_FOUNDATION if way else _EITHER_PARENT
-                node = after_move(root, node, tableau_of(root, node), card, way)
+                tableau = tableau_of(root, node)
+                yield from self._legs(node, tableau, card, way)
+                node = after_move(root, node, tableau, card, way)
         if self._is_for_wins:
             yield from _going_home(ALL & ~node.home)
 
-    def _walk_to(self, node: LineNode, stop: int, first_bound: int) -> list[int]:
+    def _legs(self, node: LineNode, tableau: Tableau, card: int, way: int) -> list[Leg]:
+        is_open = self._root.prunings & OPEN_TIES
+        if way == SPACE:
+            return [(card, TO_SPACE)]
+        if way < HOP:
+            return [(card, _EITHER_PARENT if is_open else at_place(card + RANK, way))]
+        if way >= SPLIT:
+            return [(at_place(card - RANK, way - SPLIT), TO_SPACE), (card, TO_FOUNDATION)]
+        if not is_open and (rider := riders_on(self._root, node.runs, tableau, card)):
+            return [(lowest(rider), at_place(card, way - HOP)), (card, TO_FOUNDATION)]
+        return [(card, TO_FOUNDATION)]
+
+    def _walk_to(self, node: LineNode, stop: int, ending: Ending) -> list[int]:
         """The origins of the stops that lead to this one on a node's walk."""
         origins: list[int] = []
         if stop:
             state = self._state.copy()  # type: ignore[attr-defined]
-            state.bound = state.first_bound = first_bound
-            state.allowed = state.filled = 0
-            expand_rows(Beam(self._root, state, new_pool(1), self._walk), layer_of(node), 0, 1)
+            state.bound = state.first_bound = ending.first_bound
+            state.hasty, state.allowed = ending.hasty, 0
+            beam = Beam(self._root, state, new_pool(1), self._walk)
+            expand_rows(beam, layer_of(self._root, node), 0, 1)
         while stop:
             origins.insert(0, int(self._walk["origin"][stop]))
             stop = origins[0] // A_STOP
@@ -192,6 +220,10 @@ def _play_legs(state: State, legs: Words, line: Moves) -> int:
     for index in range(len(legs)):
         count = carry(state, line, count, legs[index, 0], legs[index, 1])
     return count
+
+
+def _length(moves: Moves) -> int:
+    return np.count_nonzero(moves != RECYCLE)
 
 
 def _parent_for(card: int, later: Sequence[Leg]) -> int:

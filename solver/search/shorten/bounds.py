@@ -1,5 +1,6 @@
 """Bounds on what can still happen from a node, and the tables of the root that they read."""
 
+from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -31,43 +32,59 @@ from solver.search.shorten.node import (
     ESTIMATE,
     NEVER,
     NO_LIMIT,
-    RANK,
+    OPEN_TIES,
     SCOPES,
     STRAIGHT,
     LineNode,
     Records,
     Root,
+    Runs,
     Tableau,
     turn_table,
     turn_to,
 )
+from solver.search.shorten.ways import RANK, tied
 
 
 def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tuple[Root, LineNode]:
     """The tables for a position, and its node. `state` is the position as the engine has it."""
-    prunings &= sum(pruning for pruning, scope in SCOPES.items() if rules in scope)
+    prunings = int(prunings & sum(pruning for pruning, scope in SCOPES.items() if rules in scope))
     cards = np.zeros(PACK_SIZE, CARD)
     order = [CODES[card] for card in (*position.waste, *position.stock)]
     cards["slot"][order] = range(len(order))
     masks = [1 << code for code in order] + [0] * (STOCK_SIZE - len(order))
-    talon, fillers = sum(masks), fillers_of(state)
+    talon, build, fillers = sum(masks), build_of(state), fillers_of(state)
     columns = _lay_columns(position, cards, fillers)
     subsets = 1 << max((talon & suit).bit_count() for suit in SUITS) if prunings & ESTIMATE else 0
     sorting = np.zeros((2, len(SUITS), subsets, STOCK_SIZE + 1), np.int16)
     before = np.array([0, *accumulate(masks)], np.int64)
     tables = columns, cards, before, turn_table(rules.draw), sorting
-    options = rules.draw, int(rules.take_back), build_of(state), fillers, int(prunings)
+    options = rules.draw, int(rules.take_back), build, _class_firsts(build), fillers, prunings
     root = Root(*tables, talon, *options)
     if prunings & ESTIMATE:
         _fill_estimates(root)
-
-    ties = 0
-    for run in position.shown:
-        for parent, rider in pairwise(CODES[card] for card in run):
-            ties |= (STRAIGHT if parent == rider + RANK else CROSSED) << (rider & ~1)
     recycles = NO_LIMIT if state[RECYCLES] == UNLIMITED else int(state[RECYCLES])
-    depths, cursor = len(columns) - 1, len(position.waste)
-    return root, LineNode(home_cards(state), talon, ties, depths, cursor, recycles, 0)
+    runs, depths, cursor = _runs_in(position, root), len(columns) - 1, len(position.waste)
+    return root, LineNode(home_cards(state), talon, runs, depths, cursor, recycles, 0)
+
+
+@cache
+def _class_firsts(build: int) -> int:
+    return sum({1 << lowest(classes(1 << card, build)) for card in range(PACK_SIZE)})
+
+
+def _runs_in(position: Position, root: Root) -> Runs:
+    runs = Runs(0, 0, 0)
+    for down, run in zip(position.hidden, position.shown, strict=True):
+        if run:
+            runs = runs._replace(feet=runs.feet | root.fillers & 1 << CODES[(down or run)[0]])
+        for parent, rider in pairwise(CODES[card] for card in run):
+            if root.prunings & OPEN_TIES:
+                tie = STRAIGHT if parent == rider + RANK else CROSSED
+                runs = runs._replace(ties=runs.ties | tie << (rider & ~1))
+            else:
+                runs = tied(runs, 1 << rider, parent % RANK)
+    return runs
 
 
 def _lay_columns(position: Position, cards: Records, fillers: int) -> Records:
@@ -170,7 +187,7 @@ def cost_to_win(root: Root, node: LineNode) -> int:
     absent = full_classes(away, root.build)
     while parents(needs, root.build) & absent & ~needs:
         needs |= parents(needs, root.build) & absent
-    cost += popcount(needs) // 2
+    cost += popcount(needs & root.class_firsts)
     # 3. Draws to the end of this pass.
     cost += turn_to(root, node, STOCK_SIZE)[0]
     # 4. Moving the other talon cards to columns, or drawing them in later passes.

@@ -1,17 +1,18 @@
 """From one layer to the next: every step that may lie on a better line than the best known.
 
-Between two steps, riders and kings may go home and cards may be taken back. A node's *walk* lists
-the *stops* that such moves lead to, and for each the steps that could not as well come before.
+Between two steps, loose cards may go home, cards may be taken back, and a foot may *join* another
+column to empty its own. A node's *walk* lists the *stops* that such moves lead to, and for each
+the steps that could not as well come before.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bitboard import ALL, KINGS, above, below, children, classes, parents
+from solver.engine.bitboard import ALL, above, below, children, classes, parents
 from solver.engine.cards import PACK_SIZE
 from solver.jit import inline, kernel
-from solver.jit.intrinsics import lowest, popcount, wide
+from solver.jit.intrinsics import deposit, lowest, popcount, wide
 from solver.search.shorten.bounds import cards_stranded, cost_to_win
 from solver.search.shorten.layers import (
     END,
@@ -23,36 +24,52 @@ from solver.search.shorten.layers import (
     write_row,
 )
 from solver.search.shorten.node import (
+    DOMINANCE,
     POSTPONE,
     SAFE_TALON,
     LineNode,
     Records,
     Root,
+    Runs,
     Tableau,
-    after_move,
-    safe_to_send,
     tableau_of,
     waste_size,
+)
+from solver.search.shorten.ways import (
+    ALL_WAYS,
+    HOP,
+    PARENT_WAYS,
+    SPACE_WAYS,
+    WAYS,
+    after_move,
+    moves_apart,
+    places_of,
+    safe_to_send,
+    ways_to_move,
     with_safe_cards_home,
 )
 
 UNBOUNDED = 8000  # Far more than a shortest win can cost. Its rank still fits 16 bits.
 MAX_STOPS = 4096
 _RANKS_A_MOVE = 4
+_HASTY_WALK = 2  # The most that a walk may cost in a hasty beam.
 
 # An origin says where a node came from. It is a number in mixed radix, whose digits are: the
-# parent's row, the stop on its walk, whether the step goes home, and the card that makes it.
+# parent's row, the stop on its walk, the way of the step, and the card that makes it.
 A_WAY = PACK_SIZE
-A_STOP = 2 * A_WAY
+A_STOP = WAYS * A_WAY
 A_ROW = MAX_STOPS * A_STOP
 
 STOP = np.dtype(
     [
         ("home", np.int64),
         ("ties", np.int64),
+        ("high_ties", np.int64),
+        ("feet", np.int64),
         ("cost", np.int64),
         ("to_column", np.int64),  # The cards whose step to a column needs the last move.
         ("to_home", np.int64),  # The same for steps home.
+        ("ways", np.int64),  # Those of the next move: after a join, it must use the space.
         ("origin", np.int64),  # The stop before and the move from it, with a row of 0.
     ]
 )
@@ -70,7 +87,8 @@ def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
     """Add the children of these rows to the pool. Returns the row to go on from, if it fills."""
     for index in range(start, stop):
         row = layer[index]
-        if row["rank"] != REMOVED and not _expand(beam, read_row(row), index * A_ROW):
+        node = read_row(row, deposit(wide(row["slots"]), beam.root.talon))
+        if row["rank"] != REMOVED and not _expand(beam, node, index * A_ROW):
             return index
     return stop
 
@@ -87,13 +105,14 @@ def _expand(beam: Beam, node: LineNode, origin: int) -> bool:
     else:
         slack = state.first_bound - 1 - node.cost - cost_to_win(root, node)
         hopeless = stranded > state.left_out or slack < 0
-        # The estimate counts no hop, and at most half the cost of a take-back.
-        max_cost = node.cost + 2 * slack
+        # Of a walk's cost the estimate counts at most half: the parents that it takes back.
+        max_cost = node.cost + (slack if root.fillers == ALL else 2 * slack)
     if hopeless:
         return True
     # 2. Make a safe step alone, or else prepare all the others.
     forced = _safe_steps(root, node, tableau) & state.allowed
-    _write_stop(walk[0], node, 0 if forced else ALL, forced & -forced if forced else ALL)
+    to_column, to_home = (0, forced & -forced) if forced else (ALL, ALL)
+    _write_stop(walk[0], node, to_column, to_home, ALL_WAYS)
     stops = 1 if forced else _finish_walk(beam, node, max_cost)
     state.dropped |= stops == MAX_STOPS
     # 3. From each stop, end the line or take a step.
@@ -121,14 +140,16 @@ def _safe_steps(root: Root, node: LineNode, tableau: Tableau) -> int:
 
 @inline
 def _node_at(stop: np.void, start: LineNode) -> LineNode:
-    home, ties, cost = wide(stop["home"]), wide(stop["ties"]), wide(stop["cost"])
-    return LineNode(home, start.talon, ties, start.depths, start.cursor, start.recycles, cost)
+    home, cost = wide(stop["home"]), wide(stop["cost"])
+    runs = Runs(wide(stop["ties"]), wide(stop["high_ties"]), wide(stop["feet"]))
+    return LineNode(home, start.talon, runs, start.depths, start.cursor, start.recycles, cost)
 
 
 @inline
-def _write_stop(stop: np.void, node: LineNode, to_column: int, to_home: int) -> None:
-    stop["home"], stop["ties"], stop["cost"] = node.home, node.ties, node.cost
-    stop["to_column"], stop["to_home"] = to_column, to_home
+def _write_stop(stop: np.void, node: LineNode, to_column: int, to_home: int, ways: int) -> None:
+    stop["home"], stop["cost"] = node.home, node.cost
+    stop["ties"], stop["high_ties"], stop["feet"] = node.runs
+    stop["to_column"], stop["to_home"], stop["ways"] = to_column, to_home, ways
 
 
 @inline
@@ -139,49 +160,88 @@ def _finish_walk(beam: Beam, start: LineNode, max_cost: int) -> int:
     while index < size:
         node = _node_at(walk[index], start)
         tableau = tableau_of(root, node)
-        cards = tableau.ready & tableau.up & ~tableau.bases
+        to_home = tableau.ready & tableau.up & ~tableau.bases
+        to_column = 0 if tableau.room else node.runs.feet & tableau.up
         if root.take_back:
-            tops = node.home & ~below(node.home)
-            cards |= tops & tableau.fitting & ~safe_to_send(root, node.home)
-        while cards:
-            card, cards = lowest(cards), cards & cards - 1
-            to_home = tableau.up >> card & 1
-            after = after_move(root, node, tableau, card, to_home)
-            if after.cost <= max_cost:
-                _write_stop(walk[size], after, *_steps_needing(root, tableau, 1 << card))
-                walk[size]["origin"] = index * A_STOP + to_home * A_WAY + card
-                size += _is_new(walk, size, state.price)
-            if size == MAX_STOPS:
-                return size
+            to_column |= node.home & ~below(node.home) & ~safe_to_send(root, node.home)
+        to_column &= tableau.fitting
+        while to_home or to_column:
+            card = lowest(to_home | to_column)
+            is_home = to_home >> card & 1 != 0
+            if is_home:
+                to_home &= to_home - 1
+            else:
+                to_column &= to_column - 1
+            ways = _ways_to_try(beam, node, tableau, card, is_home, wide(walk[index]["ways"]))
+            while ways:
+                way, ways = lowest(ways), ways & ways - 1
+                after = after_move(root, node, tableau, card, way)
+                if state.hasty and state.price * (after.cost - start.cost) > _HASTY_WALK:
+                    state.dropped |= after.cost <= max_cost
+                elif after.cost <= max_cost:
+                    _write_stop(walk[size], after, *_needing(root, node, tableau, 1 << card, way))
+                    walk[size]["origin"] = index * A_STOP + way * A_WAY + card
+                    size += _is_new(beam, size, after)
+                if size == MAX_STOPS:
+                    return size
         index += 1
     return size
 
 
 @inline
-def _steps_needing(root: Root, tableau: Tableau, moved: int) -> tuple[int, int]:
-    """The cards whose step to a column, and home, may need this card's move on a walk."""
-    if not root.prunings & POSTPONE:
-        return ALL, ALL
-    peers = classes(moved, root.build)
-    if not moved & tableau.up:
-        return children(moved, root.build), peers & tableau.bases
-    to_home = above(moved) | parents(moved, root.build) & tableau.bases
-    return KINGS if moved & KINGS else peers & ~moved, to_home
+def _ways_to_try(
+    beam: Beam, node: LineNode, tableau: Tableau, card: int, to_home: bool, allowed: int
+) -> int:
+    root, state, _, _ = beam
+    ways = ways_to_move(root, node.runs, tableau, card, to_home) & allowed
+    if ways & ways - 1 == 0:
+        return ways
+    if state.price == 0 and root.prunings & DOMINANCE:  # They differ only in moves to come.
+        return ways & -ways
+    choices = ways & PARENT_WAYS
+    if state.hasty and choices & choices - 1:
+        state.dropped = 1
+        # A card goes home before the next of its suit, so it never has to hop off that one.
+        return ways ^ choices | (choices & places_of(above(1 << card)) or choices & -choices)
+    return ways
 
 
 @inline
-def _is_new(walk: Records, size: int, price: int) -> int:
-    """Whether no stop is as good as the one past the end. An equal one learns the new way in."""
-    new = walk[size]
+def _needing(
+    root: Root, node: LineNode, tableau: Tableau, moved: int, way: int
+) -> tuple[int, int, int]:
+    """What may need a move on a walk: the cards of steps to a column and home, and their ways."""
+    if way < HOP and moved & tableau.up:
+        return ALL, ALL, SPACE_WAYS
+    if not root.prunings & POSTPONE:
+        return ALL, ALL, ALL_WAYS
+    peers = classes(moved, root.build)
+    if way < HOP:
+        return children(moved, root.build), peers & tableau.bases, ALL_WAYS
+    if moved & node.runs.feet:
+        return (
+            root.fillers,
+            above(moved) | tableau.bases & parents(root.fillers, root.build),
+            ALL_WAYS,
+        )
+    return peers & ~moved, above(moved) | tableau.bases & parents(moved, root.build), ALL_WAYS
+
+
+@inline
+def _is_new(beam: Beam, size: int, node: LineNode) -> int:
+    """Whether no stop is as good as this node's, past the end. An equal one learns its way in."""
+    new = beam.walk[size]
     for index in range(size):
-        old = walk[index]
-        if old["home"] != new["home"]:
+        stop = beam.walk[index]
+        if stop["home"] != node.home or stop["ways"] != new["ways"]:
             continue
-        if old["ties"] == new["ties"] and old["cost"] == new["cost"]:
-            old["to_column"] &= new["to_column"]
-            old["to_home"] &= new["to_home"]
+        old = _node_at(stop, node)
+        if old.runs == node.runs and old.cost == node.cost:
+            stop["to_column"] &= new["to_column"]
+            stop["to_home"] &= new["to_home"]
             return 0
-        if price * (old["cost"] + popcount(old["ties"] & ~new["ties"]) - new["cost"]) <= 0:
+        behind = old.cost + moves_apart(beam.root, old.runs, node.runs) - node.cost
+        if beam.state.price * behind <= 0:
             return 0
     return 1
 
@@ -208,13 +268,17 @@ def _add_steps(beam: Beam, node: LineNode, stop: np.void, origin: int, stranded:
     to_column = movers & tableau.fitting & wide(stop["to_column"])
     to_column &= ~(tableau.ready & safe_to_send(root, node.home))
     while to_home or to_column:
-        if to_home:
-            card, way, to_home = lowest(to_home), 1, to_home & to_home - 1
+        is_home = to_home != 0
+        if is_home:
+            card, to_home = lowest(to_home), to_home & to_home - 1
         else:
-            card, way, to_column = lowest(to_column), 0, to_column & to_column - 1
-        child = after_move(root, node, tableau, card, way)
-        if child.recycles >= 0 and not _offer(beam, child, origin + way * A_WAY + card, stranded):
-            return False
+            card, to_column = lowest(to_column), to_column & to_column - 1
+        ways = _ways_to_try(beam, node, tableau, card, is_home, wide(stop["ways"]))
+        while ways:
+            way, ways = lowest(ways), ways & ways - 1
+            child, source = after_move(root, node, tableau, card, way), origin + way * A_WAY + card
+            if child.recycles >= 0 and not _offer(beam, child, source, stranded):
+                return False
     return True
 
 
@@ -240,7 +304,7 @@ def _offer(beam: Beam, child: LineNode, origin: int, stranded: int) -> bool:
     index = row_for(root, pool, state.filled, node, state.price)
     if index != END:
         row = pool.rows[index]
-        write_row(row, node)
+        write_row(root, row, node)
         row["origin"], row["rank"] = origin, rank
         state.filled += index == state.filled
     return True

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from solver.engine.cards import PACK_SIZE
 from solver.jit import Record, Words, inline, kernel
-from solver.jit.intrinsics import popcount, shift_right, wide, wrapping_mul
+from solver.jit.intrinsics import extract, shift_right, wide, wrapping_mul
 from solver.search.limits import LimitReached, Meter
-from solver.search.shorten.node import DOMINANCE, LineNode, Records, Root, turn_to
+from solver.search.shorten.node import DOMINANCE, LineNode, Records, Root, Runs, turn_to
+from solver.search.shorten.ways import moves_apart
 
 END = -1  # Of a chain.
 REMOVED = 2**15 - 1  # As a rank.
@@ -22,15 +23,17 @@ _HALF_WORD = 32
 ROW = np.dtype(
     [
         ("home", np.int64),
-        ("talon", np.int64),
         ("ties", np.int64),
+        ("high_ties", np.int64),
+        ("feet", np.int64),
         ("origin", np.int64),  # The parent's row and the step from it: see `expand.py`.
+        ("slots", np.int32),  # Which of the root's talon cards are left, in the order of codes.
         ("next", np.int32),
-        ("depths", np.int32),
+        ("depths", np.uint16),
         ("cost", np.int16),
         ("rank", np.int16),  # A beam keeps the lowest.
-        ("cursor", np.int16),
-        ("recycles", np.int16),
+        ("cursor", np.int8),
+        ("recycles", np.int8),
     ]
 )
 
@@ -49,6 +52,7 @@ class BeamState(Record):
     left_out: int  # Without `any_end`, how many cards a line may leave out and count as a win.
     spare: int  # With `any_end`, the cost of a win that would just fit the clock.
     price: int  # What a move counts for when nodes are compared: 0 if length does not matter.
+    hasty: int  # Whether to try only one of several bare parents, and only cheap walks.
     bound: int  # Only lower scores are sought.
     first_bound: int  # The bound at the start. Walks go by it, so that they can be made again.
     ending: int  # Where the line that last lowered the bound ends, as an origin.
@@ -68,36 +72,37 @@ def new_pool(capacity: int) -> NodePool:
     return NodePool(np.empty(capacity, ROW), heads)
 
 
-def layer_of(node: LineNode) -> Records:
+def layer_of(root: Root, node: LineNode) -> Records:
     layer = np.zeros(1, ROW)
-    write_row(layer[0], node)
+    write_row(root, layer[0], node)
     return layer
 
 
 @inline
-def read_row(row: np.void) -> LineNode:
-    home, talon, ties = wide(row["home"]), wide(row["talon"]), wide(row["ties"])
-    cursor, recycles = wide(row["cursor"]), wide(row["recycles"])
-    return LineNode(home, talon, ties, wide(row["depths"]), cursor, recycles, wide(row["cost"]))
+def read_row(row: np.void, talon: int) -> LineNode:
+    runs = Runs(wide(row["ties"]), wide(row["high_ties"]), wide(row["feet"]))
+    depths, cursor, recycles = wide(row["depths"]), wide(row["cursor"]), wide(row["recycles"])
+    return LineNode(wide(row["home"]), talon, runs, depths, cursor, recycles, wide(row["cost"]))
 
 
 @inline
-def write_row(row: np.void, node: LineNode) -> None:
-    row["home"], row["talon"], row["ties"] = node.home, node.talon, node.ties
+def write_row(root: Root, row: np.void, node: LineNode) -> None:
+    row["home"], row["slots"], row["cost"] = node.home, extract(node.talon, root.talon), node.cost
+    row["ties"], row["high_ties"], row["feet"] = node.runs
     row["depths"], row["cursor"], row["recycles"] = node.depths, node.cursor, node.recycles
-    row["cost"] = node.cost
 
 
 @inline
 def row_for(root: Root, pool: NodePool, size: int, node: LineNode, price: int) -> int:
     """Where to write a node: over one that it dominates, at `size`, or `END` if it is no use."""
-    chain = _chain_of(pool, node)
+    slots = extract(node.talon, root.talon)
+    chain = _chain_of(pool, node.home, slots, node.depths)
     index, found = wide(pool.heads[chain]), size
     while index != END:
         row = pool.rows[index]
-        other = read_row(row)
-        alike = other.home == node.home and other.talon == node.talon
-        if alike and other.depths == node.depths and row["rank"] != REMOVED:
+        alike = row["home"] == node.home and row["slots"] == slots
+        if alike and row["depths"] == node.depths and row["rank"] != REMOVED:
+            other = read_row(row, node.talon)
             if found == size and _dominates(root, other, node, price):
                 return END
             if _dominates(root, node, other, price):
@@ -109,9 +114,9 @@ def row_for(root: Root, pool: NodePool, size: int, node: LineNode, price: int) -
 
 
 @inline
-def _chain_of(pool: NodePool, node: LineNode) -> int:
-    word = wrapping_mul(node.talon, _MULTIPLIERS[0]) ^ node.home
-    word = wrapping_mul((word ^ shift_right(word, _HALF_WORD)) ^ node.depths, _MULTIPLIERS[1])
+def _chain_of(pool: NodePool, home: int, slots: int, depths: int) -> int:
+    word = wrapping_mul(slots << _HALF_WORD | depths, _MULTIPLIERS[0]) ^ home
+    word = wrapping_mul(word ^ shift_right(word, _HALF_WORD), _MULTIPLIERS[1])
     return shift_right(word, _HALF_WORD) & len(pool.heads) - 1
 
 
@@ -119,7 +124,7 @@ def _chain_of(pool: NodePool, node: LineNode) -> int:
 def _dominates(root: Root, one: LineNode, other: LineNode, price: int) -> bool:
     """Whether `one` can do all that `other` can, at no more cost. They hold the same cards."""
     draws, recycles = turn_to(root, one, other.cursor)
-    behind = draws + popcount(one.ties & ~other.ties)
+    behind = draws + moves_apart(root, one.runs, other.runs)
     if behind and not root.prunings & DOMINANCE:
         return False
     return recycles >= other.recycles and price * (one.cost + behind - other.cost) <= 0
@@ -129,8 +134,9 @@ def _dominates(root: Root, one: LineNode, other: LineNode, price: int) -> bool:
 def _link_rows(pool: NodePool, start: int, stop: int) -> None:
     """Enter rows in the table after they have moved."""
     for index in range(start, stop):
-        chain = _chain_of(pool, read_row(pool.rows[index]))
-        pool.rows[index]["next"], pool.heads[chain] = pool.heads[chain], index
+        row = pool.rows[index]
+        chain = _chain_of(pool, wide(row["home"]), wide(row["slots"]), wide(row["depths"]))
+        row["next"], pool.heads[chain] = pool.heads[chain], index
 
 
 class Layers:

@@ -1,9 +1,10 @@
-"""A node of the search, and what a move makes of it.
+"""A node of the search, and what it shows of the columns and the talon.
 
-A column's *fixed* cards are its face-down cards and its lowest face-up card, but for a king at the
-very bottom. The top one is its *base*. Every other face-up card is a *rider* on a parent, or a
-king that stands in a column of its own. A *step* takes a base or a talon card from its place for
-good, so every win from one position has the same number of steps.
+A *foot* stands on the table, and is a card that may enter an empty column: in the usual game, a
+king. A column's *fixed* cards are its face-down cards and its lowest face-up card, but for a foot.
+The top one is its *base*. Every other face-up card is *loose*: a foot, or a *rider* on a parent.
+A *step* takes a base or a talon card from its place for good, so every win from one position has
+the same number of steps.
 
 *Cost* counts the moves beyond the one that each card needs to go home: a draw or a move to a
 column costs 1, and a take-back 2.
@@ -17,9 +18,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.bitboard import ALL, KINGS, classes, next_home, openings, safe_cards
+from solver.engine.bitboard import ALL, bared, fitting_on, next_home, open_classes
 from solver.engine.stock import draws_to
-from solver.game.rules import STOCK_SIZE, USUAL_GAME
+from solver.game.moves import COLUMN_COUNT
+from solver.game.rules import HOUSE_RULES, STOCK_SIZE
 from solver.jit import Words, inline
 from solver.jit.intrinsics import popcount, wide
 
@@ -39,20 +41,42 @@ class LinePruning(IntFlag):
     DEAD_END = 8
     DOMINANCE = 16
     POSTPONE = 32
+    OPEN_TIES = 64
 
 
 ALL_PRUNINGS = ~LinePruning(0)
-SAFE_CARDS, SAFE_TALON, ESTIMATE, DEAD_END, DOMINANCE, POSTPONE = map(int, LinePruning)
+SAFE_CARDS, SAFE_TALON, ESTIMATE, DEAD_END, DOMINANCE, POSTPONE, OPEN_TIES = map(int, LinePruning)
 
 # The rules for which `docs/shortest.md` argues each pruning. Under any others it is off.
 SCOPES = {
-    LinePruning.SAFE_CARDS: USUAL_GAME,
-    LinePruning.SAFE_TALON: USUAL_GAME.but(draw=(1,)),
-    LinePruning.ESTIMATE: USUAL_GAME,
-    LinePruning.DEAD_END: USUAL_GAME,
-    LinePruning.DOMINANCE: USUAL_GAME,
-    LinePruning.POSTPONE: USUAL_GAME,
+    LinePruning.SAFE_CARDS: HOUSE_RULES,
+    LinePruning.SAFE_TALON: HOUSE_RULES.but(draw=(1,)),
+    LinePruning.ESTIMATE: HOUSE_RULES,
+    LinePruning.DEAD_END: HOUSE_RULES,
+    LinePruning.DOMINANCE: HOUSE_RULES,
+    LinePruning.POSTPONE: HOUSE_RULES,
+    LinePruning.OPEN_TIES: HOUSE_RULES.but(build=("alternate",)),
 }
+
+
+class Runs(NamedTuple):
+    """Where the loose cards lie.
+
+    A card's *place* in its rank is the two low bits of its code. At each rider's own bit, `ties`
+    has the low bit of its parent's place and `high_ties` the high bit.
+
+    With `OPEN_TIES` a pair of twins has two parents, so one fact tells where both lie: `STRAIGHT`
+    (a rider has its parent's place) or `CROSSED`. `ties` has that in the pair's two bits. Neither
+    is set if the pair has no rider, or if both parents were bare when it came: that choice is left
+    open until one of them goes home.
+    """
+
+    ties: int
+    high_ties: int
+    feet: int  # Those that are still face down too.
+
+
+STRAIGHT, CROSSED, PAIR = 0b01, 0b10, 0b11
 
 
 class LineNode(NamedTuple):
@@ -60,7 +84,7 @@ class LineNode(NamedTuple):
 
     home: int
     talon: int  # Cards in the stock and waste.
-    ties: int  # Which twin carries which rider: see `ties_after_placing`.
+    runs: Runs
     depths: int  # How many fixed cards each column has left, in mixed radix.
     cursor: int  # How many of the root's talon cards come before the stock's next card.
     recycles: int  # Recycles left, or `NO_LIMIT`.
@@ -99,6 +123,7 @@ class Root(NamedTuple):
     draw: int
     take_back: int
     build: int
+    class_firsts: int  # One card of each class.
     fillers: int  # The cards that may enter an empty column.
     prunings: int
 
@@ -109,8 +134,10 @@ class Tableau(NamedTuple):
     bases: int
     up: int  # Face up in the columns.
     riders: int
-    fitting: int  # Cards for which there is room in the columns.
-    ready: int  # Cards that can go home: from the talon, or once a rider has hopped off.
+    open: int  # The classes with a bare card.
+    room: int  # The cards that an empty column would take; 0 if there is none.
+    fitting: int  # Those, and the cards that have a bare parent.
+    ready: int  # Cards that can go home: from the talon, or once a rider has moved off.
 
 
 @inline
@@ -118,9 +145,12 @@ def tableau_of(root: Root, node: LineNode) -> Tableau:
     columns = root.columns[node.depths]
     bases = wide(columns["bases"])
     up = ALL & ~(node.home | node.talon | wide(columns["buried"]))
-    now = openings(up, bases, 0, root.build, root.fillers)
-    ready = next_home(node.home) & (up & now.bare | node.talon)
-    return Tableau(bases, up, now.riders, now.fitting, ready)
+    lowest_up = bases | up & node.runs.feet
+    open_ = open_classes(up, up ^ lowest_up, root.build)
+    room = root.fillers if popcount(lowest_up) < COLUMN_COUNT else 0
+    fitting = fitting_on(open_, root.build) | room
+    ready = next_home(node.home) & (up & bared(open_, room) | node.talon)
+    return Tableau(bases, up, up ^ lowest_up, open_, room, fitting, ready)
 
 
 @cache
@@ -151,75 +181,3 @@ def turn_to(root: Root, node: LineNode, cursor: int) -> tuple[int, int]:
     if turns == NEVER:
         return turns, -1
     return turns - _RECYCLING, NO_LIMIT if node.recycles == NO_LIMIT else node.recycles - 1
-
-
-# A pair of twins has two parents, so one fact tells where both lie: *straight* (a rider's code is
-# its parent's less `RANK`) or *crossed*. `ties` has that in the pair's two bits. Neither is set if
-# the pair has no rider, or if both parents were bare when it came: that choice is left open until
-# one of them goes home.
-RANK, PAIR = 4, 0b11
-STRAIGHT, CROSSED = 0b01, 0b10
-
-
-@inline
-def ties_after_placing(tableau: Tableau, ties: int, card: int) -> int:
-    """The ties once a card that is not a rider has gone to a column."""
-    pair = card & ~1
-    hosts = tableau.up >> pair + RANK & PAIR
-    if hosts == 0 or hosts == PAIR or tableau.riders >> pair & PAIR:
-        return ties
-    return ties | (STRAIGHT if hosts == 1 << card - pair else CROSSED) << pair
-
-
-@inline
-def ties_after_sending(root: Root, tableau: Tableau, ties: int, card: int) -> tuple[int, int]:
-    """The ties once a card has gone home, and whether a rider had to hop off it first."""
-    ties &= classes(tableau.riders & ~(1 << card), root.build)
-    if card < RANK or not tableau.up >> card & 1:
-        return ties, 0
-    pair = (card & ~1) - RANK
-    rider = tableau.riders >> pair & PAIR
-    if rider == 0:
-        return ties, 0
-    tie = (CROSSED if rider == 1 << (card & 1) else STRAIGHT) << pair
-    return ties & ~(PAIR << pair) | tie, 1 if ties & PAIR << pair & ~tie else 0
-
-
-@inline
-def after_move(root: Root, node: LineNode, tableau: Tableau, card: int, to_home: int) -> LineNode:
-    """The node once a card has moved. Its recycles are -1 if the card is out of reach."""
-    home, talon, ties, depths, cursor, recycles, cost = node
-    bit = 1 << card
-    if talon & bit:
-        talon, cursor = talon ^ bit, wide(root.cards[card]["slot"])
-        draws, recycles = turn_to(root, node, cursor + 1)
-        cost += draws
-    elif tableau.bases & bit:
-        depths -= wide(root.cards[card]["stride"])
-    if to_home:
-        ties, moves = ties_after_sending(root, tableau, ties, card)
-        home |= bit
-    else:
-        ties, moves = ties_after_placing(tableau, ties, card), 2 if home & bit else 1
-        home &= ~bit
-    return LineNode(home, talon, ties, depths, cursor, recycles, cost + moves)
-
-
-@inline
-def safe_to_send(root: Root, home: int) -> int:
-    """The cards that some shortest line sends home as soon as it can."""
-    return safe_cards(home, root.take_back, root.build) if root.prunings & SAFE_CARDS else 0
-
-
-@inline
-def with_safe_cards_home(root: Root, node: LineNode) -> LineNode:
-    """Send safe riders and kings home. Whatever rides on a safe card is safe too."""
-    home, talon, ties, depths, cursor, recycles, cost = node
-    columns = root.columns[depths]
-    loose = ALL & ~(talon | wide(columns["bases"]) | wide(columns["buried"]))
-    going = ALL
-    while going:
-        going = loose & next_home(home) & safe_to_send(root, home)
-        home |= going
-    ties &= classes(loose & ~home & ~KINGS, root.build)
-    return LineNode(home, talon, ties, depths, cursor, recycles, cost)

@@ -1,41 +1,55 @@
 """Late positions, small enough to search exhaustively, and the comparison with that search."""
 
 from dataclasses import replace
+from itertools import product
+
+import pytest
 
 from solver.game.cards import PACK, SUITS
 from solver.game.moves import length
 from solver.game.position import Position
 from solver.game.replay import replay
-from solver.game.rules import Rules
+from solver.game.rules import OPTIONS, Rules, fits
 from solver.search.limits import Limits, Meter
 from solver.search.shorten.beam import LineSearch
 from solver.search.shorten.goals import best_part, better_endings, win_within
 from tests.search.shorten.exhaustive import FAR
 
+COMBINATIONS = [
+    {"spaces": spaces, "build": build}
+    for spaces, build in product(OPTIONS["spaces"].kind.choices, OPTIONS["build"].kind.choices)
+]
+under_house_rules = pytest.mark.parametrize(
+    "house_rules", COMBINATIONS[1:], ids=lambda rules: "+".join(rules.values())
+)
 
-def late_game(rng):
+
+def late_game(rng, **house_rules):
     """Rules and a position with uneven foundations, so that many cards are not safe."""
     rules = Rules(
         draw=rng.choice([1, 1, 2, 3, 3, 4]),
         passes=rng.choice([None, None, 1, 2, 3]),
         take_back=rng.random() < 0.7,
+        **house_rules,
     )
     level = rng.randint(6, 9)
     heights = [min(level + rng.randint(-1, 4), 13) for _ in SUITS]
     cards = [card for card in PACK if card.rank > heights[SUITS.index(card.suit)]]
     rng.shuffle(cards)
     talon = [cards.pop() for _ in range(rng.randint(0, min(len(cards) // 2, 8)))]
-    columns = rng.sample(range(7), min(rng.randint(3, 7), len(cards)))
+    # Where any card may enter an empty column, a game with several of them is no test.
+    fewest = 6 if rules.spaces == "any" else 3
+    columns = rng.sample(range(7), min(rng.randint(fewest, 7), len(cards)))
     hidden, shown = [[] for _ in range(7)], [[] for _ in range(7)]
     for column in columns:
         shown[column].append(cards.pop())
     for card in cards:
-        hosts = [shown[column] for column in columns if card.fits_on(shown[column][-1])]
+        hosts = [shown[c] for c in columns if fits(card, shown[c][-1], rules.build)]
         beds = [hidden[column] for column in columns if len(hidden[column]) < column]
         rng.choice(hosts if hosts and rng.random() < 0.6 else beds or [talon]).append(card)
     turned = rng.randint(0, len(talon))
     piles = {"waste": talon[:turned], "stock": talon[turned:], "foundations": heights}
-    return rules, Position(hidden=hidden, shown=shown, **piles)
+    return rules, Position(hidden=hidden, shown=shown, build=rules.build, **piles)
 
 
 def check_shortest(position, rules, truth, prunings):
@@ -59,3 +73,13 @@ def check_best(position, rules, truth, prunings, max_moves=None):
     *_, ending = better_endings(search, Meter(Limits()), 53)
     assert replay(position, best_part(search, ending), rules=rules).cards_home == most
     return True
+
+
+def check_shortest_best(position, rules, truth, prunings):
+    """In a lost game that was searched to its end, the best line's length is right too."""
+    most = truth.most_home(FAR - 1)
+    search = LineSearch(position, rules, most, prunings)
+    *_, ending = better_endings(search, Meter(Limits()), truth.fewest[most] + 3)
+    line = best_part(search, ending)
+    assert (ending.score, length(line)) == (truth.fewest[most],) * 2
+    assert replay(position, line, rules=rules).cards_home == most

@@ -3,13 +3,26 @@
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from solver import deal, parse
-from solver.game.rules import Rules
-from solver.search.shorten.node import ALL_PRUNINGS, LinePruning
+from solver.engine.shuffle import own_deals
+from solver.game.rules import Rules, Scope
+from solver.search.batches import most_home
+from solver.search.limits import Limits, Meter
+from solver.search.prove.prover import WON, Prover
+from solver.search.shorten.beam import LineSearch
+from solver.search.shorten.goals import win_within
+from solver.search.shorten.node import ALL_PRUNINGS, SCOPES, LinePruning
 from tests.search.shorten.exhaustive import FAR, exhaust
-from tests.search.shorten.late import check_best, check_shortest, late_game
+from tests.search.shorten.late import (
+    check_best,
+    check_shortest,
+    check_shortest_best,
+    late_game,
+    under_house_rules,
+)
 
 SWITCHES = [ALL_PRUNINGS, *(ALL_PRUNINGS & ~pruning for pruning in LinePruning), LinePruning(0)]
 NAMES = ["all", *(f"without {pruning.name}" for pruning in LinePruning), "none"]
@@ -69,6 +82,52 @@ def losses():
 def test_the_most_cards_home_in_a_lost_game_are_exact(losses, prunings):
     for case in losses:
         assert check_best(*case, prunings)
+
+
+def test_the_shortest_best_line_in_a_lost_game_is_exact(losses):
+    for case in losses:
+        check_shortest_best(*case, ALL_PRUNINGS)
+
+
+@under_house_rules
+def test_house_rules_are_exact(house_rules):
+    rng, wins, clocks = random.Random(9), 0, 0
+    for number in range(40):
+        rules, position = late_game(rng, **house_rules)
+        truth = exhaust(position, rules)
+        wins += truth.fewest[52] < FAR
+        # Where the exhaustive search ends, the game is small enough to lose a pruning.
+        for prunings in {ALL_PRUNINGS, SWITCHES[number % len(SWITCHES) * (truth.horizon == FAR)]}:
+            check_shortest(position, rules, truth, prunings)
+            clocks += check_best(position, rules, truth, prunings, rng.randint(1, 16))
+            if truth.fewest[52] == truth.horizon == FAR:
+                check_best(position, rules, truth, prunings)
+                check_shortest_best(position, rules, truth, prunings)
+    assert wins >= 10
+    assert clocks >= 30
+
+
+@under_house_rules
+def test_the_most_cards_home_agree_with_the_prover_under_house_rules(house_rules):
+    rules = Rules(draw=5, passes=1, **house_rules)
+    deals = own_deals(np.arange(3))
+    found, verdicts = most_home(deals, rules), Prover(rules).prove_deals(deals).verdicts
+    assert found.home.tolist() == found.bound.tolist()
+    assert (found.home == 52).tolist() == (verdicts == WON).tolist()
+    for number, home in enumerate(found.home):
+        assert exhaust(deal(number), rules, 5000).most_home(FAR - 1) in (home, None)
+
+
+def test_a_pruning_is_off_outside_its_scope(monkeypatch):
+    def nodes(prunings):
+        meter = Meter(Limits())
+        win_within(LineSearch(deal(1), Rules(), prunings=prunings), meter, 85)
+        return meter.nodes
+
+    assert set(SCOPES) == set(LinePruning)
+    with_it, without = nodes(ALL_PRUNINGS), nodes(ALL_PRUNINGS & ~LinePruning.DOMINANCE)
+    monkeypatch.setitem(SCOPES, LinePruning.DOMINANCE, Scope(draw=(1,)))
+    assert nodes(ALL_PRUNINGS) == without > with_it
 
 
 @pytest.mark.parametrize(("rules", "position"), list(read_edges()))

@@ -18,13 +18,14 @@ from solver.game.moves import Move, length
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search import solve as wrapper
-from solver.search.clock import ClockProver
+from solver.search.batches import ClockProver, most_home
 from solver.search.limits import Limits, Meter, watched_by
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Interrupted
 from solver.search.shorten import goals, layers
 from solver.search.shorten.beam import LineSearch
-from solver.search.solve import solve
+from solver.search.solve import solve, tidy
+from tests.search.shorten.late import under_house_rules
 
 # KSolve proves these lengths, at draw 3 and at draw 1.
 KNOWN = parse(
@@ -88,8 +89,37 @@ def test_pointless_moves_are_cut():
 
 def test_a_win_that_the_beams_lose_is_shortened_along_the_known_line(monkeypatch):
     monkeypatch.setattr(goals, "_beam", lambda search, meter, standing, width: standing)
-    tidy = goals.tidied(LineSearch(KNOWN, Rules()), solve(KNOWN, shorten=False).moves)
-    assert solve(KNOWN).length < length(tidy)
+    first = solve(KNOWN, shorten=False).moves
+    assert solve(KNOWN).length < length(tidy(KNOWN, first, Rules())) < length(first)
+
+
+def test_a_verdict_alone_builds_no_shortener_and_only_one_prover(monkeypatch):
+    solve(KNOWN, shorten=False)
+    monkeypatch.setattr(wrapper, "LineSearch", None)
+    monkeypatch.setattr(wrapper, "Prover", None)
+    assert replay(KNOWN, solve(KNOWN, shorten=False).moves).is_won
+
+
+def test_progress_may_solve_another_deal(lost):
+    position, verdicts = deal("solvitaire:22"), set()
+    alone = solve(position, shorten=False)
+    result = solve(position, shorten=False, progress=lambda _: verdicts.add(solve(lost).verdict))
+    assert replace(result, seconds=0) == replace(alone, seconds=0)
+    assert verdicts == {"unwinnable"}
+
+
+@under_house_rules
+def test_the_clock_is_exact_to_the_move_under_house_rules(house_rules):
+    rules = Rules(draw=1, **house_rules)
+    start = next(d for d in map(deal, range(999)) if solve(d, rules=rules, shorten=False).moves)
+    moves = solve(start, rules=rules, limits=Limits(max_nodes=20_000)).moves
+    position = replay(start, moves[:-65], rules=rules)
+    shortest = solve(position, rules=rules, shortest=True)
+    assert shortest.is_shortest
+    assert shortest.length <= length(moves[-65:])
+    for spare, verdict in enumerate(("unwinnable", "winnable"), -1):
+        timed = clocked(shortest.length + spare, draw=1, **house_rules)
+        assert solve(position, rules=timed, shorten=False).verdict == verdict
 
 
 def test_the_same_call_gives_the_same_result():
@@ -224,6 +254,24 @@ def test_the_clock_prover_names_its_limit():
     rules = clocked(100, draw=1)
     proof = ClockProver(rules, Limits(max_nodes=5000)).prove(encode(KNOWN, rules))
     assert (proof.verdict, proof.limit, proof.nodes) == (OPEN, "nodes", 5000)
+
+
+@pytest.mark.parametrize("rules", [Rules(draw=1, passes=1), clocked(30)], ids=str)
+def test_most_home_agrees_with_solve(rules):
+    found = most_home(own_deals(np.arange(4)), rules, lines=True)
+    for number, (home, bound, line) in enumerate(zip(*found[:2], found.lines, strict=True)):
+        assert (
+            home == bound == solve(deal(number), rules=rules, best=True, shorten=False).cards_home
+        )
+        assert replay(deal(number), decode_line(line), rules=rules).cards_home == home
+
+
+def test_most_home_after_a_limit_brackets_the_truth():
+    deals, rules = own_deals(np.arange(4)), Rules(draw=1, passes=1)
+    rough, truth = most_home(deals, rules, Limits(max_nodes=1)), most_home(deals, rules).home
+    assert (rough.home <= truth).all()
+    assert (truth <= rough.bound).all()
+    assert (rough.home < rough.bound).any()
 
 
 def test_best_gives_a_proved_line_and_its_score(lost):
