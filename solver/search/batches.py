@@ -1,7 +1,6 @@
 """Many deals at once, where moves or cards are counted: on a clock, and for the most cards home."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from solver.search.shorten import goals
 from solver.search.shorten.beam import LineSearch
 
 _NO_LINE: Moves = np.zeros(0, np.int16)
+_FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.
 
 
 class ClockProver:
@@ -90,14 +90,16 @@ def most_home(
     It is right for any deal, but the prover settles one that can be won much sooner.
     """
     (home, bound), effort = np.zeros((2, 2, len(deals)), np.int64)
-    found = []
+    found, beams = [], _FEW_PASSES_BEAMS if (rules.passes or 4) <= 3 else goals.WIDENING
     for row, position, meter in _metered(deals, limits, progress, effort):
         search = LineSearch(position, rules, cards_home=None)
-        ending, bound[row] = goals.first_ending(search), search.most_home()
-        with suppress(LimitReached):
-            for better in goals.better_endings(search, meter, ending.score):
+        ending = goals.first_ending(search)
+        try:
+            for better in goals.better_endings(search, meter, ending.score, beams):
                 ending = better
             bound[row] = PACK_SIZE - ending.score
+        except LimitReached:
+            bound[row] = search.most_home()
         home[row] = PACK_SIZE - ending.score
         if lines:
             found.append(encode_line(encode(position, rules), goals.best_part(search, ending)))

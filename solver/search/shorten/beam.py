@@ -223,7 +223,7 @@ def _play_legs(state: State, legs: Words, line: Moves) -> int:
 
 
 def _length(moves: Moves) -> int:
-    return np.count_nonzero(moves != RECYCLE)
+    return int(np.count_nonzero(moves != RECYCLE))
 
 
 def _parent_for(card: int, later: Sequence[Leg]) -> int:

@@ -4,7 +4,7 @@ These yield as they improve, so that whoever stops them has the best so far. All
 `first_ending` raise `LimitReached` at a limit. A beam of width `None` drops nothing: it is a proof.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from solver.search.shorten.layers import BYTES_A_WIDTH
 
 _TIDY_WIDTHS = (16, 512, 16384)
 _QUICK_WIDTHS = (128, 4096)
-_WIDENING = (16, 128, 1024, 8192)
+WIDENING = (16, 128, 1024, 8192)
 _GUIDED_SHARE = 8  # A beam's width to that of the guided beams which follow it.
 _GUIDED_ROUNDS = 4
 _LOOKAHEADS = (2, 4, 8, 16)  # By how many places a guided beam may bring a step forward.
@@ -83,7 +83,7 @@ def win_within(
         return None
     if slow_win is not None and length(slow_win := tidied(search, slow_win)) <= max_moves:
         return slow_win
-    for width in _widths(meter):
+    for width in _widths(meter, WIDENING):
         # Before a proof that may never end, try what a search without the clock would find.
         if width is None and slow_win is not None:
             for win, _ in shorter_wins(search, meter, slow_win):
@@ -98,13 +98,15 @@ def win_within(
 
 def first_ending(search: LineSearch) -> Ending:
     """Many cards home, from a beam too small to count against the limits."""
-    *_, ending = search.beam(Meter(DEFAULT_LIMITS), PACK_SIZE + 1, _WIDENING[0])
+    *_, ending = search.beam(Meter(DEFAULT_LIMITS), PACK_SIZE + 1, WIDENING[0])
     return ending
 
 
-def better_endings(search: LineSearch, meter: Meter, bound: int) -> Iterator[Ending]:
+def better_endings(
+    search: LineSearch, meter: Meter, bound: int, beams: Sequence[int] = WIDENING
+) -> Iterator[Ending]:
     """Ever lower scores, below `bound`. If it ends, it is proved that there is no lower one."""
-    for width in _widths(meter):
+    for width in _widths(meter, beams):
         for ending in _within_memory(search, meter, bound, width):
             bound = ending.score
             yield ending
@@ -173,10 +175,10 @@ def _within_memory(
             raise
 
 
-def _widths(meter: Meter) -> list[int | None]:
+def _widths(meter: Meter, beams: Sequence[int]) -> list[int | None]:
     """Ever wider beams, then a proof, and if memory forbids that the widest beam that it allows."""
     widest = _widest(meter)
-    return [*(width for width in _WIDENING if width < widest), None, widest]
+    return [*(width for width in beams if width < widest), None, widest]
 
 
 def _widest(meter: Meter) -> int:
