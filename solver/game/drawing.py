@@ -1,6 +1,6 @@
 """Draw a board: as text that parses back, as a picture for a terminal, and as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,12 +13,16 @@ if TYPE_CHECKING:
 Board: TypeAlias = "Layout[Card | None]"
 
 UNKNOWN = "??"
+_OUTSIDE_CORE = ".."
 _CELL = 7
 _TALON_ROW = 12
 _CARD_STYLE = (
     "display:inline-block;box-sizing:border-box;width:3.2em;margin:1px;padding:2px 0;"
     "border:1px solid #777;border-radius:4px;text-align:center;"
 )
+_CORE_STYLE = "font-weight:bold;border-color:#111;box-shadow:0 0 0 1px #111;"
+_FADED_STYLE = "opacity:.25;"
+_FACE_UP, _FACE_DOWN = "#fff", "#c9d3e0"
 
 
 def spell(cards: Sequence[Card | None]) -> str:
@@ -47,38 +51,39 @@ def board_text(layout: Board) -> str:
     return "\n".join(row.rstrip() for row in rows)
 
 
-def picture(layout: Board, *, face_down: bool = True) -> str:
+def picture(layout: Board, *, face_down: bool = True, core: Collection[Card] = ()) -> str:
     """The board as it lies on the table, with face-down cards in brackets.
 
-    Without `face_down`, it names no face-down card but the next one of the stock.
+    Without `face_down`, it names no face-down card but the next one of the stock. With a `core`,
+    every other card that is not at home is drawn as dots.
     """
     columns = [
-        [f"({_symbol(card if face_down else None):>3})" for card in down]
-        + [f" {card.symbol:>3}" for card in run]
+        [f"({_symbol(card if face_down else None, core):>3})" for card in down]
+        + [f" {_symbol(card, core):>3}" for card in run]
         for down, run in zip(layout.hidden, layout.shown, strict=True)
     ]
     heads = [f"{number:>4}" for number in range(1, len(columns) + 1)]
     grid = [heads, *zip_longest(*columns, fillvalue="")]
     rows = ["".join(cell.ljust(_CELL) for cell in row).rstrip() for row in grid]
     rows += ["", f"Foundations  {'  '.join(_foundation_symbols(layout))}"]
-    rows += _pile_rows("Waste", _waste_note(layout), layout.waste)
-    rows += _pile_rows("Stock", _stock_note(layout), layout.stock if face_down else ())
+    rows += _pile_rows("Waste", _waste_note(layout, core), layout.waste, core)
+    rows += _pile_rows("Stock", _stock_note(layout, core), layout.stock if face_down else (), core)
     if layout.recycles:
         rows.append(f"Passes used  {layout.recycles}")
     return "\n".join(rows)
 
 
-def board_html(layout: Board) -> str:
-    """The board for a notebook, with face-down cards shaded."""
+def board_html(layout: Board, *, core: Collection[Card] = ()) -> str:
+    """The board for a notebook, with face-down cards shaded. A `core` is framed, the rest faded."""
     columns = "".join(
         f'<div style="display:flex;flex-direction:column;width:3.6em;text-align:center">{number}'
-        f"{_html_cards(down, face_up=False)}{_html_cards(run, face_up=True)}</div>"
+        f"{_html_cards(down, _FACE_DOWN, core)}{_html_cards(run, _FACE_UP, core)}</div>"
         for number, (down, run) in enumerate(zip(layout.hidden, layout.shown, strict=True), 1)
     )
     piles = [
-        f"Foundations: {_html_cards(foundation_tops(layout), face_up=True) or 'empty'}",
-        f"Waste: {_waste_note(layout)}<br>{_html_cards(layout.waste, face_up=True)}",
-        f"Stock: {_stock_note(layout)}<br>{_html_cards(layout.stock, face_up=False)}",
+        f"Foundations: {_html_cards(foundation_tops(layout), _FACE_UP, core) or 'empty'}",
+        f"Waste: {_waste_note(layout, core)}<br>{_html_cards(layout.waste, _FACE_UP, core)}",
+        f"Stock: {_stock_note(layout, core)}<br>{_html_cards(layout.stock, _FACE_DOWN, core)}",
         f"Passes used: {layout.recycles}",
     ]
     return (
@@ -89,7 +94,9 @@ def board_html(layout: Board) -> str:
     )
 
 
-def _symbol(card: Card | None) -> str:
+def _symbol(card: Card | None, core: Collection[Card] = ()) -> str:
+    if core and card not in core:
+        return _OUTSIDE_CORE
     return card.symbol if card else UNKNOWN
 
 
@@ -102,28 +109,35 @@ def _count(cards: Sequence[Card | None]) -> str:
     return "1 card" if len(cards) == 1 else f"{len(cards)} cards"
 
 
-def _waste_note(layout: Board) -> str:
-    waste = layout.waste
-    return f"{_count(waste)}, {_symbol(waste[-1])} on top" if waste else "empty"
+def _waste_note(layout: Board, core: Collection[Card]) -> str:
+    if not layout.waste:
+        return "empty"
+    top = _symbol(layout.waste[-1], core)
+    return _count(layout.waste) + ("" if top == _OUTSIDE_CORE else f", {top} on top")
 
 
-def _stock_note(layout: Board) -> str:
-    stock = layout.stock
-    return f"{_count(stock)}, next card {_symbol(stock[0])}" if stock else "empty"
+def _stock_note(layout: Board, core: Collection[Card]) -> str:
+    if not layout.stock:
+        return "empty"
+    first = _symbol(layout.stock[0], core)
+    return _count(layout.stock) + ("" if first == _OUTSIDE_CORE else f", next card {first}")
 
 
-def _pile_rows(name: str, note: str, cards: Sequence[Card | None]) -> list[str]:
+def _pile_rows(
+    name: str, note: str, cards: Sequence[Card | None], core: Collection[Card]
+) -> list[str]:
     rows = [f"{name:<13}{note}"]
-    if len(cards) > 1 and any(cards):
+    if len(cards) > 1 and any(card in core if core else card for card in cards):
+        symbols = [_symbol(card, core) for card in cards]
         for start in range(0, len(cards), _TALON_ROW):
-            rows.append(" " * 13 + " ".join(map(_symbol, cards[start : start + _TALON_ROW])))
+            rows.append(" " * 13 + " ".join(symbols[start : start + _TALON_ROW]))
     return rows
 
 
-def _html_cards(cards: Sequence[Card | None], *, face_up: bool) -> str:
-    paper = "#fff" if face_up else "#c9d3e0"
-    return "".join(
-        f'<span style="{_CARD_STYLE}background:{paper};'
-        f'color:{"#b00020" if card and card.is_red else "#111"}">{_symbol(card)}</span>'
-        for card in cards
-    )
+def _html_cards(cards: Sequence[Card | None], paper: str, core: Collection[Card]) -> str:
+    def style(card: Card | None) -> str:
+        ink = "#b00020" if card and card.is_red else "#111"
+        emphasis = _CORE_STYLE if card in core else _FADED_STYLE if core else ""
+        return f"{_CARD_STYLE}background:{paper};color:{ink};{emphasis}"
+
+    return "".join(f'<span style="{style(card)}">{_symbol(card)}</span>' for card in cards)
