@@ -25,27 +25,27 @@ class Known(NamedTuple):
 
 
 def random_deals(shared: Path) -> Iterator[Known]:
-    rows, deals = _table(shared, "random-verdicts.tsv"), _random(shared)
+    rows, deals = table(shared, "random-verdicts.tsv"), _random(shared)
     for draw in (1, 3):
         chosen = deals[_numbers(rows, "index")]
         yield Known("random", Rules(draw=draw), chosen, _verdicts(rows, f"draw{draw}"))
 
 
 def solvitaire_seeds(shared: Path) -> Iterator[Known]:
-    rows = _table(shared, "solvitaire-verdicts.tsv")
+    rows = table(shared, "solvitaire-verdicts.tsv")
     deals = solvitaire_deals(_numbers(rows, "seed"))
     yield Known("solvitaire", Rules(), deals, _verdicts(rows, "draw3"))
 
 
 def hard_seeds(shared: Path) -> Iterator[Known]:
-    for (draw,), rows in _grouped(_table(shared, "hard.tsv"), "draw"):
+    for (draw,), rows in _grouped(table(shared, "hard.tsv"), "draw"):
         deals = solvitaire_deals(_numbers(rows, "seed"))
         yield Known("hard", Rules(draw=draw), deals, _verdicts(rows, "baseline"))
 
 
 def limited_passes(shared: Path) -> Iterator[Known]:
     deals = _random(shared)
-    for (draw, passes), rows in _grouped(_table(shared, "limited-passes.tsv"), "draw", "passes"):
+    for (draw, passes), rows in _grouped(table(shared, "limited-passes.tsv"), "draw", "passes"):
         rules = Rules(draw=draw, passes=passes)
         yield Known("limited", rules, deals[_numbers(rows, "index")], _verdicts(rows, "verdict"))
 
@@ -55,7 +55,7 @@ def _random(shared: Path) -> Cards:
     return np.array([encode_cards(map(Card.parse, line.split())) for line in lines])
 
 
-def _table(shared: Path, name: str) -> list[dict[str, str]]:
+def table(shared: Path, name: str) -> list[dict[str, str]]:
     with open(shared / "deals" / name, newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
 

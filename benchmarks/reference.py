@@ -15,7 +15,7 @@ from solver.engine.shuffle import solvitaire_deals
 from solver.game.rules import Rules
 from solver.search.limits import Limits
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
-from solver.study.verify import check_win
+from solver.study.solving import check_win
 
 # Blake and Gent's wins among Solvitaire's seeds 1 to 10,000.
 PUBLISHED = {Rules(): 8131, Rules(take_back=False): 8094}

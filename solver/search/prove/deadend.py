@@ -1,10 +1,10 @@
 """The dead-end test: play on as if no move used anything up. What is stuck even so is stuck."""
 
-from solver.engine.bitboard import KINGS, next_home, openings
+from solver.engine.bitboard import ALTERNATE, KINGS, next_home, openings
 from solver.engine.closure import can_return, start_closure, uncover, widen
 from solver.engine.stock import later_stops
 from solver.jit import inline
-from solver.jit.intrinsics import deposit, extract, highest, popcount
+from solver.jit.intrinsics import deposit, extract, highest, popcount, wide
 from solver.search.prove.search_state import (
     NO_LIMIT,
     TAKE_BACKS,
@@ -20,8 +20,15 @@ from solver.search.prove.tuning import STOCK_ORDER
 @inline
 def is_dead_end(search: SearchState, game: Game, node: Node) -> bool:
     """Whether some base can never leave, or some stock card never be played."""
-    now = openings(node.up, node.bases, game.free, search.build, search.fillers)
-    start, closure = start_closure(node.home, node.up, now, game.free, search.build, search.fillers)
+    if search.build == ALTERNATE and search.fillers == KINGS:  # A copy with no branch on either.
+        return _is_stuck(search, game, node, wide(ALTERNATE), wide(KINGS))
+    return _is_stuck(search, game, node, search.build, search.fillers)
+
+
+@inline
+def _is_stuck(search: SearchState, game: Game, node: Node, build: int, fillers: int) -> bool:
+    now = openings(node.up, node.bases, game.free, build, fillers)
+    start, closure = start_closure(node.home, node.up, now, game.free, build, fillers)
     returnable, front = node.home if game.allows & TAKE_BACKS else 0, node.bases
     # The ordered stock is followed by index, with no gaps.
     ordered = node.slots & game.ordered if search.prunings & STOCK_ORDER else 0

@@ -124,15 +124,21 @@ class SearchState(Record):
 
 
 @inline
+def unsigned(index: int) -> int:
+    """The same small index, in a form that spares Numba's test for a negative one."""
+    return index & 0xFFFF
+
+
+@inline
 def save(words: Words, index: int, fields: Node | Game) -> None:
-    at = 8 * index
+    at = 8 * unsigned(index)
     words[at], words[at + 1], words[at + 2], words[at + 3] = fields[:4]
     words[at + 4], words[at + 5], words[at + 6], words[at + 7] = fields[4:]
 
 
 @inline
 def load(words: Words, index: int) -> Node:
-    w, at = words, 8 * index
+    w, at = words, 8 * unsigned(index)
     return Node(w[at], w[at + 1], w[at + 2], w[at + 3], w[at + 4], w[at + 5], w[at + 6], w[at + 7])
 
 
@@ -144,15 +150,17 @@ def game_at(search: SearchState, number: int) -> Game:
 @inline
 def cards_in(search: SearchState, slots: int) -> int:
     table = search.by_slots
-    return int(table[slots & 255] | table[256 + (slots >> 8 & 255)] | table[512 + (slots >> 16)])
+    return int(
+        table[slots & 255] | table[256 + (slots >> 8 & 255)] | table[512 + unsigned(slots >> 16)]
+    )
 
 
 @inline
 def images(search: SearchState, game: Game, cards: int) -> int:
     """The slots of a set of stock cards, or the cards under a set of column cards."""
-    result = 0
+    result, start = 0, _BY_CARDS * unsigned(game.number)
     for byte in range(7):
-        result |= search.by_cards[_BY_CARDS * game.number + 256 * byte + (cards >> 8 * byte & 255)]
+        result |= search.by_cards[start + 256 * byte + (cards >> 8 * byte & 255)]
     return result
 
 
