@@ -11,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
 from pathlib import Path
 
 import click
 import numpy as np
 
-from solver import Limits, Rules, rate
+import solver
+from solver import Limits, Rules
 from solver.study.deals import find_deals
 from solver.study.store import BLOCK_SIZE, open_store
 
@@ -27,7 +29,7 @@ MAX_NODES = 1_000_000
 def fill(path: Path, deals: int) -> float:
     """Write the store as a run would, and return the CPU seconds of writing."""
     limits = Limits(max_nodes=MAX_NODES)
-    rate(range(10 * BLOCK_SIZE), rules=Rules(), limits=limits, store=path, workers=1)
+    solver.rate(range(10 * BLOCK_SIZE), rules=Rules(), limits=limits, store=path, workers=1)
     with open_store(path, write=True) as store:
         (job,) = store.jobs()
         blocks = cycle([rows for _, rows in store.blocks([job])])
@@ -54,7 +56,9 @@ def measure(name: str, *arguments: object) -> None:
 def main(deals: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "study.db"
-        seconds, size = fill(path, deals), path.stat().st_size
+        # In a process of its own: a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as executor:
+            seconds, size = executor.submit(fill, path, deals).result(), path.stat().st_size
         print(f"{deals:,} deals: {size / 1e6:,.0f} MB, {size / deals:.1f} bytes a deal")
         print(f"Saving: {seconds / deals * 1e6:.2f} µs of CPU a deal")
         run = "rate", "--draw", 3, "--max-nodes", MAX_NODES, "--workers", 1, "--store", path

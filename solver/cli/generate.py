@@ -82,6 +82,7 @@ def generate(
     """
     from solver.study.deals import find_deals
     from solver.study.generate.request import SetProgress, format_for, make_request, seeded_deals
+    from solver.study.generate.selection import panel_notes
     from solver.study.workers import worker_count
 
     output = None if output == Path("-") else output
@@ -96,6 +97,8 @@ def generate(
         source, rules = find_deals(batch := open_batch(deals)), rules_for(batch, rules)
     request, held = make_request(count, level, source, rules, limits), SetProgress(source.first)
     workers = worker_count(workers)
+    for text in panel_notes(rules):
+        note(text)
     announce_compiling()
     with ExitStack() as stack:
         writers = [] if output is None else [_resume(stack, output, form, request, held)]

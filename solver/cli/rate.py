@@ -2,7 +2,7 @@
 
 import click
 
-from solver.cli.options import limit_options
+from solver.cli.options import is_vegas, limit_options
 from solver.cli.study_options import Setup, Variants, run_and_show, study_options
 from solver.search.limits import Limits
 
@@ -15,6 +15,7 @@ from solver.search.limits import Limits
     metavar="POINTS",
     help="Take enough deals for intervals within ± this many percentage points.",
 )
+@click.option("--best", is_flag=True, help="Also find the most cards home, and the Vegas score.")
 @click.option("--verify", is_flag=True, help="Replay every win by the plain rules.")
 @click.option(
     "--imply/--no-imply",
@@ -24,6 +25,7 @@ from solver.search.limits import Limits
 @limit_options
 def rate(
     precision: float | None,
+    best: bool,
     verify: bool,
     imply: bool,
     limits: Limits,
@@ -42,7 +44,6 @@ def rate(
 
     chosen = choose_deals(variants.deals, precision)
     rules = variants.rule_sets(DEFAULT_DRAWS)
-    plan = plan_rate(
-        chosen, rules, limits, verify=verify, imply=imply, sample_effort=bool(setup.plot)
-    )
-    run_and_show(plan, setup)
+    best = best or is_vegas()
+    switches = {"verify": verify, "imply": imply, "sample_effort": bool(setup.plot) and not best}
+    run_and_show(plan_rate(chosen, rules, limits, best=best, **switches), setup)

@@ -17,7 +17,7 @@ from solver.study.generate.records import as_text
 if TYPE_CHECKING:
     from solver.study.results import Record, Study
 
-_KINDS = {"rate": "solve", "compare": "play", "orderings": "order"}
+_KINDS = {"rate": ("solve", "best"), "compare": ("play",), "orderings": ("order",)}
 _ROWS_AT_ONCE = 1000
 
 
@@ -44,7 +44,8 @@ def report(
     if as_json and rows == "csv":
         raise click.UsageError("choose either --json or --rows csv")
     check_plot(plot, store)
-    studies = read_studies(store, _KINDS.get(only or ""))
+    studies = read_studies(store, _KINDS[only]) if only else read_studies(store)
+    _note_players(studies)
     if rows == "csv":
         _write_csv([study.deals for study in studies])
     elif rows == "jsonl":
@@ -57,6 +58,17 @@ def report(
             show(study, as_json=as_json)
     if plot is not None:
         _plot(studies, plot)
+
+
+def _note_players(studies: Sequence["Study"]) -> None:
+    """Say which built-in players were fitted on other rules, as the run did."""
+    from solver.play.strategies import STRATEGIES, find_strategy
+    from solver.study.results import findings_of
+
+    jobs = [job for study in studies for job in findings_of(study).jobs if job.kind == "play"]
+    notes = (find_strategy(job.player).note(job.rules) for job in jobs if job.player in STRATEGIES)
+    for text in dict.fromkeys(filter(None, notes)):
+        note(text)
 
 
 def _write_csv(tables: Sequence[Iterable["Record"]]) -> None:

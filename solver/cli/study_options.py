@@ -19,6 +19,7 @@ from solver.cli.options import (
     open_batch,
     rule_option,
     rules_in_force,
+    vegas_option,
 )
 from solver.cli.output import announce_compiling, note
 from solver.formats.families import DealRange
@@ -122,7 +123,7 @@ def study_options(callback: Callback) -> Callback:
 
     decorated: Callback = gather
     rules = map(_rule_list_option, OPTIONS)
-    for option in reversed((deals_option, line_order_option, *rules, *_SETUP)):
+    for option in reversed((deals_option, line_order_option, *rules, vegas_option, *_SETUP)):
         decorated = option(decorated)
     return decorated
 
@@ -144,6 +145,8 @@ def run_and_show(plan: "StudyPlan", setup: Setup) -> None:
     from solver.study.run import run_study
 
     check_plot(setup.plot, setup.store)
+    for text in plan.notes:
+        note(text)
     announce_compiling()
     progress = sys.stderr.isatty() if setup.progress is None else setup.progress
     try:

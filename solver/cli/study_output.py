@@ -3,7 +3,9 @@
 import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from solver.cli.options import is_vegas
 from solver.cli.output import say, say_json
+from solver.game.rules import VEGAS_PRIZE, VEGAS_STAKE
 from solver.study.results import Findings, Record, Study, findings_of
 from solver.study.summary import BUDGETS, identity
 
@@ -18,7 +20,7 @@ def show(study: Study, *, as_json: bool) -> None:
         for row in _nested(findings):
             say_json(row)
         return
-    {"solve": _show_rates, "play": _show_games, "order": _show_orders}[findings.kind](findings)
+    {"play": _show_games, "order": _show_orders}.get(findings.kind, _show_rates)(findings)
     if pending := max(row["pending"] for row in findings.summary):
         say(f"\nUnfinished: up to {pending:,} deals of a row are still to do, and not counted.")
 
@@ -56,6 +58,8 @@ def _show_rates(findings: Findings) -> None:
     if verified := sum(row["verified"] for row in findings.summary):
         wins = sum(row["won"] for row in findings.summary)
         say(f"{verified:,} of {wins:,} wins were replayed by the plain rules.")
+    if findings.kind == "best":
+        _show_scores(findings, "rules", "The most cards home with every card known")
     _show_pairs(findings, "exact McNemar test")
 
 
@@ -81,12 +85,34 @@ def _show_games(findings: Findings) -> None:
         say("The ceiling is the share of these deals that is winnable with every card known.")
     if any(row["ceiling"] != row["ceiling_high"] for row in rows):
         say("It is a range where some deals were not settled within the limits.")
+    if is_vegas() or any(job.rules.passes for job in findings.jobs):
+        _show_scores(findings, "player", "Cards home")
     _show_pairs(findings, "corrected for multiple comparisons")
     for label in dict.fromkeys(row["label"] for row in findings.ablation):
         say(f"\nWhat each tip adds at {label}, in points (corrected for multiple comparisons)")
         effects = [row for row in findings.ablation if row["label"] == label]
         tip = {"tip": lambda row: f"{row['tip']:<2} {row['rule']}"}
         _table(effects, tip | {"setting": lambda row: row["setting"]} | _DIFFERENCE, words=2)
+
+
+def _show_scores(findings: Findings, side: str, title: str) -> None:
+    rows, labels = findings.featured(), findings.short_labels()
+    say(f"\n{title}, and the Vegas score: pay ${VEGAS_STAKE}, win ${VEGAS_PRIZE} a card")
+    columns = {
+        side: lambda row: labels[row["label"]],
+        "cards": lambda row: _number(row["cards_home"], ".2f"),
+        "95% interval": lambda row: " to ".join(
+            _number(row[end], ".2f") for end in ("cards_home_low", "cards_home_high")
+        ),
+        "money a game": lambda row: _money(row["vegas"]),
+        "its 95% interval": lambda row: (
+            f"{_money(row['vegas_low'])} to {_money(row['vegas_high'])}"
+        ),
+    }
+    is_open = any(row.get("unsettled") for row in rows)
+    _table(rows, columns | (_counts("unsettled") if is_open else {}))
+    if is_open:
+        say("Unsettled deals count with the best line found, and at their bound for the high ends.")
 
 
 def _show_orders(findings: Findings) -> None:
@@ -164,6 +190,10 @@ def _counts(*names: str) -> dict[str, Callable[[Record], str]]:
 
 def _number(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
+
+
+def _money(score: float | None) -> str:
+    return "-" if score is None else f"{'-' if score < 0 else '+'}${abs(score):.2f}"
 
 
 def _percent(share: float | None) -> str:

@@ -17,8 +17,9 @@ from solver.play.strategies import Chooser, Strategy, find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.prove.tuning import ORDERS, Tuning
 from solver.study.deals import Deals, DealsLike, find_deals
+from solver.study.errors import notify
 from solver.study.jobs import Budget, Job
-from solver.study.playing import PlayWork
+from solver.study.playing import PlayWork, player_notes
 from solver.study.results import Findings, Study
 from solver.study.run import StudyPlan, check_limits, rule_sets, run_study
 from solver.study.runner import StudyRun, sweep
@@ -52,6 +53,7 @@ def compare(
     *,
     strategies: Strategies | None = None,
     rules: Rules | Iterable[Rules] | None = None,
+    vegas: bool = False,
     stock_known: bool = False,
     seed: int = 0,
     effort: int | None = None,
@@ -70,6 +72,7 @@ def compare(
         strategies: Built-in names, `module:name`, or functions `(observation, rng) -> move`; a
             mapping gives them names of your choice. By default `greedy` and `tips`.
         rules: One rule set or several. By default those that the file states, or the usual ones.
+        vegas: Give Vegas's usual passes to each rule set that has no limit on them.
         stock_known: Show the players the stock's order from the start.
         seed: The source of all the players' chance.
         effort: How hard `expert` thinks.
@@ -82,9 +85,10 @@ def compare(
     """
     options = GameOptions(stock_known, seed, effort, ceiling, ablate)
     chosen = find_deals(deals)
-    if rules is None:
-        rules = Rules(**chosen.stated)
-    plan = plan_compare(chosen, strategies, orderings, rules, limits, options)
+    sets = rule_sets(Rules(**chosen.stated) if rules is None else rules, vegas=vegas)
+    plan = plan_compare(chosen, strategies, orderings, sets, limits, options)
+    for note in plan.notes:
+        notify(note)
     return run_study(plan, open_pool(workers, executor), store, progress=progress)
 
 
@@ -92,7 +96,7 @@ def plan_compare(
     deals: Deals,
     strategies: Strategies | None,
     orderings: Orderings,
-    rules: Rules | Iterable[Rules],
+    rules: Iterable[Rules],
     limits: Limits,
     options: GameOptions,
 ) -> StudyPlan:
@@ -147,7 +151,9 @@ def _plan_games(
         return sum_games(store, stored[: len(games)], stored[len(games) :], unpaired)
 
     in_python = not all(player.compiled for player in players.values())
-    return StudyPlan(deals, [*games, *ceilings], work, sum_up, in_python)
+    return StudyPlan(
+        deals, [*games, *ceilings], work, sum_up, in_python, player_notes(players.values(), rules)
+    )
 
 
 def _solve_ceilings(run: StudyRun, stored: Sequence[StoredJob], limits: Limits) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,11 @@ from solver.search.limits import Limits
 # A row's outcome. The first three are the prover's verdicts; a played game is won or lost.
 WON, LOST, OPEN, MISSING = 1, 0, -1, -2
 
-KINDS = ("solve", "play", "order")
+JobKind = Literal["solve", "best", "play", "order"]
+KINDS = get_args(JobKind)
 
 # `effort` is the nodes of a search or the moves of a game. `budget` numbers a `Budget` in a store.
+# `home` is the cards that a game or the best line found brings home; none can pass `home_bound`.
 FIELDS = ("outcome", "implied", "verified", "effort", "nanoseconds", "home", "budget", "home_bound")
 ROW = np.dtype([(name, "<i8") for name in FIELDS])
 
@@ -32,13 +34,13 @@ class Job:
     """One question, put to every deal.
 
     Attributes:
-        kind: `solve` (is it winnable?), `play` (does a strategy win it?) or `order` (how much
-            search does a move order need?).
+        kind: `solve` (is it winnable?), `best` (and how many cards can go home?), `play` (does a
+            strategy win it?) or `order` (how much search does a move order need?).
         player: The name of the strategy or of the move order.
         code: What the player stood for: a strategy's fingerprint, or an order's weights.
     """
 
-    kind: Literal["solve", "play", "order"]
+    kind: JobKind
     rules: Rules
     player: str = ""
     code: str = ""
@@ -94,6 +96,12 @@ def missing_rows(jobs: int, deals: int) -> Rows:
     rows = np.zeros((jobs, deals), ROW)
     rows["outcome"] = MISSING
     return rows
+
+
+def unsettled(rows: Rows) -> Mask:
+    """The rows in which a limit left the verdict or the most cards home open."""
+    is_open: Mask = (rows["outcome"] == OPEN) | (rows["home"] < rows["home_bound"])
+    return is_open
 
 
 def cpu_share(nanoseconds: Numbers, start: int) -> Numbers:

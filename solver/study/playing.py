@@ -1,12 +1,15 @@
 """The work of playing deals with strategies."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import ClassVar
 
 import numpy as np
 
+from solver.game.rules import Rules
 from solver.play.errors import StrategyError
 from solver.play.strategies import Strategy, find_strategy
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
@@ -70,3 +73,11 @@ class PlayWork:
         rows["outcome"], rows["effort"], rows["home"] = games.won, games.moves, games.home
         rows["budget"] = self.budget
         return rows
+
+
+def player_notes(players: Iterable[Strategy], rule_sets: Iterable[Rules]) -> list[str]:
+    """Which players were fitted on other rules. Raises if one cannot play these at all."""
+    games = list(product(players, rule_sets))
+    for player, rules in games:
+        player.check(rules)
+    return list(dict.fromkeys(filter(None, (player.note(rules) for player, rules in games))))

@@ -48,7 +48,7 @@ class NotebookFigure(Figure):
 def draw(findings: Findings, path: str | os.PathLike[str] | None) -> Figure:
     kind = None if path is None else picture_format(path)
     with matplotlib.rc_context(_STYLE):
-        figure = {"solve": _rates, "play": _games, "order": _orders}[findings.kind](findings)
+        figure = {"play": _games, "order": _orders}.get(findings.kind, _rates)(findings)
         figure.suptitle(textwrap.fill(findings.setting(), 130), x=0.01, ha="left", fontsize=10)
         if path is not None:
             figure.savefig(path, format=kind, dpi=130)
@@ -59,7 +59,7 @@ def _rates(findings: Findings) -> Figure:
     figure = _blank(_height(len(findings.jobs)))
     left, right = figure.subplots(1, 2, sharey=True)
     win_rates(left, findings, "Winnable with every card known")
-    effort(right, findings)
+    (vegas if findings.kind == "best" else effort)(right, findings)
     return figure
 
 
@@ -118,7 +118,7 @@ def vegas(axes: Axes, findings: Findings) -> None:
     ]
     _intervals(axes, rows, "vegas", _BLUE)
     axes.axvline(0, color=_GREY, linewidth=0.8)
-    axes.set(title="Vegas score", xlabel="mean for a game, with 95% interval")
+    axes.set(title="Vegas score", xlabel="mean $ a game, with 95% interval")
     axes.grid(axis="y", visible=False)
 
 

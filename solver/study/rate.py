@@ -28,6 +28,8 @@ def rate(
     rules: Rules | Iterable[Rules] | None = None,
     limits: Limits = DEFAULT_LIMITS,
     precision: float | None = None,
+    best: bool = False,
+    vegas: bool = False,
     verify: bool = False,
     imply: bool = True,
     store: str | os.PathLike[str] | None = None,
@@ -45,6 +47,8 @@ def rate(
         limits: Bounds on the search of each deal. A deal that reaches one is unknown.
         precision: Take the first so many deals that each interval is within ± this many
             percentage points, unless unknowns widen it.
+        best: Also find the most cards that can go home, and the mean Vegas score.
+        vegas: The same, with Vegas's usual passes for each rule set that has no limit on them.
         verify: Replay every win by the plain rules.
         imply: Let a verdict under one rule set settle the deal under others.
         store: An SQLite file to save results in, and to resume from.
@@ -55,28 +59,18 @@ def rate(
     chosen = choose_deals(deals, precision)
     if rules is None:
         rules = [Rules(**{"draw": draw, **chosen.stated}) for draw in DEFAULT_DRAWS]
-    plan = plan_rate(chosen, rules, limits, verify=verify, imply=imply)
+    sets = rule_sets(rules, vegas=vegas)
+    plan = plan_rate(chosen, sets, limits, best=best or vegas, verify=verify, imply=imply)
     return run_study(plan, open_pool(workers, executor), store, progress=progress)
 
 
 def plan_rate(
-    deals: Deals,
-    rules: Rules | Iterable[Rules],
-    limits: Limits,
-    *,
-    verify: bool,
-    imply: bool,
-    sample_effort: bool = False,
+    deals: Deals, rules: Iterable[Rules], limits: Limits, *, best: bool, **switches: bool
 ) -> StudyPlan:
-    jobs = [Job(kind="solve", rules=each) for each in rule_sets(rules)]
-    work = partial(
-        solve_all,
-        limits=check_limits(limits),
-        verify=verify,
-        imply=imply,
-        sample_effort=sample_effort,
-    )
-    return StudyPlan(deals, jobs, work, sum_rates, in_python=verify)
+    """The `switches` are those of `solve_all`."""
+    jobs = [Job(kind="best" if best else "solve", rules=each) for each in rule_sets(rules)]
+    work = partial(solve_all, limits=check_limits(limits), **switches)
+    return StudyPlan(deals, jobs, work, sum_rates, in_python=best or switches["verify"])
 
 
 def choose_deals(given: DealsLike | DealRange | DealList | None, precision: float | None) -> Deals:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules, canonical
+from solver.game.rules import Rules, canonical, vegas_passes
 from solver.search.limits import Limits
 from solver.study.deals import Deals
 from solver.study.errors import StoreError
-from solver.study.jobs import Job, Numbers, Rows, missing_rows
+from solver.study.jobs import KINDS, Job, Numbers, Rows, missing_rows
 from solver.study.results import Findings, Study, StudyInterrupted, StudyTable, finished
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store, pack_rows, unpack_rows
@@ -28,7 +28,7 @@ class StudyPlan(NamedTuple):
     """A study whose options are checked: its jobs, how to do them and how to sum them up.
 
     Work that is `in_python` is better on processes: threads would share one core, and Ctrl-C
-    could not stop one in the middle of a game.
+    could not stop one in the middle of a game. `notes` are to be shown before it runs.
     """
 
     deals: Deals
@@ -36,6 +36,7 @@ class StudyPlan(NamedTuple):
     work: Callable[[StudyRun, Sequence[StoredJob]], None]
     sum_up: Callable[[Store, Sequence[StoredJob]], Findings]
     in_python: bool = False
+    notes: Sequence[str] = ()
 
 
 def run_study(
@@ -80,11 +81,13 @@ def study_of(store: Store, stored: Sequence[StoredJob], findings: Findings) -> S
     return Study(findings, StudyTable(lambda: deal_chunks(jobs, blocks()), size))
 
 
-def rule_sets(rules: Rules | Iterable[Rules]) -> list[Rules]:
-    """One or several rule sets, each once. Without a clock the pace means nothing."""
+def rule_sets(rules: Rules | Iterable[Rules], *, vegas: bool = False) -> list[Rules]:
+    """One or several rule sets, each once. With `vegas`, its usual passes replace unlimited."""
     given = list(rules) if isinstance(rules, Iterable) else [rules]
     if not given or not all(isinstance(each, Rules) for each in given):
         raise InvalidOptionError(f"rules must be one or more Rules, not {rules!r}")
+    if vegas:
+        given = [replace(each, passes=each.passes or vegas_passes(each.draw)) for each in given]
     return list(dict.fromkeys(map(canonical, given)))
 
 
@@ -97,25 +100,25 @@ def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
     )
 
 
-def read_studies(path: str | os.PathLike[str], kind: str | None = None) -> list[Study]:
+def read_studies(path: str | os.PathLike[str], kinds: Collection[str] = KINDS) -> list[Study]:
     """A study for each source of deals and kind of job. Of a player, only its last code counts."""
     with open_store(path, write=False) as store:
         latest = {(each.source_key, replace(each.job, code="")): each for each in store.jobs()}
         jobs = list(latest.values())
         groups: defaultdict[tuple[object, ...], list[StoredJob]] = defaultdict(list)
         for each in jobs:
-            if each.spans and kind in (None, each.job.kind):
+            if each.spans and each.job.kind in kinds:
                 job = each.job
                 groups[job.kind, each.source_key, job.seed, job.stock_known].append(each)
         if not groups:
-            raise StoreError(f"{path} holds no {'such ' if kind else ''}results")
+            raise StoreError(f"{path} holds no {'' if kinds == KINDS else 'such '}results")
         return [study_of(store, group, _sum_up(store, group, jobs)) for group in groups.values()]
 
 
 def _sum_up(store: Store, group: Sequence[StoredJob], jobs: Sequence[StoredJob]) -> Findings:
     kind, source = group[0].job.kind, group[0].source_key
     if kind != "play":
-        return (sum_rates if kind == "solve" else sum_orders)(store, group)
+        return (sum_orders if kind == "order" else sum_rates)(store, group)
     ceilings = [each for each in jobs if (each.job.kind, each.source_key) == ("solve", source)]
     variants = set(ablation_players())
     is_ablation = variants <= {each.job.player for each in group}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.study.deals import Deals, DealSource
-from solver.study.jobs import MISSING, OPEN, WON, Mask, Numbers, Rows, short_labels
+from solver.study.jobs import MISSING, WON, Mask, Numbers, Rows, short_labels, unsettled
 from solver.study.store import BLOCK_SIZE, Store, StoredJob, block_end
 from solver.study.workers import TaskControl, WorkerPool
 
@@ -112,7 +112,7 @@ class SweepProgress:
     def _count(self, rows: Rows, sign: int) -> None:
         outcome: NDArray[np.int64] = rows["outcome"]
         self._counts += sign * np.sum([outcome == WON, outcome != MISSING], axis=2)
-        self.open_deals += sign * int((outcome == OPEN).any(axis=0).sum())
+        self.open_deals += sign * int(unsettled(rows).any(axis=0).sum())
 
     def _estimate(self) -> str:
         shares = [f"{won / seen:.2%}" if seen else "?" for won, seen in self._counts.T]

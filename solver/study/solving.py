@@ -11,17 +11,31 @@ from numpy.typing import NDArray
 import solver
 from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import Moves, decode_line
+from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import COLUMN_COUNT, DRAW
 from solver.game.position import DEAL_STARTS
 from solver.game.replay import play_line
 from solver.game.rules import Rules, strictest_first, win_carries
 from solver.game.table import Table
+from solver.search.batches import ClockProver, most_home
 from solver.search.limits import Limits
 from solver.search.prove.prover import Proofs, Prover
 from solver.search.prove.tuning import Tuning
 from solver.study.errors import ProofError
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Budget, Job, Mask, Rows, cpu_share
+from solver.study.jobs import (
+    LOST,
+    MISSING,
+    OPEN,
+    WON,
+    Budget,
+    Job,
+    Mask,
+    Numbers,
+    Rows,
+    cpu_share,
+    unsettled,
+)
 from solver.study.runner import DealBatch, StudyRun, sweep
 from solver.study.store import StoredJob
 from solver.study.workers import TaskControl
@@ -52,7 +66,7 @@ def solve_all(
         budget = Budget(within, solver.__version__)
         key = run.store.budget_key(budget)
         spent = tuple(key for key, other in run.store.budgets().items() if other.covers(budget))
-        return SearchWork(
+        return (BestWork if jobs[0].job.kind == "best" else SearchWork)(
             jobs=tuple(stored.job for stored in jobs),
             carries=carries,
             limits=within,
@@ -98,6 +112,9 @@ class SearchWork:
         return "solving" if self.memory is None else "hard deals"
 
     def wanted(self, rows: Rows) -> Mask:
+        return self._needs_verdict(rows)
+
+    def _needs_verdict(self, rows: Rows) -> Mask:
         outcome, is_spent = rows["outcome"], np.isin(rows["budget"], self.spent)
         wanted: Mask = (outcome == MISSING) | (outcome == OPEN) & ~is_spent
         if self.verify:  # Lines are not stored, so a win is found again to be replayed.
@@ -112,7 +129,7 @@ class SearchWork:
         for index in order:
             self._pass_on(batch, index, {})
         for index in order:
-            chosen = np.flatnonzero(self.wanted(batch.rows[index]))
+            chosen = np.flatnonzero(self._needs_verdict(batch.rows[index]))
             if len(chosen):
                 self._pass_on(batch, index, self._search(batch, index, chosen, control))
         self._check_agreement(batch)
@@ -133,15 +150,18 @@ class SearchWork:
         tried = new | (rows["implied"] != 0)  # An implied verdict stands if its search ends open.
         rows["outcome"][new], rows["implied"][new] = proofs.verdicts[new], 0
         rows["effort"][tried] = proofs.nodes[tried]
-        # A search that ran out of time has had the study's whole budget.
-        is_final = is_settled | (proofs.nanoseconds >= 1e9 * (self.limits.timeout or np.inf))
-        rows["budget"][tried] = np.where(is_final, self.whole_budget, self.budget)[tried]
+        rows["budget"][tried] = self._budgets(is_settled, proofs.nanoseconds)[tried]
         batch.rows[index, chosen] = rows
         if proofs.lines is None:
             return {}
         lines = {int(chosen[i]): proofs.lines[i] for i in np.flatnonzero(proofs.verdicts == WON)}
         self._replay(batch, lines, index, index)
         return lines
+
+    def _budgets(self, is_settled: Mask, nanoseconds: Numbers) -> Numbers:
+        """A search that ran out of time has had the study's whole budget."""
+        is_final = is_settled | (nanoseconds >= 1e9 * (self.limits.timeout or np.inf))
+        return np.where(is_final, self.whole_budget, self.budget)
 
     def _pass_on(self, batch: DealBatch, index: int, lines: Lines) -> None:
         """Fill in what one job's verdicts imply for the others. To be replayed, wins need lines."""
@@ -179,31 +199,80 @@ class SearchWork:
         raise ProofError(f"the verdict on deal {name} at {job.label()} contradicts {what}")
 
 
+class BestWork(SearchWork):
+    """One sweep that finds the verdicts, and then the most cards home where there is no win."""
+
+    def wanted(self, rows: Rows) -> Mask:
+        return self._needs_verdict(rows) | self._needs_best(rows)
+
+    def _needs_best(self, rows: Rows) -> Mask:
+        is_new: Mask = rows["outcome"] == MISSING
+        return is_new | unsettled(rows) & ~np.isin(rows["budget"], self.spent)
+
+    def answer(self, batch: DealBatch, control: TaskControl) -> Rows:
+        before, wanted = batch.rows, self._needs_best(batch.rows)
+        rows = super().answer(batch, control)
+        won, lost = rows["outcome"] == WON, rows["outcome"] == LOST
+        rows["home_bound"][before["outcome"] == MISSING] = len(PACK)
+        rows["home_bound"][lost] = np.minimum(rows["home_bound"][lost], len(PACK) - 1)
+        rows["home"][won] = len(PACK)
+        kept = unsettled(rows) & ~wanted  # A new search for the verdict adds nothing to these.
+        rows["budget"][kept] = before["budget"][kept]
+        batch = batch._replace(rows=rows)
+        for index, chosen in enumerate(map(np.flatnonzero, wanted & unsettled(rows))):
+            if len(chosen):
+                self._bring_home(batch, index, chosen, control)
+        for deal in np.flatnonzero((rows["home"] > rows["home_bound"]).any(axis=0))[:1]:
+            job = self.jobs[np.argmax(rows["home"][:, deal] > rows["home_bound"][:, deal])]
+            self._contradiction(batch, deal, "the bound on its cards home", job)
+        return rows
+
+    def _bring_home(
+        self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
+    ) -> None:
+        start, rules, cards = time.thread_time_ns(), self.jobs[index].rules, batch.cards[chosen]
+        found = most_home(cards, rules, self.limits, self.verify, control.check)
+        rows = batch.rows[index, chosen]
+        rows["nanoseconds"] += cpu_share(found.nanoseconds, start)
+        rows["home"] = np.maximum(rows["home"], found.home)
+        rows["home_bound"] = np.minimum(rows["home_bound"], found.bound)
+        rows["outcome"][rows["home_bound"] < len(PACK)] = LOST
+        rows["outcome"][found.home == len(PACK)] = WON
+        rows["budget"] = self._budgets(~unsettled(rows), found.nanoseconds)
+        for row, line in enumerate(found.lines or ()):
+            check_win(cards[row], line, rules, rules, found.home[row])
+            rows["verified"][row] = found.home[row] == len(PACK)
+        batch.rows[index, chosen] = rows
+
+
 def _prove(job: Job, limits: Limits, cards: Cards, lines: bool, control: TaskControl) -> Proofs:
     tuning = Tuning()
     if job.kind == "order":
         tuning = Tuning(order=json.loads(job.code), restarts=job.restarts)
-    if job.rules.clock is None:
-        return Prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
-    from solver.search.clock import ClockProver
-
-    return ClockProver(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
+    prover = Prover if job.rules.clock is None else ClockProver
+    return prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
 
 
-def check_win(deal: Cards, line: Moves, found_at: Rules, rules: Rules) -> None:
-    """Raise `ProofError` unless a line found under one rule set wins under one it carries to."""
+def check_win(
+    deal: Cards, line: Moves, found_at: Rules, rules: Rules, home: int = len(PACK)
+) -> None:
+    """Raise `ProofError` unless a line found under one rule set wins under one it carries to.
+
+    With `home`, it need only bring that many cards home.
+    """
     table = _dealt(deal, rules)
     try:
         if found_at.draw == rules.draw:
             play_line(table, decode_line(line))
         else:
             _imitate(table, line, found_at.draw // rules.draw)
-        fault = None if table.is_won else "it stops short of the last card"
+        reached = sum(table.home.values())
+        fault = None if reached == home else f"it brings {reached} cards home, not {home}"
     except IllegalMoveError as error:
         fault = str(error)
     if fault:
         cards = " ".join(map(str, decode_cards(deal)))
-        raise ProofError(f"the win found for {cards} does not replay at {rules}: {fault}")
+        raise ProofError(f"the line found for {cards} does not replay at {rules}: {fault}")
 
 
 def _dealt(deal: Cards, rules: Rules) -> Table:

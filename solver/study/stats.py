@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from solver.game.errors import InvalidOptionError
 from solver.play.intervals import Interval, Z
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Mask, Rows, missing_rows
+from solver.study.jobs import LOST, MISSING, OPEN, WON, Mask, Rows, missing_rows, unsettled
 
 Counts = NDArray[np.int64]
 
@@ -152,9 +152,8 @@ class RowTotals:
         """With every unknown settled against the first job, and with every one settled for it."""
         sure, possible, deals = self._pairs[:3, first, second].tolist()
         sure_back, possible_back, _ = self._pairs[:3, second, first].tolist()
-        return DiscordantPairs(sure, possible_back, deals), DiscordantPairs(
-            possible, sure_back, deals
-        )
+        worst = DiscordantPairs(sure, possible_back, deals)
+        return worst, DiscordantPairs(possible, sure_back, deals)
 
 
 def _terms(rows: Rows) -> dict[str, Counts]:
@@ -170,6 +169,9 @@ def _terms(rows: Rows) -> dict[str, Counts]:
         "nanoseconds": rows["nanoseconds"],
         "home": rows["home"],
         "home_squares": rows["home"] ** 2,
+        "bound": rows["home_bound"],
+        "bound_squares": rows["home_bound"] ** 2,
+        "unsettled": unsettled(rows),
     }
 
 

@@ -250,7 +250,9 @@ class Store:
 def _supersedes(new: Rows, old: Rows) -> Mask:
     """Two runs may share a store, and what one found must not be replaced by less."""
     keeps_verdict = (new["outcome"] >= LOST) & (new["verified"] >= old["verified"])
-    supersedes: Mask = (keeps_verdict | (old["outcome"] < LOST)) & (new["home"] >= old["home"])
+    keeps_bound = (new["home_bound"] <= old["home_bound"]) | (old["outcome"] == MISSING)
+    keeps_cards = keeps_bound & (new["home"] >= old["home"])
+    supersedes: Mask = (keeps_verdict | (old["outcome"] < LOST)) & keeps_cards
     return supersedes
 
 

@@ -29,14 +29,13 @@ def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
 
 def identity(job: Job) -> Record:
     """The fields that say which job a row belongs to."""
-    record = {} if job.kind == "solve" else {"strategy": job.player}
+    record = {"strategy": job.player} if job.kind in ("play", "order") else {}
     record |= asdict(job.rules)
     extras: dict[str, Record] = {
-        "solve": {},
         "play": {"stock_known": job.stock_known, "seed": job.seed},
         "order": {"restarts": job.restarts},
     }
-    return record | extras[job.kind] | {"label": job.label()}
+    return record | extras.get(job.kind, {}) | {"label": job.label()}
 
 
 def _coverage(stored: StoredJob, finished: int) -> Record:
@@ -105,8 +104,10 @@ def _answers(job: Job, rows: Rows) -> Chunk:
         }
     else:
         answers = {"verdict": VERDICTS[rows["outcome"]], "nodes": rows["effort"]}
-    if job.kind == "solve":
+    if job.kind in ("solve", "best"):
         answers |= {name: rows[name] != 0 for name in ("implied", "verified")}
+    if job.kind == "best":
+        answers |= {"cards_home": rows["home"], "cards_home_bound": rows["home_bound"]}
     return answers | {"seconds": rows["nanoseconds"] / 1e9}
 
 
@@ -122,11 +123,13 @@ def sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
 def _rate_row(stored: StoredJob, sums: dict[str, int]) -> Record:
     counts = {name: sums[name] for name in ("won", "lost", "unknown")}
     deals = sum(counts.values())
+    best = _scores(deals, sums, "bound") | {"unsettled": sums["unsettled"]}
     return {
         **identity(stored.job),
         "deals": deals,
         **counts,
         **_share(**counts),
+        **(best if stored.job.kind == "best" else {}),
         "implied": sums["implied"],
         "verified": sums["verified"],
         "nodes": sums["effort"],
@@ -169,17 +172,12 @@ def sum_games(
 
 def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None) -> Record:
     games = sums["won"] + sums["lost"]
-    home = _ratio(sums["home"], games)
-    low, high = mean_interval(games, sums["home"], sums["home_squares"]) or (None, None)
     return {
         **identity(stored.job),
         "games": games,
         "won": sums["won"],
         **_share(sums["won"], sums["lost"]),
-        "cards_home": home,
-        "vegas": _vegas(home),
-        "vegas_low": _vegas(low),
-        "vegas_high": _vegas(high),
+        **_scores(games, sums, "home"),
         "moves": _ratio(sums["effort"], games),
         "moves_won": _ratio(sums["effort_won"], sums["won"]),
         "seconds": sums["nanoseconds"] / 1e9,
@@ -188,8 +186,18 @@ def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None)
     }
 
 
-def _vegas(cards_home: float | None) -> float | None:
-    return None if cards_home is None else vegas_score(cards_home)
+def _scores(deals: int, sums: dict[str, int], upper: str) -> Record:
+    """Mean cards home and Vegas score. The intervals end at that of the `upper` counts of cards."""
+    low = mean_interval(deals, sums["home"], sums["home_squares"])
+    high = mean_interval(deals, sums[upper], sums[f"{upper}_squares"])
+    means = {
+        "": _ratio(sums["home"], deals),
+        "_low": low and low[0],
+        "_high": high and high[1],
+    }
+    return {f"cards_home{end}": mean for end, mean in means.items()} | {
+        f"vegas{end}": None if mean is None else vegas_score(mean) for end, mean in means.items()
+    }
 
 
 def _ceiling(solved: RowTotals | None, deals: int) -> Record:

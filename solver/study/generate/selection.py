@@ -23,8 +23,9 @@ from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.play.strategies import find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.solve import solve
+from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals
+from solver.study.errors import notify
 from solver.study.generate.records import LEVELS, GradedDeal, level_of, read_deals
 from solver.study.generate.request import (
     MAX_GAP,
@@ -35,6 +36,7 @@ from solver.study.generate.request import (
     open_output,
     seeded_deals,
 )
+from solver.study.playing import player_notes
 from solver.study.solving import check_win
 from solver.study.workers import ordered_map, worker_count
 
@@ -74,6 +76,8 @@ def generate(
         raise InvalidOptionError(f"rules must be one Rules, not {rules!r}")
     source = seeded_deals(seed) if deals is None else find_deals(deals)
     request = make_request(count, levels, source, rules or Rules(**source.stated), limits)
+    for note in panel_notes(request.rules):
+        notify(note)
     held = SetProgress(source.first)
     found = select_deals(request, held, worker_count(workers), lambda: None)
     if output is None:
@@ -163,7 +167,7 @@ class _Grader:
             )
             if result.verdict != "winnable":
                 return _Candidate(number, level, None) if result.verdict == "unknown" else None
-            moves = result.moves
+            moves = tidy(position, result.moves, rules)
         found = GradedDeal(
             family=self.request.family,
             number=number,
@@ -187,6 +191,10 @@ class Grades(NamedTuple):
 
     grades: list[float]
     shortest: NDArray[np.intp]
+
+
+def panel_notes(rules: Rules) -> list[str]:
+    return player_notes(map(find_strategy, PANEL), [rules])
 
 
 def grade_deals(deals: Cards, rules: Rules) -> Grades:
