@@ -138,6 +138,7 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_plot(klondike, tmp_path):
     assert [(row["deal"], row["strategy"], row["passes"]) for row in rows] == [
         (str(number), f"'{name}", "unlimited") for number in range(1, 6)
     ]
+    assert list(rows[0])[-3:] == ["seconds", "spaces", "build"]
     assert name in klondike("report", store, "--plot", tmp_path / "a.png").stdout
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,6 +115,12 @@ def test_python_gives_the_commands_deals_and_file(generate, tmp_path, name):
 def test_python_names_a_bad_option(options):
     with pytest.raises(InvalidOptionError, match=next(iter(options)).removesuffix("s")):
         solver.generate(**options)
+
+
+def test_the_manuals_example_runs(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "generate.md").read_text("utf-8")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out.count("hard 0.0") == 3
 
 
 def test_deals_keep_the_ids_of_their_file(generate, tmp_path):
