@@ -65,7 +65,7 @@ def rate(
 
 
 def plan_rate(
-    deals: Deals, rules: Iterable[Rules], limits: Limits, *, best: bool, **switches: bool
+    deals: Deals, rules: Iterable[Rules], limits: Limits, *, best: bool, **switches: Any
 ) -> StudyPlan:
     """The `switches` are those of `solve_all`."""
     jobs = [Job(kind="best" if best else "solve", rules=each) for each in rule_sets(rules)]
