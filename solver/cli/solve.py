@@ -1,5 +1,6 @@
 """`klondike solve`."""
 
+import sys
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -22,6 +23,7 @@ from solver.formats import move_lists
 from solver.formats.entry import Entry
 from solver.formats.words import narrate
 from solver.formats.writing import entry_fields
+from solver.game.drawing import picture
 from solver.game.moves import Move, length
 from solver.game.position import Position
 from solver.game.replay import replay
@@ -47,6 +49,7 @@ class SolveFlags:
     shortest: bool
     best: bool
     vegas: bool
+    explain: bool
     as_json: bool
 
 
@@ -56,6 +59,11 @@ class SolveFlags:
 @click.option("--steps", is_flag=True, help="Show the board after each step.")
 @click.option("--shortest", is_flag=True, help="Improve the line until it is proved shortest.")
 @click.option("--best", is_flag=True, help="On a lost deal, bring the most cards home.")
+@click.option(
+    "--explain/--no-explain",
+    default=None,
+    help="On a lost deal, show the cards that lose it.  [default: for one deal in a terminal]",
+)
 @rule_options
 @limit_options
 @json_option
@@ -64,6 +72,8 @@ def solve(
     more_sources: tuple[str, ...],
     rules: Rules,
     limits: Limits,
+    best: bool,
+    explain: bool | None,
     **given: bool,
 ) -> None:
     """Find a win for each deal, or prove that there is none.
@@ -71,13 +81,17 @@ def solve(
     DEAL is a number (42, solvitaire:22), a range (1-100), a file in any format, - for standard
     input, or the cards themselves. It may be a part-played game, but every card must be known.
     """
-    flags = SolveFlags(**given | {"best": given["best"] or is_vegas(), "vegas": is_vegas()})
-    if flags.steps and (flags.verdict_only or flags.as_json):
+    if given["steps"] and (given["verdict_only"] or given["as_json"]):
         raise click.UsageError("--steps does not go with --verdict-only or --json.")
+    if explain and given["verdict_only"]:
+        raise click.UsageError("--explain names hidden cards: it does not go with --verdict-only.")
     groups = open_all(sources + more_sources)
     for entry in chain(*(group for group in groups if isinstance(group, list))):
         _ = entry.position  # Refuse unknown cards before any deal is solved.
     total = count(groups)
+    if explain is None:
+        explain = total == 1 and not (given["verdict_only"] or given["as_json"]) and _is_terminal()
+    flags = SolveFlags(**given, best=best or is_vegas(), vegas=is_vegas(), explain=explain)
     verdicts: Counter[str] = Counter()
     with Ticker() as ticker:
         for number, entry in enumerate(chain(*groups), 1):
@@ -117,6 +131,7 @@ class DealReport:
                 shorten=flags.shortest or not flags.verdict_only,
                 shortest=flags.shortest,
                 best=flags.best,
+                explain=flags.explain,
                 progress=self._follow,
             )
         except Interrupted as interrupted:
@@ -143,6 +158,8 @@ class DealReport:
             say_json(self._fields(result))
             return
         self._announce(result)
+        if result.core:
+            say(f"\n{picture(self.entry.position, core=result.core)}\n")
         for sentence in self._details(result):
             say(sentence)
         if result.moves and not self.flags.verdict_only:
@@ -157,11 +174,15 @@ class DealReport:
 
     def _fields(self, result: Result) -> dict[str, object]:
         shown = replace(result, moves=(), blockers=()) if self.flags.verdict_only else result
-        fields = result_fields(shown, self.rules, best=self.flags.best)
+        fields = result_fields(shown, self.rules, best=self.flags.best, explain=self.flags.explain)
         if self.flags.verdict_only:
             fields["length"] = result.length if self.flags.shortest else None
             fields["shortest"] = result.is_shortest
         return fields | entry_fields(self.entry)
+
+
+def _is_terminal() -> bool:
+    return bool(sys.stdout and sys.stdout.isatty())
 
 
 def _status(so_far: Result) -> str:

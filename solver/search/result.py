@@ -1,12 +1,13 @@
 """What `solve` returns, and that as JSON fields and as sentences, for the command and the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from html import escape
 from typing import Literal
 
 from solver.game.cards import PACK, Card
+from solver.game.drawing import board_html
 from solver.game.moves import Move, length
-from solver.game.rules import VEGAS_PRIZE as VEGAS_PRIZE  # MOVED
-from solver.game.rules import VEGAS_STAKE as VEGAS_STAKE  # MOVED
+from solver.game.position import Position
 from solver.game.rules import Rules, rule_fields, vegas_score
 from solver.search.limits import Limit as Limit  # MOVED
 
@@ -39,6 +40,9 @@ class Result:
         cards_home: Cards on the foundations after `moves`. More may go home, unless `is_best`.
         is_best: Whether it is proved that no line brings more cards home.
         too_slow: Whether the clock alone makes it unwinnable: there is a win, but none that fits.
+        core: With `explain=True`, cards that are proved to lose the game where they lie, however
+            the others are exchanged. Empty unless it is lost, and for a loss to the clock alone.
+        reasons: Proved sentences that say what the core is, and what is stuck in it.
     """
 
     verdict: Verdict
@@ -51,6 +55,9 @@ class Result:
     cards_home: int = 0
     is_best: bool = False
     too_slow: bool = False
+    core: tuple[Card, ...] = ()
+    reasons: tuple[str, ...] = ()
+    _explained: Position | None = field(default=None, repr=False, compare=False)
 
     @property
     def length(self) -> int:
@@ -72,6 +79,13 @@ class Result:
         """The highest Vegas score that any line reaches, or `None` unless that is proved."""
         return self.vegas_score if self.is_best else None
 
+    def _repr_html_(self) -> str | None:
+        """In a notebook, a core is drawn on its board. Any other result prints as text."""
+        if self._explained is None:
+            return None
+        sentences = "".join(f"<p>{escape(reason)}</p>" for reason in self.reasons)
+        return board_html(self._explained, core=self.core) + sentences
+
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C during `solve`. `result` is what was known by then, with the best line so far."""
@@ -81,8 +95,10 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
-def result_fields(result: Result, rules: Rules, *, best: bool = False) -> dict[str, object]:
-    """The fields of `solve --json`. `best` says that the most cards home were asked for."""
+def result_fields(
+    result: Result, rules: Rules, *, best: bool = False, explain: bool = False
+) -> dict[str, object]:
+    """The fields of `solve --json`. `best` and `explain` say what else was asked for."""
     fields: dict[str, object] = {
         "verdict": result.verdict,
         "moves": [str(move) for move in result.moves],
@@ -100,6 +116,8 @@ def result_fields(result: Result, rules: Rules, *, best: bool = False) -> dict[s
             "vegas_score": result.vegas_score,
             "proved": result.is_best,
         }
+    if explain:
+        fields |= {"core": [str(card) for card in result.core], "reasons": list(result.reasons)}
     if rules.clock is not None:
         fields["too_slow"] = result.too_slow
     return fields | rule_fields(rules)
@@ -129,7 +147,9 @@ def details(result: Result, rules: Rules, *, best: bool = False, money: bool = F
     lines = []
     if result.too_slow:
         lines.append(f"It can be won, but not in the {rules.max_moves} moves that fit the clock.")
-    if result.blockers:
+    if result.reasons:
+        lines += result.reasons
+    elif result.blockers:
         lines.append(_blocked(result))
     if best:
         lines.append(_most_home(result, money))

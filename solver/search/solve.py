@@ -32,6 +32,7 @@ def solve(
     shorten: bool = True,
     shortest: bool = False,
     best: bool = False,
+    explain: bool = False,
     progress: Callable[[Result], object] | None = None,
 ) -> Result:
     """Find a win or prove that there is none, for a player who knows every card.
@@ -44,6 +45,7 @@ def solve(
             Without it a win is the first one found, pointless moves and all.
         shortest: Go on until it is proved that no win, or with `best` no best line, is shorter.
         best: If there is no win, find the line that brings most cards home.
+        explain: If the game is lost, find a `core` of cards that lose it, and say why.
         progress: Called with the result so far: at once when the verdict or the line changes, and
             every twentieth of a second. It may raise to stop the search.
 
@@ -60,6 +62,8 @@ def solve(
             solving.shorten_win(shortest)
         if shortest:
             solving.shorten_best()
+        if explain:
+            solving.explain()
     except KeyboardInterrupt:
         raise Interrupted(replace(solving.so_far(), limit="interrupt")) from None
     finally:
@@ -95,6 +99,7 @@ class _Solving:
         self.position, self.rules, self.progress = position, rules, progress
         self.meter = Meter(limits, self._report)
         self.result = Result(verdict="unknown", cards_home=position.cards_home)
+        self.is_lost_untimed = False
 
     @cached_property
     def search(self) -> LineSearch:
@@ -109,6 +114,7 @@ class _Solving:
         self.meter.nodes = proof.nodes
         win = tuple(decode_line(proof.line)) if proof.verdict == WON else None
         if proof.verdict == LOST:
+            self.is_lost_untimed = True
             blockers = blocking_cards(self.position, self.rules)
             self._update(replace(self.result, verdict="unwinnable", blockers=blockers))
         elif win is not None and (max_moves is None or length(win) <= max_moves):
@@ -146,6 +152,14 @@ class _Solving:
             with self._until_limit():
                 self._follow(search, self.result.length)
                 self._update(replace(self.result, lower_bound=self.result.length))
+
+    def explain(self) -> None:
+        """Find a core. It comes last, so that it takes no effort from what else was asked."""
+        if self.is_lost_untimed:
+            from solver.search.explain import explain
+
+            core, reasons = explain(self.position, self.rules, self.meter)
+            self._update(replace(self.result, core=core, reasons=reasons, _explained=self.position))
 
     def with_win(self, moves: Line) -> Result:
         result = self._with_line(moves)

@@ -68,6 +68,35 @@ def test_a_simple_loss_names_its_cards(klondike):
     assert "3♥ and 10♣ block each other" in klondike("solve", BLOCKED).stdout
 
 
+def test_explain_shows_the_core_and_its_reasons(klondike):
+    [found] = objects(klondike("solve", BLOCKED, "--explain", "--json"))
+    assert found["core"] == [str(card) for card in solve(deal(BLOCKED), explain=True).core] != []
+    text = klondike("solve", BLOCKED, "--explain").stdout
+    assert text.count("Foundations") == 2
+    assert text.endswith("\n".join(found["reasons"]) + "\n")
+    [won] = objects(klondike("solve", WON, "--explain", "--json"))
+    assert won["core"] == won["reasons"] == []
+
+
+@pytest.mark.parametrize(
+    ("is_terminal", "arguments", "is_explained"),
+    [
+        (True, [BLOCKED], True),
+        (False, [BLOCKED], False),
+        (True, [BLOCKED, "--no-explain"], False),
+        (True, [BLOCKED, "--verdict-only"], False),
+        (True, [BLOCKED, "--json"], False),
+        (True, [BLOCKED, LOST_EARLY], False),
+    ],
+    ids=str,
+)
+def test_one_deal_in_a_terminal_is_explained(
+    klondike, monkeypatch, is_terminal, arguments, is_explained
+):
+    monkeypatch.setattr("solver.cli.solve._is_terminal", lambda: is_terminal)
+    assert ("lose the game" in klondike("solve", *arguments).stdout) == is_explained
+
+
 def test_a_limit_gives_unknown(klondike):
     result = klondike("solve", HARD, "--max-nodes", 10)
     assert result.exit_code == 0
@@ -124,6 +153,7 @@ def test_a_stated_draw_holds_unless_overridden(klondike):
         ([1, "--timeout", "nan"], None, "positive number of seconds"),
         ([1, "--memory", "lots"], None, "not a size"),
         ([1, "--memory", "512"], None, "at least 1MB"),
+        ([1, "--explain", "--verdict-only"], None, "does not go with"),
         ([1, "--steps", "--json"], None, "does not go with"),
     ],
     ids=lambda value: str(value)[:20],

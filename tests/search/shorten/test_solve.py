@@ -311,6 +311,15 @@ def test_best_settles_a_deal_that_the_prover_had_no_memory_for(monkeypatch, lost
     assert [(r.verdict, r.limit) for r in results] == [("winnable", None), ("unwinnable", None)]
 
 
+def test_a_core_comes_only_when_asked_for_and_not_for_the_clock_alone(lost):
+    plain, explained = solve(lost), solve(lost, rules=clocked(100), explain=True)
+    assert (plain.core, plain._repr_html_()) == ((), None)
+    assert 0 < len(explained.core) < 52
+    assert "lose the game" in explained._repr_html_()
+    too_slow = solve(KNOWN, rules=clocked(60), explain=True)
+    assert (too_slow.verdict, too_slow.core) == ("unwinnable", ())
+
+
 def test_blockers_are_named():
     position = board(
         "1: / 2: | KC / 3: / 4: JS KD KH | QS / 5: / 6: / 7: / stock: KS / foundations: QC QD QH TS"
