@@ -1,11 +1,26 @@
-"""Runs `klondike serve` on a free loopback port, for benchmarks and tests."""
+"""Runs `klondike serve` on a free loopback port, and a browser for it, for benchmarks and tests."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from playwright.sync_api import Browser, Playwright
+
+_PROGRAMS = {"chromium": ["chromium"], "firefox": ["firefox-esr", "firefox"]}
+# Playwright turns off updates and telemetry. These are the other things that Firefox would fetch.
+_FIREFOX_PREFERENCES: dict[str, str | float | bool] = {
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disablePrefetch": True,
+    "services.settings.server": "data:,",
+    "dom.push.connection.enabled": False,
+    "browser.region.network.url": "",
+    "ui.prefersReducedMotion": 1,
+}
 
 
 @contextmanager
@@ -22,3 +37,19 @@ def serving(*options: str) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
             yield address[0], server
         finally:
             server.terminate()
+
+
+def browser_path(name: str) -> str | None:
+    """The program of `chromium` or `firefox`: from the variable of that name, or on the path."""
+    found = (shutil.which(program) for program in _PROGRAMS[name])
+    return os.environ.get(name.upper()) or next(filter(None, found), None)
+
+
+def launch(playwright: Playwright, name: str) -> Browser:
+    """Start the system's own browser. A stock Firefox is driven by WebDriver BiDi."""
+    path = browser_path(name)
+    if name == "chromium":
+        return playwright.chromium.launch(executable_path=path)
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=path, firefox_user_prefs=_FIREFOX_PREFERENCES
+    )

@@ -1,71 +1,105 @@
-"""The API's three questions, each put to the part of the package that answers it."""
+"""The questions that need a search, each put to the part of the package that answers it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
 from solver.game.rules import Rules
+from solver.play.advice import Hint
 from solver.play.hint import hint
+from solver.play.record import GameRecord
 from solver.play.review import review
 from solver.search.limits import Limits
-from solver.search.result import Result
+from solver.search.result import Result, details, headline, result_fields
 from solver.search.solve import solve
-from solver.search.summary import details, headline, result_fields
+from solver.web import page, reading
 from solver.web.capacity import Capacity
-from solver.web.reading import GAME_FIELDS, Json, object_in, read_game, read_limits, switch_in
+from solver.web.reading import Json, switch_in
 
-_FIELDS = (*GAME_FIELDS, "timeout")
+_FIELDS = (*reading.GAME_FIELDS, "vegas", "timeout")
+_VERDICT_FIELDS = ("verdict", "limit", "nodes", "seconds", "notices")
+
+
+class _Request(NamedTuple):
+    body: Json
+    game: GameRecord
+    limits: Limits
+    notices: list[str]
 
 
 class Answers:
     """Answers requests, from any number of threads, each within `limits`."""
 
-    def __init__(
-        self, limits: Limits, capacity: Capacity, check_client: Callable[[], None]
-    ) -> None:
-        self._check_client = check_client
+    def __init__(self, limits: Limits, capacity: Capacity) -> None:
         self._limits = limits
         self._capacity = capacity
 
     def solve(self, request: object) -> Json:
-        body = object_in(request, "the request", (*_FIELDS, "verdict_only"))
-        game, limits = read_game(body), read_limits(body, self._limits)
-        position, rules = _all_known(game.now, "solve"), game.rules_now
-        verdict_only = switch_in(body, "verdict_only")
+        body, game, limits, notices = self._read(request, "verdict_only", "best", "explain")
+        position, rules = _all_known(_now(game), "solve"), game.rules_now
+        in_full = not switch_in(body, "verdict_only")
+        best = in_full and (switch_in(body, "best") or switch_in(body, "vegas"))
         with self._capacity.solving() as still_searching:
 
             def progress(so_far: Result) -> None:
-                self._check_client()
-                if so_far.verdict == "unknown":
+                if so_far.verdict == "unknown" or (best and not so_far.is_best):
                     still_searching()
 
             result = solve(
-                position, rules=rules, limits=limits, shorten=not verdict_only, progress=progress
+                position, rules=rules, limits=limits, shorten=in_full, best=best, progress=progress
             )
-        fields = result_fields(result, game.rules)
-        if verdict_only:
-            return {name: fields[name] for name in ("verdict", "limit", "nodes", "seconds")}
-        return {
-            **fields,
-            "text": "\n".join([headline(result, game.rules), *details(result, rules)]),
+        fields = result_fields(result, game.rules, best=best) | {"notices": notices}
+        if not in_full:
+            return {name: fields[name] for name in _VERDICT_FIELDS}
+        return fields | {
+            "text": "\n".join([headline(result, game.rules), *details(result, rules, best=best)]),
             "words": list(_in_words(position, result.moves, rules)),
         }
 
     def hint(self, request: object) -> Json:
-        body = object_in(request, "the request", _FIELDS)
-        game, limits = read_game(body), read_limits(body, self._limits)
-        layout = game.now
-        with self._capacity.advice.place():
-            return hint(layout, rules=game.rules_now, limits=limits).to_json()
+        asked = self._read(request, "undo")
+        return self._hint(asked).to_json() | {"notices": asked.notices}
+
+    def plan(self, request: object) -> Json:
+        """A hint as the page's guide shows it."""
+        asked = self._read(request, "undo")
+        return page.plan_of(asked.game, self._hint(asked))
 
     def review(self, request: object) -> Json:
-        body = object_in(request, "the request", _FIELDS)
-        game, limits = read_game(body), read_limits(body, self._limits)
+        _, game, limits, notices = self._read(request)
         start = _all_known(game.start, "review")
         with self._capacity.advice.place():
-            return review(start, game.moves, rules=game.rules, limits=limits).to_json()
+            found = review(start, game.moves, rules=game.rules, limits=limits)
+        return found.to_json() | {"notices": notices}
+
+    def _hint(self, asked: _Request) -> Hint:
+        game, undo = asked.game, switch_in(asked.body, "undo")
+        _now(game)
+        with self._capacity.advice.place():
+            return hint(
+                game.start, moves=game.moves, undo=undo, rules=game.rules, limits=asked.limits
+            )
+
+    def _read(self, request: object, *more_fields: str) -> _Request:
+        body = reading.object_in(request, "the request", (*_FIELDS, *more_fields))
+        entry = reading.read_entry(body)
+        fields = {**entry.stated, **reading.read_rule_fields(body)}
+        rules = reading.rules_from(fields, vegas=switch_in(body, "vegas"))
+        return _Request(
+            body,
+            reading.read_record(body, entry, rules),
+            reading.read_limits(body, self._limits),
+            reading.notices_for(entry, rules, draw_given="draw" in fields),
+        )
+
+
+def _now(game: GameRecord) -> Position | Observation:
+    if question := game.question:
+        raise InvalidDealError(f"name {question}, as the last of the moves")
+    return game.now
 
 
 def _all_known(layout: Position | Observation, question: str) -> Position:

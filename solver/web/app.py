@@ -1,17 +1,20 @@
 """The routes, and how a refusal is worded."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 
 from flask import Flask, Response, abort, jsonify, request, send_from_directory
 from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntityTooLarge
 
 from solver.game.errors import KlondikeError
+from solver.search.limits import watched_by
 from solver.web.answers import Answers
 from solver.web.capacity import BusyError, Capacity
 from solver.web.guard import protect
-from solver.web.page import view_of
-from solver.web.reading import GAME_FIELDS, InvalidRequestError, Json, object_in, read_game
+from solver.web.page import form_of, view_of
+from solver.web.reading import InvalidRequestError, Json
 from solver.web.settings import MAX_BODY, Settings
 
 _MAX_DIGITS = 30
@@ -28,7 +31,7 @@ def create_app(settings: Settings, capacity: Capacity) -> Flask:
     """The WSGI application. `/api/` is public; every other route belongs to the page."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
-    answers = Answers(settings.limits, capacity, _check_client)
+    answers = Answers(settings.limits, capacity)
     protect(app, settings)
     _refuse_in_json(app)
 
@@ -40,27 +43,26 @@ def create_app(settings: Settings, capacity: Capacity) -> Flask:
     def static_file(name: str) -> Response:
         return _static_file(name)
 
-    @app.post("/page/view")
-    def view() -> Json:
-        return view_of(read_game(object_in(_body(), "the request", GAME_FIELDS)))
-
-    @app.post("/api/solve")
-    def solve() -> Json:
-        return answers.solve(_body())
-
-    @app.post("/api/hint")
-    def hint() -> Json:
-        return answers.hint(_body())
-
-    @app.post("/api/review")
-    def review() -> Json:
-        return answers.review(_body())
-
+    routes = {
+        "/api/solve": answers.solve,
+        "/api/hint": answers.hint,
+        "/api/review": answers.review,
+        "/page/plan": answers.plan,
+        "/page/rules": form_of,
+        "/page/view": view_of,
+    }
+    for route, answer in routes.items():
+        app.add_url_rule(route, route, partial(_answer, answer), methods=["POST"])
     return app
 
 
 def _static_file(name: str) -> Response:
     return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(PurePath(name).suffix))
+
+
+def _answer(answer: Callable[[object], Json]) -> Json:
+    with watched_by(_check_client):
+        return answer(_body())
 
 
 def _check_client() -> None:

@@ -1,30 +1,74 @@
 """From a request's JSON to a game and the limits of its search."""
 
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from solver.formats.entry import Entry, Pile, Piles
+from solver.formats.entry import Entry, Pile, Piles, check_passes
+from solver.formats.families import FAMILIES
 from solver.formats.reading import only, read_entries
 from solver.game.cards import KING, SUITS, Card
-from solver.game.errors import KlondikeError
+from solver.game.errors import InvalidDealError, InvalidMoveError, KlondikeError
+from solver.game.moves import Move
 from solver.game.position import Observation, Position
-from solver.game.rules import DEFAULT_RULES, Rules, seconds, whole_number
+from solver.game.rules import OPTIONS, Build, Rules, vegas_passes
+from solver.game.values import seconds, whole_number
+from solver.play.record import GameRecord
 from solver.search.limits import Limits
-from solver.web.record import Record
 from solver.web.settings import MAX_MOVES
 
-GAME_FIELDS = ("deal", "rules", "moves")
-_PILE_FIELDS = ("hidden", "shown", "stock", "waste", "foundations", "recycles")
 Json = dict[str, Any]
-_RULE_FIELDS = [field.name for field in fields(Rules)]
+
+GAME_FIELDS = ("deal", "line_order", "rules", "moves")
+_PILE_FIELDS = ("hidden", "shown", "stock", "waste", "foundations", "recycles")
+# A deal is read before its rules are settled. Its runs are checked when it is laid out.
+_LOOSEST_BUILD: Build = "any-suit"
 
 
-def read_game(body: Json) -> Record:
-    entry = _entry(body.get("deal"))
-    chosen = object_in(body.get("rules", {}), "rules", _RULE_FIELDS)
-    rules = Rules(**{"draw": entry.draw or DEFAULT_RULES.draw, **chosen})
-    return Record(entry, rules, _items(body.get("moves", [])))
+class InvalidRequestError(KlondikeError):
+    """A request whose JSON does not have the documented shape."""
+
+
+def read_entry(body: Json) -> Entry:
+    """The request's deal. Text is only ever parsed: it never names a file."""
+    deal = body.get("deal")
+    if isinstance(deal, dict):
+        return Entry(layout=_read_piles(deal), format="piles")
+    if isinstance(deal, str | int) and not isinstance(deal, bool):
+        return only(read_entries(str(deal), body.get("line_order", "columns"), _LOOSEST_BUILD))
+    raise InvalidRequestError("deal must be a deal number, a deal as text, or an object of piles")
+
+
+def read_rule_fields(body: Json) -> Json:
+    """The rules that the request gives. `null` lifts a limit, and otherwise counts as left out."""
+    given = body.get("rules", {})
+    fields = object_in(given, "rules", OPTIONS)
+    return {name: None for name in given if OPTIONS[name].default is None} | fields
+
+
+def rules_from(fields: Json, *, vegas: bool) -> Rules:
+    """Vegas has its usual passes, unless the fields give them."""
+    rules = Rules(**fields)
+    if vegas and "passes" not in fields:
+        return replace(rules, passes=vegas_passes(rules.draw))
+    return rules
+
+
+def read_record(body: Json, entry: Entry, rules: Rules) -> GameRecord:
+    """The game after the request's moves, among which stand the names of cards that turned up."""
+    record = GameRecord(entry.layout, rules)
+    for item in _items(body.get("moves", [])):
+        # A card on the waste may be passed over: it is asked for when it next turns up.
+        question = record.question
+        if question is None or (question.column is None and _is_move(item)):
+            record.play(item)
+            continue
+        try:
+            record.name(Card.parse(item.strip()))
+        except InvalidDealError as error:
+            where = f"after move {len(record.moves)}"
+            raise InvalidMoveError(f"{where}: name {question} ({error})") from None
+    return record
 
 
 def read_limits(body: Json, most: Limits) -> Limits:
@@ -35,13 +79,12 @@ def read_limits(body: Json, most: Limits) -> Limits:
     return replace(most, timeout=min(asked, most.timeout or asked))
 
 
-def _entry(deal: object) -> Entry:
-    """Text is only ever parsed: it never names a file."""
-    if isinstance(deal, dict):
-        return Entry(layout=read_piles(deal), format="piles")
-    if isinstance(deal, str | int) and not isinstance(deal, bool):
-        return only(read_entries(str(deal)))
-    raise InvalidRequestError("deal must be a deal number, a deal as text, or an object of piles")
+def _is_move(item: str) -> bool:
+    try:
+        Move.parse(item)
+    except InvalidMoveError:
+        return False
+    return True
 
 
 def _items(moves: object) -> list[str]:
@@ -53,26 +96,22 @@ def _items(moves: object) -> list[str]:
     return items
 
 
-class InvalidRequestError(KlondikeError):
-    """A request whose JSON does not have the documented shape."""
-
-
-def read_piles(value: object) -> Position | Observation:
+def _read_piles(value: object) -> Position | Observation:
     fields = object_in(value, "deal", _PILE_FIELDS)
     home = object_in(fields.get("foundations", {}), "foundations", SUITS)
     return Piles(
-        hidden=[_pile(pile, "a column") for pile in list_in(fields.get("hidden"), "hidden")],
-        shown=[_pile(pile, "a column") for pile in list_in(fields.get("shown"), "shown")],
-        stock=_pile(fields.get("stock", []), "stock"),
-        waste=_pile(fields.get("waste", []), "waste"),
+        hidden=[cards_in(pile, "a column") for pile in list_in(fields.get("hidden"), "hidden")],
+        shown=[cards_in(pile, "a column") for pile in list_in(fields.get("shown"), "shown")],
+        stock=cards_in(fields.get("stock", []), "stock"),
+        waste=cards_in(fields.get("waste", []), "waste"),
         foundations=tuple(
             whole_number(f"foundation {suit}", home.get(suit, 0), 0, KING) for suit in SUITS
         ),
         recycles=whole_number("recycles", fields.get("recycles", 0), 0),
-    ).layout()
+    ).layout(_LOOSEST_BUILD)
 
 
-def _pile(value: object, name: str) -> Pile:
+def cards_in(value: object, name: str) -> Pile:
     cards = list_in(value, name)
     if not all(card is None or isinstance(card, str) for card in cards):
         raise InvalidRequestError(f'{name} must hold only cards such as "TH", and null')
@@ -102,3 +141,19 @@ def switch_in(fields: Json, name: str) -> bool:
     if not isinstance(value, bool):
         raise InvalidRequestError(f"{name} must be true or false")
     return value
+
+
+def notices_for(entry: Entry, rules: Rules, *, draw_given: bool) -> list[str]:
+    """What was assumed in reading a deal, and what its sender may not have meant."""
+    notices = [entry.notice] if entry.notice else []
+    usual = FAMILIES[entry.family].draw if entry.family else None
+    if usual not in (None, rules.draw) and not draw_given:
+        notices.append(
+            f"This is draw {rules.draw}, but the game of {entry.family} numbers "
+            f"usually draws {usual}."
+        )
+    try:
+        check_passes(entry.layout, rules)
+    except InvalidDealError as error:
+        notices.append(f"{str(error).capitalize()}, so this pass is taken as the last.")
+    return notices

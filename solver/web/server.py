@@ -81,7 +81,8 @@ def warm_up() -> None:
     solve(position, rules=_TIGHT, limits=Limits(max_nodes=500_000))
     # With few passes the hint thinks in another way, with kernels of its own.
     for rules in (Rules(), Rules(passes=1)):
-        hint(position.observe(), rules=rules, effort=100)
+        for undo in (False, True):
+            hint(position.observe(), undo=undo, rules=rules, effort=100)
 
 
 def keep_memory_low(app: Flask) -> None:

@@ -11,7 +11,7 @@ from solver.formats.families import deal
 from solver.formats.line import deal_line
 from solver.game.drawing import board_text
 from solver.game.replay import replay
-from solver.game.rules import Rules
+from solver.game.rules import OPTIONS, Rules
 from solver.search.limits import Limits
 from solver.web import capacity as capacity_module
 from solver.web.app import create_app
@@ -25,6 +25,10 @@ PILES = {
     "shown": [["KS"], ["KH"], [], [], [], [], []],
     "waste": ["KD"],
     "foundations": {"C": 12, "D": 12, "H": 12, "S": 12},
+}
+SUITED = PILES | {
+    "shown": [["KS", "QS"], ["KH"], [], [], [], [], []],
+    "foundations": {"C": 12, "D": 12, "H": 12, "S": 11},
 }
 
 
@@ -46,7 +50,7 @@ def test_solve_has_the_fields_of_the_command(client, klondike):
     printed = json.loads(klondike("solve", 14, "--json").stdout)
     answer = ask(client, "solve", deal=14)
     assert answer["verdict"] == "unwinnable"
-    for field in answer.keys() - {"text", "words", "seconds"}:
+    for field in answer.keys() - {"text", "words", "seconds", "notices"}:
         assert answer[field] == printed[field]
 
 
@@ -60,6 +64,59 @@ def test_a_stated_draw_holds_unless_the_rules_give_one(client):
     assert ask(client, "solve", deal=text, rules={"draw": 2})["draw"] == 2
 
 
+def test_null_lifts_a_stated_limit(client):
+    text = f"{board_text(deal(1))}\npasses: 2"
+    game = {"deal": text, "moves": "draw " * 8 + "recycle " + "draw " * 8 + "recycle"}
+    assert "no passes" in ask(client, "solve", 400, **game)["error"]
+    assert ask(client, "solve", **game, rules={"passes": None})["passes"] is None
+
+
+@pytest.mark.parametrize("route", ["solve", "hint", "review"])
+def test_house_rules_hold_on_every_route(client, route):
+    rules = {"spaces": "any", "build": "same-suit"}
+    answer = ask(client, route, deal=SUITED, rules=rules, moves="QS-3")
+    assert answer.get("verdict", answer.get("status")) in ("winnable", "move", "still winnable")
+    refusal = ask(client, route, 400, deal=SUITED, rules={"build": "same-suit"}, moves="QS-3")
+    assert "empty column 3" in refusal["error"]
+
+
+def test_only_the_best_line_has_a_vegas_score(client, klondike):
+    plain = ask(client, "solve", deal=14)
+    assert "Vegas" not in plain["text"]
+    assert "best" not in plain
+    printed = json.loads(klondike("solve", 14, "--vegas", "--best", "--json").stdout)
+    answer = ask(client, "solve", deal=14, vegas=True)
+    assert (answer["passes"], answer["best"]) == (3, printed["best"])
+    home = replay(deal(14), answer["moves"], rules=Rules(passes=3)).cards_home
+    assert answer["best"]["vegas_score"] == 5 * home - 52 > -52
+
+
+def test_it_says_how_a_deal_was_read(client):
+    def notices(deal, **more):
+        return " ".join(ask(client, "solve", deal=deal, verdict_only=True, **more)["notices"])
+
+    assert notices("042") == ""
+    assert "column" in notices(deal_line(deal(1)))
+    assert "usually draws 1" in notices("pysol:32004")
+    assert notices("pysol:32004", rules={"draw": 3}) == ""
+    assert "pass 6" in notices(PILES | {"recycles": 5}, rules={"passes": 3})
+
+
+def test_a_line_may_be_written_as_dealt(client):
+    position = deal(1)
+    columns = [(*down, *up) for down, up in zip(position.hidden, position.shown, strict=True)]
+    rows = [column[row] for row in range(7) for column in columns[row:]]
+    line = " ".join(map(str, (*rows, *position.stock)))
+    assert replay(position, ask(client, "solve", deal=line, line_order="dealt")["moves"]).is_won
+
+
+@pytest.mark.parametrize("route", ["solve", "hint", "review"])
+def test_no_search_goes_on_for_a_client_that_has_hung_up(client, route):
+    gone = {"waitress.client_disconnected": lambda: True}
+    response = client.post(f"/api/{route}", json={"deal": HARD}, environ_base=gone)
+    assert response.status_code == 400
+
+
 def test_a_wasted_move_counts_on_the_clock(client):
     game = {"deal": PILES, "rules": {"clock": 8}, "verdict_only": True}
     assert ask(client, "solve", **game, moves="KS-F")["verdict"] == "winnable"
@@ -70,6 +127,15 @@ def test_a_hint_with_unknown_cards_is_legal_and_uncertain(client):
     answer = ask(client, "hint", deal=UNSEEN, moves=["AH-F", "KH"])
     assert answer["move"] in map(str, deal(1).play("AH-F").legal_moves())
     assert answer["winnable"]["low"] < answer["winnable"]["high"]
+
+
+def test_a_hint_may_take_moves_back(client):
+    game = {"deal": 78, "moves": "2D-2 draw"}
+    answer = ask(client, "hint", **game, undo=True)
+    assert (answer["undo"], answer["certainly_lost"]) == (2, False)
+    assert replay(deal(78), answer["plan"]).is_won
+    answer = ask(client, "hint", **game)
+    assert (answer["undo"], answer["plan"], answer["certainly_lost"]) == (0, [], True)
 
 
 def test_a_review_names_the_losing_move(client):
@@ -94,10 +160,16 @@ def test_a_review_names_the_losing_move(client):
         ({"deal": 1, "draw": 1}, "no field 'draw'"),
         ({"deal": 1, "rules": []}, "rules must be a JSON object"),
         ({"deal": 1, "rules": {"draw": "3"}}, "draw must be a whole number"),
-        ({"deal": 1, "rules": {"clock": 10**400}}, "clock must be"),
+        ({"deal": 1, "rules": {"clock": -(10**400)}}, "clock must be"),
         ({"deal": 1, "moves": ["draw", "KS-F"]}, "move 2 (KS-F): KS cannot go home"),
         ({"deal": 1, "moves": [None]}, "only strings"),
         ({"deal": 1, "moves": ["draw"] * (MAX_MOVES + 1)}, "over the limit"),
+        ({"deal": UNSEEN, "moves": "AH-F draw"}, "after move 1: name the card that turned up"),
+        ({"deal": UNSEEN, "moves": "draw KS"}, "as it lies in column 1"),
+        ({"deal": 1, "rules": {"spaces": "queen"}}, "spaces must be one of"),
+        ({"deal": 1, "line_order": ["dealt"]}, "line_order must be one of"),
+        ({"deal": 1, "rules": {"draw": 2}, "vegas": True}, "Vegas has usual passes"),
+        ({"deal": SUITED}, "QS cannot lie on KS"),
         ({"deal": 1, "timeout": -1}, "timeout must be"),
         ({"deal": 1, "verdict_only": "no"}, "true or false"),
     ],
@@ -120,12 +192,13 @@ def some_of(*names):
 
 @given(
     start=st.sampled_from([1, UNSEEN]) | some_of(*PILES, "recycles").map(PILES.__or__) | VALUES,
-    rules=some_of("draw", "passes", "take_back", "clock", "pace"),
+    rules=some_of(*OPTIONS),
     moves=st.lists(WORDS, max_size=4) | VALUES,
+    more=some_of("line_order", "form_rules", "play", "correct"),
 )
-def test_no_json_is_a_server_error(start, rules, moves):
+def test_no_json_is_a_server_error(start, rules, moves, more):
     client = create_app(Settings(), Capacity()).test_client()
-    body = {"deal": start, "rules": rules, "moves": moves}
+    body = {"deal": start, "rules": rules, "moves": moves, **more}
     assert client.post("/page/view", json=body).status_code in (200, 400)
 
 

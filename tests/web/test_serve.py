@@ -1,8 +1,12 @@
 """The `serve` command."""
 
 import json
+import select
 import signal
 import socket
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 from benchmarks.serving import serving
@@ -25,3 +29,20 @@ def test_a_port_in_use_is_named(klondike):
     assert result.exit_code == 2
     assert f"port {port}" in result.stderr
     assert "--port" in result.stderr
+
+
+def test_clients_that_hang_up_free_their_places(address):
+    def send(**more):
+        connection = HTTPConnection(urlsplit(address).netloc)
+        body = json.dumps({"deal": "solvitaire:92221", "rules": {"passes": 6}, **more})
+        connection.request("POST", "/api/solve", body, {"Content-Type": "application/json"})
+        return connection
+
+    # When one of three is turned away, the other two hold the places for hard deals.
+    clients = {connection.sock: connection for connection in (send(), send(), send())}
+    answered, _, _ = select.select(list(clients), [], [], 120)
+    assert clients[answered[0]].getresponse().status == 503
+    for connection in clients.values():
+        connection.close()
+    with closing(send(timeout=2)) as connection:
+        assert connection.getresponse().status == 200

@@ -1,65 +1,64 @@
 // Solve, hint and review: asking the server, and showing what it says.
+//
+// An answer is { parts, button, move, core }: its text, the one thing that it offers to do, and the
+// move and the cards that it points at.
 
-import { call } from "./api.js";
-import { byId, element, onClick, reporting } from "./dom.js";
+import { byId, element, heading, paragraph } from "./dom.js";
 import { draftOfUnknown } from "./draft.js";
+import { defineActions } from "./input.js";
 import { noteVerdict } from "./light.js";
-import { changeMoves, play, settled, state, update } from "./state.js";
+import { complain } from "./notice.js";
+import { askAbout, openDraft, play, progressIn, setMoves, state, update } from "./state.js";
 
 const VERDICT_TONES = { winnable: "good", unwinnable: "bad" };
 const REVIEWS = {
   won: ["You won", "good"],
+  lost: ["Here it was lost", "bad"],
   "still winnable": ["You have not lost it", "good"],
   "never winnable": ["It could never be won", "bad"],
   unknown: ["Not settled"],
 };
 const OTHER_MOVES = 5;
-const MOVE = /draw|recycle|-/i; // As against the name of a card that turned up.
 
-let shown = null; // { view, parts }: an answer stays for as long as its position does.
-let drawn = null; // That answer, or else the solution whose verdict stands in the box.
+let arrival = Promise.resolve();
+let drawn = null; // The answer, or else the solution, whose text stands in the box.
 
-const heading = (text, className = "") => element("h2", { className }, text);
-const paragraph = (text) => element("p", {}, text);
-const note = (text) => element("p", { className: "note" }, text);
-const action = (label, onclick) => element("button", { onclick: reporting(onclick) }, label);
+/** Resolves when the answer that was last asked for has come, or will not. */
+export const answered = () => arrival;
+
+const show = (answer) => update({ answer, chosen: null });
+const playButton = (label, move) => move && { label, act: () => play(move) };
 
 /** Only a certainty is shown as 0% or 100%. */
-function percent(fraction) {
+export function percent(fraction) {
   const whole = Math.round(100 * fraction);
   if (whole % 100 || Number.isInteger(fraction)) return `${whole}%`;
   return whole ? ">99%" : "<1%";
 }
 
-function show(parts, fields = {}) {
-  shown = { view: state.view, parts };
-  update({ marks: {}, ...fields });
+function ask(route, request, note, present) {
+  const waiting = { parts: [paragraph(note, "note waiting")] };
+  const ifWanted = (handle) => (outcome) => state.answer === waiting && handle(outcome);
+  show(waiting);
+  arrival = askAbout(route, request, ifWanted(present), ifWanted((error) => {
+    show(null);
+    complain(error);
+  }));
 }
 
-/** Ask about the position on the table. An answer that comes after it has changed is dropped. */
-async function ask(route, waiting, present) {
-  const { game, view } = state;
-  show([note(waiting)], { solution: null });
-  const mine = shown;
-  const current = () => shown === mine && state.view === view;
-  try {
-    const answer = await call(route, game);
-    if (current()) present(answer);
-  } finally {
-    if (current()) show([]);
-  }
-}
-
-function verdictParts(verdict, text) {
+function verdictParts({ verdict = "winnable", text }) {
   const [headline, ...details] = text.split("\n");
-  return [heading(headline, VERDICT_TONES[verdict]), ...details.map(paragraph)];
+  return [heading(headline, VERDICT_TONES[verdict]), ...details.map((line) => paragraph(line))];
 }
 
-function presentSolution({ verdict, text, moves, words, blockers }) {
-  const from = state.game.moves.length;
-  const solution = verdict === "winnable" ? { from, moves, words, text } : null;
-  noteVerdict(state.view, verdict);
-  show(verdictParts(verdict, text), { solution, marks: { blockers } });
+function presentSolution({ verdict, text, moves, words, core, blockers }) {
+  const solution = { from: state.game.moves, verdict, moves, words, text };
+  noteVerdict(verdict);
+  const noWin = { parts: verdictParts(solution), core: core?.length ? core : blockers };
+  update({
+    game: { ...state.game, ...(moves.length && { solution }) },
+    answer: verdict === "winnable" ? null : noWin,
+  });
 }
 
 function chance(label, { estimate, low, high }) {
@@ -70,67 +69,60 @@ function chance(label, { estimate, low, high }) {
 function otherMoves(options) {
   const items = options.slice(1, 1 + OTHER_MOVES).map(({ text }) => element("li", {}, text));
   const summary = element("summary", {}, "Other moves, best first");
-  return items.length ? element("details", {}, summary, element("ol", { start: 2 }, ...items)) : "";
+  return items.length && element("details", {}, summary, element("ol", { start: 2 }, ...items));
 }
 
 function presentHint({ move, text, options, winnable, expert_wins, certainly_lost }) {
   const chances = [chance("Winnable at all: ", winnable), chance("An expert wins: ", expert_wins)];
+  const allKnown = [paragraph("This hint knows the face-down cards too.", "note")];
   const parts = [
-    certainly_lost ? heading("Certainly lost", "bad") : "",
-    element("p", { className: "advice" }, text),
-    move ? action("Play it", () => play(move)) : "",
-    ...(state.view.unseen.length ? chances : [note("This hint knows the face-down cards too.")]),
+    certainly_lost && heading("Certainly lost", "bad"),
+    paragraph(text, "advice"),
+    ...(state.view.unseen.length ? chances : allKnown),
     otherMoves(options),
   ];
-  show(parts, { marks: { move } });
+  show({ parts, move, button: playButton("Play it", move) });
 }
 
-/** Undo all but `count` moves. The names of the cards that turned up by then stay. */
-async function goBack(count, better) {
-  await changeMoves((items) => {
-    let made = 0;
-    return items.filter((item) => (made += MOVE.test(item)) <= count);
-  });
-  update({ marks: { move: better } });
-}
-
-function presentReview({ status, text, last_winnable, better_move }) {
-  const lost = status === "lost";
-  show([
-    lost ? heading("Here it was lost", "bad") : heading(...REVIEWS[status]),
-    lost ? action("Go back to that move", () => goBack(last_winnable, better_move)) : "",
-    paragraph(text),
-  ]);
+function presentReview({ status, text, last_winnable, better_move: move }) {
+  const parts = [heading(...REVIEWS[status]), paragraph(text)];
+  const there = { parts, move, button: playButton("Play the better move", move) };
+  const act = () => setMoves(state.game.moves.slice(0, last_winnable), { answer: there });
+  show({ parts, button: status === "lost" && { label: "Go back to that move", act } });
 }
 
 function askForCards() {
-  const { unseen, start, rules, played } = state.view;
-  show([
-    heading(`${unseen.length} cards are unknown`),
-    paragraph("This needs all 52. Ask for a hint, or look at the other cards."),
-    action("Enter the unknown cards", () => update({ draft: draftOfUnknown(start, rules, played) })),
-  ]);
+  const { game, view } = state;
+  const act = () => openDraft(draftOfUnknown(view.start, game.rules, game.moves));
+  show({
+    parts: [
+      heading(`${view.unseen.length} cards are unknown`),
+      paragraph("This needs all 52. Ask for a hint, or let the guide help you win."),
+    ],
+    button: { label: "Enter the unknown cards", act },
+  });
 }
 
-export function drawAnswers() {
-  const { view, solution } = state;
-  const current = shown?.view === view ? shown : solution;
+export function drawAnswer() {
+  const { answer, game: { solution }, view } = state;
+  const current = answer ?? (progressIn(solution) >= 0 ? solution : null);
   if (drawn !== current) {
-    const parts = current && (current.parts ?? verdictParts("winnable", solution.text));
-    byId("answer").replaceChildren(...(parts ?? []));
+    const parts = current ? (current.parts ?? verdictParts(current)) : [];
+    byId("answer").replaceChildren(...parts.filter(Boolean));
+    byId("answer").parentNode.scrollTop = 0;
     drawn = current;
   }
-  for (const id of ["solve", "hint", "review"]) byId(id).disabled = view.won;
+  byId("offer").hidden = !answer?.button;
+  byId("offer").textContent = answer?.button?.label ?? "";
+  byId("solve").disabled = byId("review").disabled = view.won;
+  byId("hint").disabled = view.won || view.moves_left === 0;
 }
 
-export function setUpAnswers() {
-  const button = (id, waiting, present, needsAllCards) =>
-    onClick(id, async () => {
-      await settled();
-      if (needsAllCards && state.view.unseen.length) return askForCards();
-      return state.view.ask ? null : ask(`api/${id}`, waiting, present);
-    });
-  button("solve", "Searching…", presentSolution, true);
-  button("hint", "Thinking…", presentHint, false);
-  button("review", "Going over your moves…", presentReview, true);
-}
+const withAllCards = (action) => () => (state.view.unseen.length ? askForCards() : action());
+
+defineActions({
+  solve: withAllCards(() => ask("api/solve", {}, "Searching…", presentSolution)),
+  hint: () => ask("api/hint", {}, "Thinking…", presentHint),
+  review: withAllCards(() => ask("api/review", {}, "Going over your moves…", presentReview)),
+  offer: () => state.answer.button.act(),
+});

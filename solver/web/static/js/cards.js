@@ -7,6 +7,7 @@ export const SUITS = [..."CDHS"];
 export const SUIT_NAMES = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 export const PACK = SUITS.flatMap((suit) => RANKS.map((rank) => rank + suit));
 
+const SUIT_SIGNS = { C: "♣", D: "♦", H: "♥", S: "♠" };
 const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 
 // The heights of a number card's pips, from 0 to 1: in both side rows, and in the middle row.
@@ -24,6 +25,7 @@ const PIPS = {
 
 export const isRed = ([, suit]) => "DH".includes(suit);
 export const index = ([rank]) => (rank === "T" ? "10" : rank);
+export const symbol = (card) => index(card) + SUIT_SIGNS[card[1]];
 export const cardName = ([rank, suit]) => `${RANK_NAMES[rank] ?? rank} of ${SUIT_NAMES[suit]}`;
 
 const art = (name, attributes) => svg("use", { href: `static/art.svg#${name}`, ...attributes });

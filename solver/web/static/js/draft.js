@@ -1,14 +1,10 @@
-// A position that is being entered: { position, cursor, rules, moves }. The moves, if there are any,
-// were played from it. The server checks it all when it is done.
+// A position that is being entered: { position, cursor, rules, moves, guide }. The moves, if there
+// are any, were played from it. The server checks it all when it is done.
 
 import { PACK, RANKS, SUITS } from "./cards.js";
-import { COLUMNS, placesOf } from "./table.js";
+import { COLUMNS, allPlaces, placeOf, placesOf, samePlace } from "./piles.js";
 
-const PILES = [...COLUMNS, "waste", "stock", ...SUITS];
 const unknown = (count) => Array(count).fill(null);
-const allPlaces = (position) => PILES.flatMap((pile) => placesOf(position, pile));
-
-export const samePlace = (one, other) => one.pile === other.pile && one.index === other.index;
 
 export function blankPosition() {
   const position = {
@@ -23,16 +19,17 @@ export function blankPosition() {
   return position;
 }
 
-export const newDraft = (position, rules) => ({
+export const newDraft = (position, rules, guide = null) => ({
   position: structuredClone(position),
   cursor: { pile: "1", index: position.shown[0].length - 1 },
   rules,
+  guide,
 });
 
 /** The start of a game that is under way, with its first unknown card marked. */
 export function draftOfUnknown(position, rules, moves) {
   const draft = { ...newDraft(position, rules), moves };
-  mark(draft, entryOrder(position).find(({ card }) => !card));
+  mark(draft, entryOrder(draft).find(({ card }) => !card));
   return draft;
 }
 
@@ -46,17 +43,40 @@ export function freeCards({ position, cursor }) {
   return suit.filter((_, at) => !suit.slice(0, at + 1).some((card) => used.has(card)));
 }
 
-/** Put a card, or null for an unknown one, on the marked place. */
+/** The cards that lie elsewhere, but could change places with the marked one. */
+export function takenCards({ position, cursor }) {
+  if (SUITS.includes(cursor.pile)) return [];
+  const movable = allPlaces(position).filter(({ pile }) => !SUITS.includes(pile));
+  return movable.map(({ card }) => card).filter(Boolean);
+}
+
+/** Bring a card to the marked place. If that leaves its old place unknown, mark that. */
+export function swap(draft, card) {
+  const { position, cursor } = draft;
+  const from = placeOf(position, card);
+  const [cards, at] = holder(position, from);
+  cards[at] = placesOf(position, cursor.pile)[cursor.index]?.card ?? null;
+  const vacated = !cards[at];
+  put(draft, card);
+  if (vacated && placesOf(position, from.pile)[from.index]) mark(draft, from);
+}
+
+/** Put a card, or null for an unknown one, on the marked place. The waste's own spot adds it. */
 export function put(draft, card) {
   const { position, cursor } = draft;
   if (SUITS.includes(cursor.pile)) {
     position.foundations[cursor.pile] = card ? RANKS.indexOf(card[0]) + 1 : 0;
     return settle(draft, Infinity);
   }
+  if (cursor.index < 0 && cursor.pile === "waste") {
+    position.waste.push(card);
+    return fitStock(position);
+  }
+  if (cursor.index < 0 && cursor.pile === "stock") return null;
   if (cursor.index < 0) add(draft, false);
   const [cards, at] = holder(position, draft.cursor);
   cards[at] = card;
-  advance(draft, card !== null);
+  return advance(draft, card !== null);
 }
 
 /** Add an unknown card to the marked pile, and mark it. */
@@ -73,7 +93,6 @@ export function add(draft, down) {
 
 export function remove(draft) {
   const { position, cursor } = draft;
-  if (cursor.index < 0) return;
   if (SUITS.includes(cursor.pile)) position.foundations[cursor.pile] -= 1;
   else {
     const [cards, at] = holder(position, cursor);
@@ -83,9 +102,14 @@ export function remove(draft) {
 }
 
 export function stepBack(draft) {
-  const order = entryOrder(draft.position);
-  const at = order.findIndex((place) => samePlace(place, draft.cursor));
-  mark(draft, order[Math.max(at - 1, 0)]);
+  const { position, cursor } = draft;
+  if (cursor.index < 0 && cursor.pile === "waste" && position.waste.length) {
+    position.waste.pop();
+    return fitStock(position);
+  }
+  const order = entryOrder(draft);
+  const at = order.findIndex((place) => samePlace(place, cursor));
+  return mark(draft, order[Math.max(at - 1, 0)]);
 }
 
 export function mark(draft, place) {
@@ -93,14 +117,16 @@ export function mark(draft, place) {
 }
 
 /** What a player sees comes first: face-up cards and the waste, then the rest. */
-function entryOrder(position) {
+function entryOrder({ position }) {
   const places = allPlaces(position).filter(({ pile }) => !SUITS.includes(pile));
   return [...places.filter(({ down }) => !down), ...places.filter(({ down }) => down)];
 }
 
 function advance(draft, skipKnown) {
-  const order = entryOrder(draft.position);
-  const later = order.slice(order.findIndex((place) => samePlace(place, draft.cursor)) + 1);
+  const order = entryOrder(draft);
+  const at = order.findIndex((place) => samePlace(place, draft.cursor));
+  // The guide needs only the cards in sight.
+  const later = order.slice(at + 1).filter(({ down }) => !draft.guide || !down || order[at].down);
   mark(draft, later.find(({ card }) => !skipKnown || !card));
 }
 

@@ -1,67 +1,84 @@
-// The keyboard.
+// The keyboard. What a key means is decided when its turn comes.
 
+import { answered } from "./answers.js";
 import { RANKS, SUITS } from "./cards.js";
-import { byId, reporting } from "./dom.js";
-import { pickByKey } from "./picker.js";
-import { choose, pressPile, turnStock } from "./play.js";
-import { play, state } from "./state.js";
-import { COLUMNS } from "./table.js";
+import { byId } from "./dom.js";
+import { press, submit } from "./input.js";
+import { COLUMNS } from "./piles.js";
+import { choose, pressPile } from "./play.js";
+import { state } from "./state.js";
 
-const PLAY_BUTTONS = {
-  S: "solve", H: "hint", U: "undo", R: "review", N: "step", P: "auto-play",
-  G: "open-new", "?": "open-help",
+// The control that a key presses, as its action and value.
+const SHORTCUTS = {
+  S: ["solve"],
+  H: ["hint"],
+  U: ["undo"],
+  Y: ["redo"],
+  R: ["review"],
+  P: ["auto-play"],
+  D: ["turn"],
+  G: ["setup", "new"],
+  "?": ["help"],
 };
-const EDIT_BUTTONS = { "?": "edit-unknown", BACKSPACE: "edit-back" };
-const ASK_BUTTONS = { U: "ask-undo", BACKSPACE: "ask-undo" };
+// While a card is asked for: actions of which at most one is on the screen.
+const PICKER_SHORTCUTS = {
+  U: ["undo"],
+  "?": ["edit-unknown", "forget"],
+  BACKSPACE: ["edit-back", "undo"],
+  ESCAPE: ["keep"],
+};
 const ARROWS = { ARROWLEFT: -1, ARROWUP: -1, ARROWRIGHT: 1, ARROWDOWN: 1 };
+const OUR_KEYS = /^([\w?]|BACKSPACE|ESCAPE)$/;
 
 let rank = null; // The first half of a card that is being typed.
 
-const press = (id) => id && (() => byId(id).click());
-
-function whileChoosing(key) {
+function whilePicking(key) {
   const typed = key === "0" ? "T" : key; // The end of "10".
-  if (RANKS.includes(typed)) return () => (rank = typed);
-  if (SUITS.includes(key)) {
-    return () => {
-      pickByKey(rank + key);
-      rank = null;
-    };
-  }
-  return press((state.draft ? EDIT_BUTTONS : ASK_BUTTONS)[key]);
+  const card = rank + key;
+  rank = RANKS.includes(typed) ? typed : null;
+  if (SUITS.includes(key)) return press("pick", card);
+  return Promise.all((PICKER_SHORTCUTS[key] ?? []).map((action) => press(action)));
+}
+
+/** The next move: of the guide, of the answer that is shown or on its way, or of the solution. */
+async function next() {
+  await answered();
+  if (state.game.guide) return press("guide-done");
+  return press(state.answer?.move ? "offer" : "step");
 }
 
 function whilePlaying(key) {
-  if (key === "D") return turnStock;
-  if (key === "W") return () => pressPile("waste");
-  if (key === "F" || COLUMNS.includes(key)) return () => pressPile(key);
-  if (key === "N" && state.marks.move) return () => play(state.marks.move);
-  if (key === "ESCAPE") return () => choose(null);
-  return press(PLAY_BUTTONS[key]);
+  if (key === "N") return next();
+  if (key === "ESCAPE") return choose(null);
+  const isPile = ["W", "F", ...COLUMNS].includes(key) && byId("table").querySelector(":enabled");
+  if (isPile) return pressPile(key === "W" ? "waste" : key);
+  return key in SHORTCUTS && press(...SHORTCUTS[key]);
 }
 
-/** Arrows walk over the cards that can be tapped, in the picker or on the table. */
+/** Arrows walk over the moves of the list, the cards of the picker, or those that can be played. */
 function walk(direction) {
-  const area = document.activeElement.closest("#picker") ?? byId("table");
-  const stops = [...area.querySelectorAll("button:enabled")];
-  const at = stops.indexOf(document.activeElement);
+  const { activeElement } = document;
+  const picker = activeElement === byId("question") && byId("picker");
+  const area = picker || (activeElement.closest("#line, #picker") ?? byId("table"));
+  const stops = [...area.querySelectorAll("button:enabled:not(.stuck)")];
+  const at = stops.indexOf(activeElement);
   stops.at(at < 0 ? 0 : (at + direction) % stops.length)?.focus();
 }
 
-function actionFor(event) {
-  const typing = event.target.matches("textarea, input:not([type=checkbox])");
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (typing || modified || !state.view || document.querySelector("dialog[open]")) return null;
-  const key = event.key.toUpperCase();
-  if (key in ARROWS) return event.target.closest("#line") ? null : () => walk(ARROWS[key]);
-  return state.draft || state.view.ask ? whileChoosing(key) : whilePlaying(key);
+function act(key) {
+  if (document.querySelector("dialog[open]")) return null;
+  const { mode } = byId("panel").dataset;
+  if (mode === "play" || mode === "guide") return whilePlaying(key);
+  return key === "G" ? press(...SHORTCUTS.G) : whilePicking(key);
 }
 
-export function setUpKeys() {
-  addEventListener("keydown", (event) => {
-    const action = actionFor(event);
-    if (!action) return;
-    event.preventDefault();
-    reporting(action)();
-  });
-}
+addEventListener("keydown", (event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  const key = event.key.toUpperCase();
+  if (typing || modified || document.querySelector("dialog[open]")) return;
+  if (key in ARROWS) walk(ARROWS[key]);
+  else if (OUR_KEYS.test(key)) submit(SHORTCUTS[key]?.[0], () => act(key));
+  else return;
+  event.preventDefault();
+});

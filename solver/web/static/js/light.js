@@ -1,56 +1,50 @@
 // The light that says whether the position on the table can still be won.
 
-import { call } from "./api.js";
 import { byId } from "./dom.js";
-import { nextInSolution, state, update } from "./state.js";
+import { askAbout, progressIn, state, update } from "./state.js";
 
-const TIMEOUT = 2;
+const CHECK = { timeout: 2, verdict_only: true };
 const LABELS = {
   off: "The light is hidden",
   unseen: "Some cards are unknown",
   checking: "Checking…",
   winnable: "Still winnable",
   unwinnable: "Cannot be won",
-  unknown: "Not settled yet: press Solve",
+  unknown: "Not settled: press Solve",
+  late: "The clock has run out",
   won: "Won",
 };
 
-const verdicts = new WeakMap(); // For each view that has one.
-let checking = false;
+const verdicts = new WeakMap(); // For each view that has one, or is being checked.
 
-export function noteVerdict(view, verdict) {
-  if (verdict !== "unknown" || !verdicts.has(view)) verdicts.set(view, verdict);
+export function noteVerdict(verdict) {
+  const settled = ["winnable", "unwinnable"].includes(verdicts.get(state.view));
+  if (!settled) verdicts.set(state.view, verdict);
   drawLight();
 }
 
-/** One check runs at a time. When it ends, the next takes up the position that is then shown. */
-async function check({ game, view }) {
-  checking = true;
-  const request = { ...game, timeout: TIMEOUT, verdict_only: true };
-  const { verdict = "unknown" } = await call("api/solve", request).catch(() => ({}));
-  checking = false;
-  noteVerdict(view, verdict);
+function check() {
+  verdicts.set(state.view, "checking");
+  askAbout("api/solve", CHECK, ({ verdict }) => noteVerdict(verdict), () => noteVerdict("unknown"));
 }
 
 function reading() {
-  const { view, showLight } = state;
-  if (!showLight) return "off";
+  const { view, game: { solution }, showLight } = state;
   if (view.won) return "won";
+  if (view.moves_left === 0) return "late";
   if (view.unseen.length) return "unseen";
-  if (nextInSolution()) return "winnable";
-  return verdicts.get(view) ?? "checking";
+  if (!showLight) return "off";
+  if (progressIn(solution) >= 0) return solution.verdict ?? "winnable";
+  if (!verdicts.has(view)) check();
+  return verdicts.get(view);
 }
 
 export function drawLight() {
   const light = byId("light");
   const now = reading();
   byId("show-light").checked = state.showLight;
+  byId("show-light").parentNode.hidden = now === "unseen";
   if (light.dataset.state !== now) light.textContent = LABELS[(light.dataset.state = now)];
-  if (now === "checking" && !checking) check(state);
 }
 
-export function setUpLight() {
-  byId("show-light").addEventListener("change", ({ target }) => {
-    update({ showLight: target.checked });
-  });
-}
+byId("show-light").addEventListener("change", ({ target }) => update({ showLight: target.checked }));

@@ -1,34 +1,34 @@
-// The 52 cards to choose from. Those in use are greyed out.
+// The 52 cards to choose from, under a question.
 
 import { PACK, cardName, index, isRed, suitIcon } from "./cards.js";
-import { byId, element, reporting } from "./dom.js";
+import { byId, element } from "./dom.js";
+import { defineActions } from "./input.js";
 
-const chips = new Map();
+const chip = (card) =>
+  element(
+    "button",
+    {
+      className: isRed(card) ? "chip red" : "chip",
+      ariaLabel: cardName(card),
+      value: card,
+      dataset: { action: "pick" },
+    },
+    index(card),
+    suitIcon(card[1]),
+  );
+
+const chips = PACK.map(chip);
 let onPick = null;
 
-export function setUpPicker() {
-  for (const card of PACK) {
-    const chip = element(
-      "button",
-      { className: isRed(card) ? "chip red" : "chip", ariaLabel: cardName(card), value: card },
-      index(card),
-      suitIcon(card[1]),
-    );
-    chip.addEventListener("click", reporting(() => onPick(card)));
-    chips.set(card, chip);
-  }
-  byId("picker").append(...chips.values());
-}
-
-export function drawPicker(question, free, pick) {
-  const focused = [...chips.values()].indexOf(document.activeElement);
+/** The `free` cards stand out. Those that are `taken` are faint, but may be picked too. */
+export function drawPicker({ question, free = [], taken = [], pick }) {
   onPick = pick;
   byId("question").textContent = question;
-  for (const [card, chip] of chips) chip.disabled = !free.includes(card);
-  if (focused >= 0) {
-    const onward = [...PACK.slice(focused), ...PACK].find((card) => free.includes(card));
-    chips.get(onward)?.focus();
+  for (const node of chips) {
+    node.classList.toggle("taken", !free.includes(node.value));
+    node.disabled = !free.includes(node.value) && !taken.includes(node.value);
   }
 }
 
-export const pickByKey = (card) => chips.get(card)?.click();
+byId("picker").append(...chips);
+defineActions({ pick: (card) => onPick(card) });

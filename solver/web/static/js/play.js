@@ -1,42 +1,58 @@
-// The table during play: turns taps, drags and keys into moves that the server has listed as legal.
+// The table during play: turns taps, drags and keys into moves. The server lists the legal ones.
 
-import { SUITS } from "./cards.js";
-import { byId, reporting } from "./dom.js";
+import { SUITS, symbol } from "./cards.js";
+import { byId } from "./dom.js";
 import { enableDragging } from "./drag.js";
-import { nextInSolution, play, state } from "./state.js";
-import { drawTable, placesOf } from "./table.js";
+import { defineActions, submit } from "./input.js";
+import { say } from "./notice.js";
+import { TALON, pileName, placesOf } from "./piles.js";
+import { play, setMoves, state, update } from "./state.js";
+import { drawTable } from "./table.js";
 
 const WIDEST_FAN = 3;
 
-let chosen = null; // { card, view }: a card that could go to several piles.
-
-const chosenCard = () => (chosen?.view === state.view ? chosen.card : null);
-const movesOf = (card) => state.view.legal_moves.filter((move) => move.startsWith(`${card}-`));
-const moveTo = (card, pile) => `${card}-${SUITS.includes(pile) || pile === "F" ? "F" : pile}`;
+const cardOf = (move) => move.split("-")[0];
 const pileOf = (move) => (move.endsWith("-F") ? move[1] : move.split("-")[1]);
+const movesOf = (card) => state.view.legal_moves.filter((move) => move.startsWith(`${card}-`));
+const moveTo = (card, pile) => `${card}-${SUITS.includes(pile) ? "F" : pile}`;
+const isTurn = (move) => move === "draw" || move === "recycle";
 
-export const turnStock = () => play("draw", "recycle");
+export const fanWidth = () => Math.min(state.view.request.rules.draw, WIDEST_FAN);
+export const turnStock = () => play(state.view.position.stock.length ? "draw" : "recycle");
 
-export function choose(card) {
-  chosen = { card, view: state.view };
-  drawPlay();
-  if (card) byId("table").querySelector(".target")?.focus({ preventScroll: true });
+export function choose(moves) {
+  update({ chosen: moves });
+  if (moves) byId("table").querySelector(".target")?.focus({ preventScroll: true });
+}
+
+function refuse(text) {
+  choose(null);
+  say(state.view.moves_left === 0 ? "The clock has run out." : text, "error");
 }
 
 function tapCard(card) {
   const moves = movesOf(card);
-  return moves.length === 1 ? play(moves[0]) : choose(card === chosenCard() ? null : card);
+  if (!moves.length) return refuse(`${symbol(card)} has no move.`);
+  if (moves.length === 1) return play(moves[0]);
+  return choose(String(state.chosen) === String(moves) ? null : moves);
 }
 
-/** A pile's key sends the chosen card there, or else taps the lowest of its cards that can move. */
+/** A pile's key chooses its cards, and the next key their target. The same key again takes any. */
 export function pressPile(pile) {
-  if (chosenCard() && movesOf(chosenCard()).includes(moveTo(chosenCard(), pile))) {
-    return play(moveTo(chosenCard(), pile));
+  const { chosen, view } = state;
+  const isHome = (move) => move.endsWith("-F");
+  const own = pile === "F"
+    ? view.legal_moves.filter(isHome)
+    : placesOf(view.position, pile).flatMap(({ card }) => movesOf(card));
+  const name = pile === "F" ? "a foundation" : pileName(pile).replace("waste", "the waste");
+  if (chosen) {
+    const again = pile !== "F" && own.includes(chosen[0]);
+    const move = chosen.find((each) => each.endsWith(`-${pile}`)) ??
+      (again && (chosen.find(isHome) ?? chosen[0]));
+    return move ? play(move) : refuse(`${symbol(cardOf(chosen[0]))} cannot go to ${name}.`);
   }
-  if (pile === "F") return play(...state.view.legal_moves.filter((move) => move.endsWith("-F")));
-  const cards = placesOf(state.view.position, pile).map(({ card }) => card);
-  const card = cards.find((each) => movesOf(each).length);
-  return card && tapCard(card);
+  if (!own.length) return refuse(`No card can ${pile === "F" ? "go to" : "leave"} ${name}.`);
+  return pile === "F" ? play(own[0]) : choose(own);
 }
 
 function isTop({ pile, index }) {
@@ -44,52 +60,52 @@ function isTop({ pile, index }) {
   return pile === "stock" ? index === Math.min(size - 1, 0) : index === size - 1;
 }
 
-function look(place) {
-  const { view, marks } = state;
-  const advised = marks.move ?? nextInSolution() ?? "";
-  if (view.ask) {
-    return { marks: [view.ask.pile === place.pile && view.ask.index === place.index && "marked"] };
-  }
-  if (place.pile === "stock") {
-    const turns = (move) => move === "draw" || move === "recycle";
-    const open = isTop(place) && view.legal_moves.some(turns);
-    return open ? { marks: [turns(advised) && "marked"], tap: reporting(turnStock) } : {};
-  }
-  const card = chosenCard();
-  const aims = (move) => isTop(place) && pileOf(move) === place.pile;
-  const arrival = card && movesOf(card).find(aims);
-  if (arrival) return { marks: ["target"], tap: reporting(() => play(arrival)) };
+function stockLook(place, advised) {
+  if (!isTop(place)) return {};
+  const sign = state.view.legal_moves.includes("recycle") ? "↻" : "✕";
+  return { sign, marks: [isTurn(advised) && "marked"], action: "turn", repeats: true };
+}
+
+function playLook(place, advised = "") {
+  const { chosen } = state;
+  const { pile, card, down } = place;
+  if (pile === "stock") return stockLook(place, advised);
+  const aims = (move) => isTop(place) && pileOf(move) === pile;
+  const arrival = chosen?.find(aims);
+  if (arrival) return { marks: ["target"], action: "move", value: arrival };
+  const inReach = card && !down && (isTop(place) || !["waste", ...SUITS].includes(pile));
   return {
     marks: [
-      place.card && place.card === (card ?? advised.split("-")[0]) && "marked",
-      !card && aims(advised) && "target",
-      marks.blockers?.includes(place.card) && "blocking",
+      inReach && (chosen ?? [advised]).some((move) => cardOf(move) === card) && "marked",
+      inReach && !movesOf(card).length && "stuck",
+      !chosen && aims(advised) && "target",
     ],
-    tap: movesOf(place.card).length ? reporting(() => tapCard(place.card)) : undefined,
+    ...(inReach && { action: "card", value: card }),
   };
 }
 
-function caption({ name, rules_text, length, moves_left, position }) {
-  return [
-    name && `Deal ${name}`,
-    rules_text,
-    position.recycles && `pass ${position.recycles + 1}`,
-    moves_left === null ? `move ${length}` : `${moves_left} moves left`,
-  ].filter(Boolean).join(" · ");
+/** Draw the game, with the `advised` move marked. A `core` lies face up, and the rest is dimmed. */
+export function drawPlay({ advised, core = [] }) {
+  const { position, won } = state.view;
+  const look = (place) => {
+    const usual = playLook(place, advised ?? undefined);
+    if (!core.length || place.index < 0) return usual;
+    const open = core.includes(place.card);
+    return { ...usual, open, marks: [...(usual.marks ?? []), open ? "core" : "dimmed"] };
+  };
+  const spread = TALON.filter((pile) => position[pile].some((card) => core.includes(card)));
+  drawTable(position, { look, spread, fan: fanWidth(), banner: won ? "Won!" : "" });
 }
 
-export function drawPlay() {
-  const { position, rules, ask, won } = state.view;
-  // A card that is asked for must show, also deep in a long turn of the stock.
-  const asked = ask?.pile === "waste" ? position.waste.slice(0, ask.index + WIDEST_FAN) : null;
-  drawTable({ ...position, waste: asked ?? position.waste }, {
-    look,
-    fan: Math.min(rules.draw, WIDEST_FAN),
-    banner: won ? "Won!" : "",
-  });
-  byId("caption").textContent = caption(state.view);
-}
+defineActions({
+  card: tapCard,
+  move: play,
+  turn: turnStock,
+  undo: () => setMoves(state.game.moves.slice(0, -1)),
+  redo: () => play(state.game.undone[0]),
+});
 
-export function setUpPlay() {
-  enableDragging(byId("table"), reporting((card, pile) => play(moveTo(card, pile))));
-}
+enableDragging(byId("table"), {
+  targetsOf: (card) => movesOf(card).map(pileOf),
+  drop: (card, pile) => submit("move", () => play(moveTo(card, pile))),
+});

@@ -1,77 +1,82 @@
-// Stepping and auto-playing through a solution.
+// Stepping and auto-playing through a solution: { from, moves, words, verdict, text }.
+// It stays with the game, and shows whenever the game is on its line.
 
-import { byId, element, onClick, reporting, sleep } from "./dom.js";
-import { changeMoves, nextInSolution, state } from "./state.js";
+import { byId, element, sleep } from "./dom.js";
+import { defineActions, inTurn, watchInput } from "./input.js";
+import { progressIn, setMoves, state, update } from "./state.js";
 
 const PAUSE = 650;
 
 let listed = null; // The solution whose moves the list shows.
 let autoPlay = null; // A token for the auto-play that is running.
 
-const movesMade = () => state.game.moves.length - state.solution.from;
+const movesMade = () => progressIn(state.game.solution);
 
-/** Show the table after `count()` moves of the solution. */
-const goTo = (count) =>
-  changeMoves((moves) => {
-    const { solution } = state;
-    return solution && [...moves.slice(0, solution.from), ...solution.moves.slice(0, count())];
-  });
+export const nextInSolution = () => state.game.solution?.moves[movesMade()];
 
-const step = () => goTo(() => movesMade() + 1);
-
-export function pause() {
-  autoPlay = null;
-  drawSolution();
+function goTo(count) {
+  const { from, moves } = state.game.solution;
+  return setMoves([...from, ...moves.slice(0, count)]);
 }
 
-async function toggleAutoPlay() {
-  if (autoPlay) return pause();
+const step = () => goTo(movesMade() + 1);
+
+async function runAutoPlay() {
   const token = (autoPlay = {});
-  try {
-    while (autoPlay === token && nextInSolution() && !state.draft) {
-      await step();
-      await sleep(PAUSE);
-    }
-  } finally {
-    if (autoPlay === token) pause();
+  const goesOn = () => autoPlay === token && nextInSolution() && !state.draft;
+  while (goesOn()) {
+    const before = state.view;
+    await inTurn(() => goesOn() && step());
+    if (state.view === before) break;
+    await sleep(PAUSE);
   }
+  if (autoPlay === token) pause();
 }
 
-const byHand = (action) => () => {
-  pause();
-  return action();
-};
+function pause() {
+  if (!autoPlay) return;
+  autoPlay = null;
+  update();
+}
 
 function list({ moves, words }) {
-  const item = (text, at) =>
+  const item = (text, value) =>
     element(
       "li",
-      { className: moves[at] === "recycle" ? "free" : "" },
-      element("button", { tabIndex: -1, onclick: reporting(byHand(() => goTo(() => at))) }, text),
+      { className: moves[value] === "recycle" ? "free" : "" },
+      element("button", { value, dataset: { action: "jump" } }, text),
     );
   byId("line").replaceChildren(...words.map(item));
 }
 
 export function drawSolution() {
-  const { solution } = state;
-  byId("solution").hidden = !solution;
-  if (!solution) return;
-  if (listed !== solution) list((listed = solution));
+  const { game: { solution }, answer, view } = state;
   const made = movesMade();
   const line = byId("line");
+  for (const node of document.querySelectorAll(".solution")) node.hidden = made < 0;
+  if (made < 0) return;
+  if (listed !== solution) list((listed = solution));
   [...line.children].forEach((item, at) => {
     item.classList.toggle("done", at < made);
     item.ariaCurrent = at === made ? "step" : null;
+    item.firstChild.tabIndex = at === Math.min(made, line.children.length - 1) ? 0 : -1;
   });
   line.scrollTop = (line.children[made]?.offsetTop ?? line.scrollHeight) - line.clientHeight / 3;
-  byId("next-move").textContent = solution.words[made] ?? "All 52 cards are home.";
+  byId("next-move").hidden = Boolean(answer);
+  byId("next-move").textContent =
+    solution.words[made] ?? (view.won ? "All 52 cards are home." : "The line ends here.");
+  byId("step").classList.toggle("primary", !answer?.button);
   byId("step-back").disabled = made === 0;
   byId("step").disabled = byId("auto-play").disabled = !nextInSolution();
   byId("auto-play").textContent = autoPlay && nextInSolution() ? "Pause" : "Auto-play";
 }
 
-export function setUpSolution() {
-  onClick("step", byHand(step));
-  onClick("step-back", byHand(() => goTo(() => Math.max(movesMade() - 1, 0))));
-  onClick("auto-play", toggleAutoPlay);
-}
+defineActions({
+  step,
+  "step-back": () => goTo(movesMade() - 1),
+  jump: (count) => goTo(Number(count)),
+  "auto-play": () => void (autoPlay ? pause() : runAutoPlay()),
+});
+
+// Anything else that the player does stops it, so that it never runs on behind a dialog.
+watchInput((action) => action === "auto-play" || pause());

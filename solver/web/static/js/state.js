@@ -1,78 +1,91 @@
 // What the page remembers, and the only ways to change it.
 
-import { call } from "./api.js";
+import { call, search } from "./api.js";
+import { putAway, startsWith } from "./earlier.js";
+import { say } from "./notice.js";
 import { keep } from "./stored.js";
 
+// A game is { deal, rules, moves } as the server takes it. `deal` holds every card named so far, so
+// no undo forgets one. With it go its `name` and `summary`, the moves that are `undone`, and any
+// `solution`, `guide` and `plan`.
 export const state = {
-  game: null, // { deal, rules, moves }. A bare card among the moves names one that turned up.
-  previous: null, // The game that this one replaced.
-  solution: null, // { from, moves, words, text }: a win that starts after `from` of the game's moves.
-  draft: null, // { position, cursor, rules, moves } while a position is being entered.
+  game: null,
+  draft: null, // A position that is being entered. It lies over the game.
   showLight: true,
-  view: null, // The server's description of the game. It is not stored.
-  marks: {}, // { move, blockers } that an answer points at. They are not stored.
+  // The rest is not stored.
+  view: null, // The server's description of the game.
+  answer: null, // What Solve, Hint or the review said about this position.
+  chosen: null, // The moves of a card or pile that waits for its target.
+  correction: null, // A wrongly named card that is being put right.
 };
 
+const PASSING = { answer: null, chosen: null, correction: null };
+
 const listeners = [];
-let lastChange = Promise.resolve();
+let searches = new AbortController(); // Those about the position on the table.
 
 export const onUpdate = (listener) => listeners.push(listener);
 
 export function update(fields = {}) {
   Object.assign(state, fields);
-  const { game, previous, solution, draft, showLight } = state;
-  keep({ game, previous, solution, draft, showLight });
+  const { game, draft, showLight } = state;
+  const otherTab = keep({ game, draft, showLight });
+  if (otherTab) putAway(otherTab, state);
   for (const listener of listeners) listener();
 }
 
-/** Changes wait for each other, so that quick taps apply in order and none is lost. */
-function inTurn(change) {
-  const done = lastChange.then(change);
-  lastChange = done.catch(() => {});
-  return done;
-}
+export const updateGame = (fields) => update({ game: { ...state.game, ...fields } });
 
-/** Resolves once every change asked for so far has been made. */
-export const settled = () => lastChange;
+/** The server's view of a game, after what `request` asks for. It throws if that is refused. */
+export const viewOf = ({ deal, rules, moves }, request = {}) =>
+  call("page/view", { deal, rules, moves, ...request });
+
+/** Show a game with its view. Searches about the last position stop. */
+export function showGame(game, view, fields = {}) {
+  const line = [...(game.moves ?? []), ...(game.undone ?? [])];
+  const { moves } = view.game;
+  const undone = startsWith(line, moves) ? line.slice(moves.length) : [];
+  searches.abort();
+  searches = new AbortController();
+  update({ ...PASSING, game: { ...game, ...view.game, undone }, view, ...fields });
+  if (view.notices.length) say(view.notices.join("\n"));
+}
 
 /** Put another game on the table. If the server refuses it, nothing changes. */
-export const start = (game, fields = {}) =>
-  inTurn(async () => {
-    const view = await call("page/view", game);
-    const checked = { deal: view.deal, rules: view.rules, moves: game.moves ?? [] };
-    const previous = state.game ?? state.previous;
-    update({ game: checked, view, previous, solution: null, draft: null, marks: {}, ...fields });
-  });
-
-/** Replace the game's moves by `choose(moves)`, unless that gives nothing. */
-export const changeMoves = (choose) =>
-  inTurn(async () => {
-    const moves = choose(state.game.moves);
-    if (!moves) return;
-    const game = { ...state.game, moves };
-    const view = await call("page/view", game);
-    update({ game, view, solution: follows(moves) ? state.solution : null, marks: {} });
-  });
-
-function follows(moves) {
-  const { from, moves: line } = state.solution ?? { from: Infinity };
-  return moves.length >= from && moves.slice(from).every((move, at) => move === line[at]);
+export async function openGame(game, request) {
+  const view = await viewOf(game, request);
+  putAway(state, { game: view.game });
+  document.querySelector("dialog[open]")?.close();
+  showGame(game, view, { draft: null });
 }
 
-/** Play the first of these moves that is legal when its turn comes. */
-export const play = (...choices) =>
-  changeMoves((moves) => {
-    const move = choices.find((choice) => state.view.legal_moves.includes(choice));
-    return move && [...moves, move];
-  });
+export function openDraft(draft) {
+  putAway({ draft: state.draft }, { draft });
+  document.querySelector("dialog[open]")?.close();
+  update({ ...PASSING, draft });
+}
 
-export const nameCard = (card) =>
-  changeMoves((moves) => state.view.ask && state.view.unseen.includes(card) && [...moves, card]);
+export async function setMoves(moves, fields) {
+  showGame(state.game, await viewOf({ ...state.game, moves }), fields);
+}
 
-export const undo = () => changeMoves((moves) => moves.length && moves.slice(0, -1));
+/** Make a move. If it is not legal, the server says why. */
+export const play = async (move) => showGame(state.game, await viewOf(state.game, { play: move }));
 
-/** The solution's next move, if there is one. */
-export function nextInSolution() {
-  const { solution, game } = state;
-  return solution?.moves[game.moves.length - solution.from];
+/**
+ * Put a question about the position to the server, without holding up the player. The answer goes
+ * to `present` and a failure to `fail`, unless the position has changed by then.
+ */
+export function askAbout(route, request, present, fail) {
+  const { signal } = searches;
+  const ifCurrent = (handle) => (outcome) => signal.aborted || handle(outcome);
+  return search(route, { ...state.view.request, ...request }, signal)
+    .then(ifCurrent(present), ifCurrent(fail));
+}
+
+/** How many moves of a line { from, moves } the game has made, or -1 if it is off that line. */
+export function progressIn(line) {
+  const { moves } = state.game;
+  const follows = line && startsWith([...line.from, ...line.moves], moves);
+  return follows ? Math.max(moves.length - line.from.length, -1) : -1;
 }

@@ -1,46 +1,71 @@
 // The two stored formats: links, and what the browser keeps. Both must stay readable for ever.
-// A game is { deal, rules, moves }, as the server takes it.
 
-const LINK_VERSION = "1";
-const NUMBER_RULES = ["draw", "passes", "clock", "pace"];
+const LINK_VERSION = 2;
+const GAME_FIELDS = ["v", "deal", "moves"]; // Every other field of a link is a rule.
 
-// The version is part of the key, so that no release overwrites what a newer one has kept.
-const KEY = "klondike-solver.v1";
+// The version is part of each key, so that no release overwrites what another has kept.
+const KEY = "klondike-solver.v2";
+const EARLIER_KEY = `${KEY}.earlier`;
+const FIRST_KEY = "klondike-solver.v1";
 
 export function linkTo({ deal, rules, moves }) {
-  const fields = new URLSearchParams({ v: LINK_VERSION, deal });
-  for (const name of NUMBER_RULES) if (rules[name] !== null) fields.set(name, rules[name]);
-  if (!rules.take_back) fields.set("take_back", "no");
+  const fields = new URLSearchParams({ v: LINK_VERSION, deal, ...rules });
   if (moves.length) fields.set("moves", moves.join(" "));
   return `${location.origin}${location.pathname}#${fields}`;
 }
 
-/** The game that a link's fragment holds. The server checks its values. */
-export function gameIn(fragment) {
-  const fields = new URLSearchParams(fragment.slice(1));
+/** The game in a link, or in its fragment. The server checks its values. */
+export function gameIn(link) {
+  const fields = new URLSearchParams(link.slice(link.indexOf("#") + 1).trim());
   if (!fields.has("v") || !fields.has("deal")) throw new Error("it holds no game");
-  if (fields.get("v") !== LINK_VERSION) throw new Error("it needs a newer klondike-solver");
-  const rules = { take_back: fields.get("take_back") !== "no" };
-  for (const name of NUMBER_RULES) {
-    if (fields.has(name)) rules[name] = Number(fields.get(name)) || fields.get(name);
-  }
-  return { deal: fields.get("deal"), rules, moves: fields.get("moves")?.match(/\S+/g) ?? [] };
+  if (!(Number(fields.get("v")) <= LINK_VERSION)) throw new Error("it needs a newer klondike-solver");
+  return {
+    deal: fields.get("deal"),
+    rules: Object.fromEntries([...fields].filter(([name]) => !GAME_FIELDS.includes(name))),
+    moves: fields.get("moves")?.match(/\S+/g) ?? [],
+  };
 }
 
-/** Each tab keeps its own game over a reload. A new tab continues the one played last. */
-export function keep(state) {
+function read(storage, key) {
   try {
-    sessionStorage.setItem(KEY, JSON.stringify(state));
-    localStorage.setItem(KEY, JSON.stringify(state));
+    return JSON.parse(window[storage].getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+function write(storage, key, value) {
+  try {
+    window[storage].setItem(key, JSON.stringify(value));
   } catch {
     // Storage is full or forbidden: play goes on, and a link still saves the game.
   }
 }
 
-export function kept() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY)) ?? {};
-  } catch {
-    return {};
-  }
+/** Each tab keeps its own game over a reload. A new tab continues the one played last. */
+const ownOrLast = (key) => read("sessionStorage", key) ?? read("localStorage", key);
+
+let lastKept = JSON.stringify(ownOrLast(KEY));
+
+/** Keep { game, draft, showLight }. Returns what another tab had kept, if that is overwritten. */
+export function keep(saved) {
+  const last = read("localStorage", KEY);
+  const overwritten = JSON.stringify(last) === lastKept ? null : last;
+  write("sessionStorage", KEY, saved);
+  write("localStorage", KEY, saved);
+  lastKept = JSON.stringify(saved);
+  return overwritten;
+}
+
+export const kept = () => ownOrLast(KEY) ?? fromFirstVersion(ownOrLast(FIRST_KEY) ?? {});
+
+/** The games and drafts that were replaced, newest first. All tabs share them. */
+export const keptEarlier = () => read("localStorage", EARLIER_KEY) ?? [];
+export const keepEarlier = (entries) => write("localStorage", EARLIER_KEY, entries);
+
+/** That version kept one previous game, and the names of cards among a game's moves. */
+function fromFirstVersion({ game, solution, ...others }) {
+  if (!game?.moves || !solution) return { game, ...others };
+  const from = game.moves.slice(0, solution.from).filter((item) => /draw|recycle|-/i.test(item));
+  return { game: { ...game, solution: { ...solution, from } }, ...others };
 }

@@ -1,60 +1,38 @@
 // Draws a position on the felt.
-//
-// A place is { pile, index, card, down }. Piles are "stock", "waste", a suit's letter for its
-// foundation, and "1" to "7". The index counts from the bottom card, or from the stock's next
-// card. The place of the pile itself, under its cards, has the index -1.
 
-import { RANKS, SUITS, SUIT_NAMES, cardName, face, isRed, suitIcon } from "./cards.js";
-import { byId, element } from "./dom.js";
+import { SUITS, cardName, face, isRed, suitIcon } from "./cards.js";
+import { byId, element, patch } from "./dom.js";
 import { gliding } from "./motion.js";
-import { patch } from "./patch.js";
+import { COLUMNS, TALON, pileName, placesOf } from "./piles.js";
 
-export const COLUMNS = [..."1234567"];
+const SPREAD_TITLES = {
+  waste: "Waste, with its top card last",
+  stock: "Stock, in the order in which it is turned",
+};
 
-export function pileName(pile) {
-  if (SUITS.includes(pile)) return `foundation of ${SUIT_NAMES[pile]}`;
-  return COLUMNS.includes(pile) ? `column ${pile}` : pile;
-}
-
-/** The places of a pile's cards. */
-export function placesOf(position, pile) {
-  const column = COLUMNS.indexOf(pile);
-  const placed = (cards, down) =>
-    cards.map((card, index) => ({ pile, index, card, down: index < down }));
-  if (column >= 0) {
-    const hidden = position.hidden[column];
-    return placed([...hidden, ...position.shown[column]], hidden.length);
-  }
-  if (SUITS.includes(pile)) {
-    return placed(RANKS.slice(0, position.foundations[pile]).map((rank) => rank + pile), 0);
-  }
-  return placed(position[pile], pile === "stock" ? Infinity : 0);
-}
+const table = byId("table");
 
 /**
- * Draw the table. `look(place)` gives `{ marks, tap }`: the classes of a place, and what a tap on
- * it does, if anything. While `editing`, known cards show their faces wherever they lie.
+ * Draw the table. `look(place)` says how a place looks and acts, with any of: `marks`, its classes;
+ * `open`, to show its card though it is face down; `sign`, for an empty pile; and `action`, `value`
+ * and `repeats`, for a tap. The stock and the waste, if named in `spread`, lie below the columns.
  */
-export function drawTable(position, { look, editing = false, fan = 1, banner = "" }) {
-  const table = byId("table");
-  const button = (place) => placeButton(place, look(place), editing);
-  const pile = (name, ...cards) => {
-    const node = element("div", { className: "pile" }, button({ pile: name, index: -1 }), ...cards);
-    node.dataset.pile = name;
-    return node;
-  };
+export function drawTable(position, { look, spread = [], fan = 1, banner = "", editing = false }) {
+  const button = (place) => placeButton(place, look(place));
   const cardsOf = (name) => placesOf(position, name);
-  const talon = editing
-    ? [pile("stock"), pile("waste"), spread(cardsOf("waste"), cardsOf("stock"), button)]
-    : [
-        pile("stock", ...cardsOf("stock").slice(0, 1).map(button), counter(position.stock.length)),
-        pile("waste", ...fanned(cardsOf("waste").slice(-fan).map(button))),
-      ];
+  const stacked = (name) => (spread.includes(name) ? [] : cardsOf(name));
+  const pile = (name, ...cards) =>
+    element("div", { className: "pile", dataset: { pile: name } },
+      button({ pile: name, index: -1 }), ...cards);
+  const spreadOut = (name) => [element("h3", {}, SPREAD_TITLES[name]), ...cardsOf(name).map(button)];
   const parts = [
-    ...talon,
+    pile("stock", ...stacked("stock").slice(0, 1).map(button), counter(position.stock.length)),
+    pile("waste", ...fanned(stacked("waste").slice(-fan).map(button))),
     ...SUITS.map((suit) => pile(suit, ...cardsOf(suit).slice(-2).map(button))),
-    ...COLUMNS.map((name) => asColumn(pile(name), cardsOf(name), button)),
-    ...(banner ? [element("p", { className: "banner" }, banner)] : []),
+    ...COLUMNS.map((name) => asColumn(pile(name), cardsOf(name).map(button))),
+    element("div", { className: "spread" },
+      ...TALON.filter((name) => spread.includes(name) && position[name].length).flatMap(spreadOut)),
+    element("p", { className: "banner" }, banner),
   ];
   const focused = table.contains(document.activeElement) && { ...document.activeElement.dataset };
   gliding(table, !editing, () => {
@@ -64,44 +42,52 @@ export function drawTable(position, { look, editing = false, fan = 1, banner = "
     for (const node of table.querySelectorAll("[data-card]:empty")) {
       node.append(face(node.dataset.card));
     }
+    scrollToMark();
   });
-  if (focused) refocus(table, focused);
+  if (focused.place) refocus(focused);
 }
 
-function placeButton(place, { marks = [], tap }, editing) {
-  const node = place.index < 0 ? spot(place) : cardButton(place, editing);
+function placeButton(place, { marks = [], open, sign, action, value = "", repeats }) {
+  const node = place.index < 0 ? spot(place, sign) : cardButton(place, open);
   node.classList.add(...marks.filter(Boolean));
   node.dataset.place = `${place.pile}:${place.index}`;
-  node.disabled = !tap;
-  node.onclick = tap ?? null;
+  node.disabled = !action;
+  if (action) Object.assign(node, { value }).dataset.action = action;
+  if (repeats) node.dataset.repeats = "";
+  if (node.matches(".stuck")) node.tabIndex = -1;
   return node;
 }
 
-function spot({ pile }) {
-  const sign = SUITS.includes(pile) ? suitIcon(pile) : pile === "stock" ? "↻" : "";
-  return element("button", { className: "spot", ariaLabel: pileName(pile) }, sign);
+function spot({ pile }, sign) {
+  const content = SUITS.includes(pile) ? suitIcon(pile) : sign;
+  return element("button", { className: "spot", ariaLabel: pileName(pile) }, content);
 }
 
-function cardButton({ pile, card, down }, editing) {
+function cardButton({ pile, card, down }, open) {
   const node = element("button", { className: "card" });
-  if (card && (editing || !down)) {
+  if (card && (open || !down)) {
     node.dataset.card = card;
     node.classList.toggle("red", isRed(card));
     node.classList.toggle("peeked", down && pile !== "stock");
-    node.ariaLabel = `${cardName(card)}, ${pileName(pile)}`;
+    node.ariaLabel = `${cardName(card)}, ${down ? "face down, " : ""}${pileName(pile)}`;
   } else {
     node.classList.add(down ? "back" : "blank");
-    node.append(down ? "" : "?");
+    if (!down) node.append("?");
     node.ariaLabel = `${down ? "face-down" : "unknown"} card, ${pileName(pile)}`;
   }
   return node;
 }
 
-function asColumn(pile, places, button) {
+/** The style sheet needs the counts of covered faces and backs, for the column's least height. */
+function asColumn(pile, cards) {
+  const isBack = (card) => card.matches(".back");
+  const backs = cards.filter(isBack).length;
   pile.classList.add("column");
-  for (const place of places) {
-    pile.append(element("div", { className: place.down ? "step down" : "step" }, button(place)));
-  }
+  pile.style.setProperty("--backs", backs);
+  pile.style.setProperty("--faces", Math.max(cards.length - backs - 1, 0));
+  pile.append(
+    ...cards.map((card) => element("div", { className: isBack(card) ? "step down" : "step" }, card)),
+  );
   return pile;
 }
 
@@ -113,23 +99,16 @@ function fanned(cards) {
   return cards;
 }
 
-function counter(count) {
-  return count ? element("span", { className: "count" }, String(count)) : "";
-}
+const counter = (count) => count > 0 && element("span", { className: "count" }, String(count));
 
-function spread(waste, stock, button) {
-  const row = (title, places) =>
-    places.length ? [element("h3", {}, title), ...places.map(button)] : [];
-  return element(
-    "div",
-    { className: "spread" },
-    ...row("Waste, with its top card last", waste),
-    ...row("Stock, in the order in which it is turned", stock),
-  );
+/** On a small screen the table scrolls, so that no card has to shrink out of reach. */
+function scrollToMark() {
+  const mark = table.querySelector(".latest") ?? table.querySelector(".marked");
+  mark?.scrollIntoView({ block: "nearest" });
 }
 
 /** Keep the keyboard on the same card, or else near where it was. */
-function refocus(table, { card, place }) {
+function refocus({ card, place }) {
   const pile = place.split(":")[0];
   const choices = [`[data-card="${card}"]`, `[data-place="${place}"]`, `[data-place^="${pile}:"]`];
   const found = [...choices, "button"].map((choice) => table.querySelector(`${choice}:enabled`));

@@ -1,0 +1,20 @@
+// The one place for errors and notices. It floats over the table, or stands by a dialog's buttons,
+// so that it is never off the screen.
+
+import { byId } from "./dom.js";
+
+const notice = byId("notice");
+
+/** `tone` is "info", "error" or "waiting". No text hides the notice. */
+export function say(text, tone = "info") {
+  (document.querySelector("dialog[open] footer") ?? byId("felt")).prepend(notice);
+  notice.className = tone;
+  notice.hidden = !text;
+  notice.textContent = text;
+}
+
+export const complain = ({ message }) => say(message, "error");
+
+export function stopWaiting() {
+  if (notice.className === "waiting") say("");
+}

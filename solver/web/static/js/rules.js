@@ -1,0 +1,37 @@
+// The form of rules. The server says which there are, and reads what is typed.
+
+import { call } from "./api.js";
+import { byId, element, paragraph } from "./dom.js";
+
+const changed = new Set();
+const inputs = () => [...byId("rules").querySelectorAll("[name]")];
+
+function field({ name, label, help, choices, value, usual }) {
+  const option = (text) =>
+    element("option", { value: text === usual ? "" : text, selected: text === (value ?? usual) }, text);
+  const input = choices.length
+    ? element("select", { name }, ...choices.map(option))
+    : element("input", { name, value: value ?? "", placeholder: usual, autocomplete: "off" });
+  return element("label", { title: help }, label, input);
+}
+
+/** Fill the form with these rules. The first is always in sight; the others are if `open` or set. */
+export async function showRules(rules, open) {
+  const { fields: [first, ...others] } = await call("page/rules", { rules });
+  byId("first-rule").replaceChildren(field(first), paragraph(first.help, "note"));
+  byId("other-rules").replaceChildren(...others.map(field));
+  byId("more-rules").open = open || others.some(({ value }) => value);
+  changed.clear();
+}
+
+const texts = (some) => Object.fromEntries(some.map(({ name, value }) => [name, value]));
+
+export const typedRules = () => texts(inputs());
+
+/** The rules that the player has set since the form was shown. */
+export const changedRules = () => texts(inputs().filter(({ name }) => changed.has(name)));
+
+/** Rules as the server has read them. It throws if they are refused. */
+export const checkedRules = async (rules = typedRules()) => (await call("page/rules", { rules })).rules;
+
+byId("rules").addEventListener("input", ({ target }) => changed.add(target.name));

@@ -1,0 +1,1 @@
+"""A package, so that its browsers close when its tests are done."""

@@ -1,0 +1,100 @@
+"""Playing, solving, hints and reviews."""
+
+import re
+
+from playwright.sync_api import expect
+
+from solver.game.drawing import board_text
+from solver.game.position import all_cards
+from tests.web.browser.player import DEAL, FACE_UP, FOUR_KINGS, STOCK, card, everywhere
+
+
+def test_tap_in_a_deal_solve_it_and_step_to_the_win(player):
+    player.tap_in(FACE_UP)
+    expect(player["#picker .taken"]).to_have_count(len(FACE_UP))
+    player.type("".join(str(each) for each in all_cards(DEAL) if str(each) not in FACE_UP))
+    player.press("#edit-done")
+    assert player.shared("text").startswith(board_text(DEAL))
+    player.press("#solve")
+    player.sees("#answer h2", "Winnable")
+    expect(player["#table .marked"]).to_have_count(1)
+    length = int(re.search(r"takes (\d+) moves", player["#answer"].inner_text())[1])
+    expect(player["#line li:not(.free)"]).to_have_count(length)
+    player["#line button"].last.click()
+    player.press("#step")
+    player.sees(".banner", "Won!")
+    player.sees_move(length)
+
+
+def test_follow_a_real_game_with_hints(player):
+    player.tap_in(FACE_UP)
+    player.press("#edit-done", "#hint")
+    player.sees("#light", "cards are unknown")
+    expect(player["#answer .chance"]).to_have_text([re.compile(r"% \(\S+% to \S+%\)")] * 2)
+    player.press(card("AH"))
+    player.sees("#question", "Which card turned up in column 5?")
+    player.pick("KH")
+    player.press(STOCK)
+    for name, place in [("9S", "2 below"), ("5C", "1 below"), ("TS", "on top")]:
+        player.sees("#question", place)
+        player.pick(name)
+    player.sees_card("TS", "waste")
+
+
+def test_unknown_cards_can_be_entered_later_and_the_moves_stay(player):
+    player.open(board_text(DEAL).replace("QH", "??").replace("2S", "??"), "draw")
+    player.press("#solve", "#offer")
+    player.pick("QH")
+    player.press("#edit-done")
+    player.sees("#light", "Still winnable")
+    player.sees_card("TS", "waste")
+
+
+def test_enter_a_game_under_way(player):
+    player.open(FOUR_KINGS)
+    player.press("#open-new", "#edit-this", "#edit-piles", card("QH"), "#edit-remove")
+    player.press(card("KS"), "#edit-add-up")
+    player.pick("QH")
+    player.press("#edit-done")
+    player.sees_card("QH", 1)
+    expect(player[".count"]).to_have_count(0)
+
+
+def test_the_light_can_be_hidden(player):
+    player["#show-light"].uncheck()
+    player.reload()
+    player.sees("#light", "The light is hidden")
+
+
+def test_auto_play_wins(player):
+    player.open(FOUR_KINGS)
+    player.press("#solve", "#auto-play")
+    for made in range(1, 4):
+        player.sees_move(made)
+        player.idle()
+        player.let_pass(1000)
+    player.sees(".banner", "Won!")
+
+
+@everywhere
+def test_a_lost_deal_shows_its_core_face_up(player, client):
+    answer = client.post("/api/solve", json={"deal": 14}).json
+    player.open(14)
+    player.press("#solve")
+    player.sees("#answer h2", "Unwinnable")
+    shown = player["#table .core"].evaluate_all("cards => cards.map(node => node.dataset.card)")
+    assert sorted(shown) == sorted(answer["blockers"])
+    assert player["#table .core.peeked"].count() > 0
+    expect(player["#table .card:not(.core, .dimmed)"]).to_have_count(0)
+    expect(player["#answer p"]).to_have_text(answer["text"].split("\n")[1:])
+
+
+def test_markup_stays_text_and_the_game_stays(player):
+    bold, image = "<b>AS</b>", "<img src=x id=pasted>"
+    player.paste(board_text(DEAL).replace("KS", bold))
+    player.sees("#notice", bold)
+    player.key("Escape")
+    player.follow_link(f"v=1&deal=2&draw={image}")
+    player.sees("#notice", image[:20])
+    expect(player["#notice *, #pasted"]).to_have_count(0)
+    player.sees("#caption", "Deal 1 ")

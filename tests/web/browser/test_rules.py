@@ -1,0 +1,100 @@
+"""The rules travel with the game."""
+
+import json
+
+from playwright.sync_api import expect
+
+from solver.game.drawing import board_text
+from solver.game.position import all_cards
+from solver.game.rules import OPTIONS, Rules, rule_fields
+from tests.web.browser.player import DEAL, FOUR_KINGS, STOCK, everywhere
+
+UNUSUAL = {
+    "draw": ("1", 1),
+    "passes": ("2", 2),
+    "take_back": ("no", False),
+    "clock": ("15:00", 900),
+    "pace": ("3", 3),
+    "spaces": ("any", "any"),
+    "build": ("same-suit", "same-suit"),
+}
+
+
+def solved(klondike, text):
+    return json.loads(klondike("solve", "-", "--json", stdin=text).stdout)
+
+
+def test_the_shared_text_gives_the_command_each_rule(player, klondike):
+    assert UNUSUAL.keys() == OPTIONS.keys()
+    player.open(FOUR_KINGS)
+    fields = {}
+    for name, (text, value) in UNUSUAL.items():
+        player.set_rules(**{name: text})
+        fields[name] = value
+        printed = solved(klondike, player.shared("text"))
+        assert rule_fields(Rules(**fields)).items() <= printed.items()
+    caption, link = player["#caption"].inner_text(), player.shared("link")
+    player.open(3)
+    player.paste(link)
+    expect(player["#caption"]).to_have_text(caption)
+
+
+@everywhere
+def test_a_game_lost_by_its_passes_is_lost_for_the_command(player, klondike):
+    player.open(42, "AH-F draw draw draw", passes=1)
+    player.sees("#light", "Cannot be won")
+    assert solved(klondike, player.shared("text"))["verdict"] == "unwinnable"
+
+
+def test_editing_keeps_the_clock_and_the_passes(player):
+    player.open(1, "draw draw draw", clock="5:00", passes=3)
+    player.sees("#clock", "147 moves left")
+    player.press("#open-new", "#edit-this", "#edit-piles")
+    player["#edit-pass"].fill("6")
+    player.press("#edit-done")
+    player.sees("#notice", "pass 6, but the rules allow only 3")
+    player["#edit-pass"].fill("3")
+    player.press("#edit-done")
+    player.sees("#clock", "147 moves left")
+
+
+def test_pasted_text_says_how_it_was_read(player):
+    player.paste(f"{board_text(DEAL)}\ndraw: 1")
+    player.sees("#notice", "its own rules: draw 1")
+    player.paste(" ".join(map(str, all_cards(DEAL))))
+    player.sees("#notice", "column")
+    by_columns = player.places()
+    player.press("#open-new")
+    player["#line-order"].select_option("dealt")
+    player.press("#deal")
+    assert player.places() != by_columns
+    player.paste("042")
+    player.sees("#caption", "Deal 42 ")
+
+
+def test_the_end_of_the_clock_and_of_the_passes_shows(player):
+    player.open(1, "draw", clock=4)
+    player.press(STOCK)
+    player.sees("#light", "The clock has run out")
+    expect(player["#hint"]).to_be_disabled()
+    player.open(1, "draw " * 8, passes=2)
+    player.sees(STOCK, "↻")
+    player.open(1, "draw " * 8, passes=1)
+    player.sees(STOCK, "✕")
+    player.press(STOCK)
+    player.sees("#notice", "no passes are left")
+
+
+def test_a_review_counts_moves_as_the_table_does(player):
+    player.open(78, "draw " * 8 + "recycle 2D-2")
+    player.sees_move(9)
+    player.press("#review")
+    player.sees("#answer", "Move 9, 2D-2")
+
+
+def test_vegas_sets_the_passes_and_keeps_the_score(player):
+    player.set_rules(vegas="yes")
+    player.sees("#caption", "draw 3, 3 passes · Vegas score -52")
+    player.set_rules(draw="1")
+    player.type("5f")
+    player.sees("#caption", "draw 1, 1 pass · Vegas score -47")
