@@ -6,6 +6,10 @@ first use, so that importing the package does not import Numba.
 
 import lazy_loader
 
+from solver.play.environment import register as _register_environment
+
 __version__ = "0.1.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+_register_environment()

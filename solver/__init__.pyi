@@ -17,6 +17,8 @@ from .play.advice import Chance as Chance
 from .play.advice import Hint as Hint
 from .play.advice import Option as Option
 from .play.advice import Review as Review
+from .play.choosers import strategy as strategy
+from .play.environment.arrays import gym_strategy as gym_strategy
 from .play.errors import StrategyError as StrategyError
 from .play.hint import hint as hint
 from .play.review import review as review

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
@@ -20,6 +20,7 @@ from solver.play.loading import check_signature, load_function
 
 if TYPE_CHECKING:
     from solver.engine.cards import Cards
+    from solver.engine.state import State
     from solver.play.rule_based.referee import CompiledPlayer, Games
 
 Chooser = Callable[[Observation, random.Random], Move | str | None]
@@ -113,8 +114,26 @@ class Strategy(ABC):
     def _play(self, deals: "Cards", terms: Terms) -> "Games": ...
 
 
+class Player(Protocol):
+    """A built-in strategy in one game. A view is a state whose unseen cards are `UNKNOWN`."""
+
+    def next_moves(self, view: "State", moves_left: int | None, rng: random.Random) -> list[int]:
+        """Exact moves, which end when a card is seen or sooner; or none, to give up."""
+
+    def forget(self) -> None:
+        """Drop what it remembers of its earlier moves: the game has gone another way."""
+
+
 @dataclass(frozen=True)
-class _RuleBased(Strategy):
+class BuiltIn(Strategy):
+    """A strategy of ours."""
+
+    @abstractmethod
+    def player(self, rules: Rules) -> Player: ...
+
+
+@dataclass(frozen=True)
+class _RuleBased(BuiltIn):
     batch = 5000
     compiled = True
 
@@ -156,16 +175,21 @@ class _Tuned(_RuleBased):
 
 
 @dataclass(frozen=True)
-class _Expert(Strategy):
+class _Expert(BuiltIn):
     effort: int
     batch = 1
     fitted_on = USUAL_GAME
 
+    def player(self, rules: Rules) -> Player:
+        from solver.play.expert.policy import ExpertPolicy
+
+        return ExpertPolicy(rules, self.effort)
+
     def _play(self, deals: "Cards", terms: Terms) -> "Games":
-        from solver.play.expert.policy import ExpertPlayer
+        from solver.play.choosers import PlanFollower
         from solver.play.referee import Referee
 
-        return Referee(self.name, lambda: ExpertPlayer(terms.rules, self.effort), terms).run(deals)
+        return Referee(self.name, lambda: PlanFollower(self, terms.rules), terms).run(deals)
 
 
 @dataclass(frozen=True)

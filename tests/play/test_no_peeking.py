@@ -1,15 +1,21 @@
 """Deals that differ only in cards not yet seen get the same moves, from every player."""
 
+import pickle
 import random
+import zlib
+from dataclasses import asdict
+from itertools import islice
 
+import gymnasium
 import numpy as np
 import pytest
 
-from solver import Position, Rules
+from solver import Position, Rules, strategy
 from solver.engine.cards import decode_cards
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import OPTIONS
+from solver.play.environment.arrays import to_move
 from solver.play.strategies import STRATEGIES, find_strategy
 
 RULES = [
@@ -53,9 +59,9 @@ def check_no_peeking(play, stock_known):
 
 
 def lines_of(spec, stock_known, effort=None):
-    strategy = find_strategy(spec, effort=effort)
+    player = find_strategy(spec, effort=effort)
     return lambda deals, rules: map(
-        decode_line, strategy.play(deals, rules, stock_known=stock_known, lines=True).lines
+        decode_line, player.play(deals, rules, stock_known=stock_known, lines=True).lines
     )
 
 
@@ -63,6 +69,31 @@ def lines_of(spec, stock_known, effort=None):
 @pytest.mark.parametrize("name", [*STRATEGIES, "plain+1b+2b+3b+4b+5b"])
 def test_no_player_peeks(name, stock_known):
     check_no_peeking(lines_of(name, stock_known, effort=500), stock_known)
+
+
+def test_a_player_as_a_function_does_not_peek():
+    check_no_peeking(lines_of(strategy("tips"), stock_known=False), stock_known=False)
+
+
+@pytest.mark.parametrize("stock_known", [False, True])
+def test_the_environment_shows_no_unseen_card(stock_known):
+    def line_of(cards, rules):
+        """The moves of a policy that depends on every byte that it is shown."""
+        position, over = Position.from_cards(decode_cards(cards)), False
+        options = {"stock_known": stock_known, "render_mode": "ansi", **asdict(rules)}
+        env = gymnasium.make("solver:Klondike-v0", **options)
+        observation, info = env.reset(options={"deal": position})
+        while not over:
+            legal, shown = np.flatnonzero(info["action_mask"]), (observation, info, env.render())
+            action = legal[zlib.crc32(pickle.dumps(shown)) % len(legal)]
+            yield (move := to_move(action, position))
+            position = position.play(move, rules=rules)
+            observation, _, over, _, info = env.step(action)
+
+    def play(deals, rules):
+        return [islice(line_of(cards, rules), 25) for cards in deals]
+
+    check_no_peeking(play, stock_known)
 
 
 def test_the_rules_tried_vary_every_option():

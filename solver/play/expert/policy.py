@@ -1,7 +1,6 @@
 """What the expert does in a view, a state whose unseen cards are `UNKNOWN`: plans or rollouts."""
 
 import random
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from solver.engine.bitboard import ALL
 from solver.engine.cards import PACK_SIZE
-from solver.engine.moves import DRAW, FOUNDATION, RECYCLE, decode_move, move_card, move_target, play
+from solver.engine.moves import DRAW, FOUNDATION, move_card, move_target, play
 from solver.engine.state import (
     HIDDEN,
     HOME,
@@ -22,11 +21,8 @@ from solver.engine.state import (
     State,
     cards_home,
     decode_observation,
-    encode,
     is_won,
 )
-from solver.game.moves import Move
-from solver.game.position import Observation
 from solver.game.rules import Rules
 from solver.play.expert.edges import (
     COLUMN_HOME,
@@ -78,8 +74,21 @@ class ExpertPolicy:
             return Decision(Reason.PLAN, moves)
         return self.planner.decide(view, seed)
 
+    def next_moves(self, view: State, moves_left: int | None, rng: random.Random) -> list[int]:
+        """The moves of `decide`; or in a lost game one card home, since those still score."""
+        self.rollouts.moves_left = moves_left
+        decision = self.decide(view, rng.getrandbits(62))
+        if decision.reason != Reason.STUCK:
+            return decision.moves
+        route = Route(self.planner.work, view)
+        route.play_home(route.node(), ALL)
+        return route.moves
+
+    def forget(self) -> None:
+        """There is nothing to forget."""
+
     def advise(self, view: State, seed: int) -> Decision:
-        """The same for one who asks again after every move, and must not be led in a circle."""
+        """Like `decide`, for one who asks again after every move: it never leads in a circle."""
         planned = self.planner.decide(view, seed, steady=True)
         if planned.reason == Reason.STUCK or not self.uses_rollouts(view):
             return planned
@@ -111,35 +120,6 @@ def _lasting(view: State) -> tuple[object, ...]:
     turned = None if view[RECYCLES] == UNLIMITED else (view[RECYCLES], view[WASTE_SIZE])
     newly_seen = unseen_slots(view) & (1 << int(view[WASTE_SIZE])) - 1
     return view[HIDDEN:HOME].sum(), view[TALON_SIZE], turned, newly_seen
-
-
-class ExpertPlayer:
-    """Plays one game. It is asked for every move, and keeps its plan until a card is seen."""
-
-    def __init__(self, rules: Rules, effort: int) -> None:
-        self._rules = rules
-        self._policy = ExpertPolicy(rules, effort)
-        self._waiting: deque[int] = deque()
-
-    def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
-        if not self._waiting:
-            self._waiting += self._next_moves(observation, rng.getrandbits(62))
-        if not self._waiting:
-            return None
-        move = self._waiting.popleft()
-        if self._policy.rollouts.moves_left is not None:
-            self._policy.rollouts.moves_left -= move != RECYCLE
-        return decode_move(move)
-
-    def _next_moves(self, observation: Observation, seed: int) -> list[int]:
-        view = encode(observation, self._rules)
-        decision = self._policy.decide(view, seed)
-        if decision.reason != Reason.STUCK:
-            return decision.moves
-        # The game is lost, but cards home still score.
-        route = Route(self._policy.planner.work, view)
-        route.play_home(route.node(), ALL)
-        return route.moves
 
 
 class RatedLine(NamedTuple):

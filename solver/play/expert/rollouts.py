@@ -20,8 +20,8 @@ from solver.play.rule_based.board_masks import first_move, follow_up, main_move
 from solver.play.rule_based.referee import (
     MAX_GAME_MOVES,
     CompiledReferee,
+    exact_moves,
     new_referee,
-    next_step,
     play_out,
 )
 from solver.play.samples import Samples
@@ -87,22 +87,14 @@ class Rollouts:
             move = main_move(option)
             card = DRAW if move == DRAW else move_card(move)
             options.setdefault((card, move_target(move) == FOUNDATION), option)
-        return [_exact_moves(view, option) for option in list(options.values())[:_RIVALS]]
+        rivals = list(options.values())[:_RIVALS]
+        return [exact_moves(view, first_move(option), follow_up(option)) for option in rivals]
 
 
 def _beats(ours: NDArray[np.float64], theirs: NDArray[np.float64], errors: float) -> bool:
     """Whether paired scores are higher by more than this many standard errors."""
     gains = ours - theirs
     return bool(gains.sum() > errors * gains.std() * sqrt(len(gains)))
-
-
-def _exact_moves(view: State, option: int) -> list[int]:
-    view, moves = view.copy(), [0]
-    for chosen in filter(None, (first_move(option), follow_up(option))):
-        while moves[-1] != chosen:
-            moves.append(next_step(view, chosen))
-            play(view, moves[-1])
-    return moves[1:]
 
 
 @kernel

@@ -99,7 +99,7 @@ def new_player(*, greedy: bool) -> CompiledPlayer:
         states=np.zeros((rows, STATE_SIZE), np.int8),
         tried=np.zeros(rows, np.int64),
     )
-    return CompiledPlayer(policy, play_all)
+    return CompiledPlayer(policy, _choose_once, play_all)
 
 
 @inline
@@ -133,6 +133,9 @@ def choose(view: State, policy: PublishedPolicy) -> int:
     return _pick_new(
         view, policy, _list_options(view, policy.columns, policy.options[0], policy.greedy)
     )
+
+
+_choose_once = kernel(choose)
 
 
 @inline

@@ -8,6 +8,7 @@ A player may name any stock card within reach, and the referee turns the stock t
 `STUCK` when all that it would still do repeats a position.
 """
 
+import random
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -63,10 +64,10 @@ def blank_games(count: int) -> Games:
 
 @inline
 def game_rng(seed: int, deal: Cards) -> int:
-    """A game's rng. It depends on the face-up cards alone, so it betrays no hidden one."""
+    """Where a game's rng starts. It depends on the face-up cards alone, so betrays no other."""
     faces = 0
     for column in range(COLUMN_COUNT):
-        faces = faces << 6 | wide(deal[column * (column + 3) // 2])
+        faces = faces * (UNKNOWN + 1) + wide(deal[column * (column + 3) // 2])
     return mix(mix(advance(seed)) ^ faces)
 
 
@@ -89,9 +90,10 @@ def new_referee(rules: Rules, stock_known: bool) -> CompiledReferee:
 
 
 class CompiledPlayer(NamedTuple):
-    """A policy, and the kernel that passes it on to `play_deals`. Each thread needs its own."""
+    """A policy, and kernels of its `choose` and of `play_deals`. Each thread needs its own."""
 
     policy: Any
+    choose: Callable[[State, Any], int]
     play_all: Callable[..., int]
 
     def play(self, deals: Cards, terms: Terms) -> Games:
@@ -107,6 +109,24 @@ class CompiledPlayer(NamedTuple):
             kept.append(referee.line[:size].copy())
         return games._replace(lines=kept)
 
+    def next_moves(self, view: State, moves_left: int | None, rng: random.Random) -> list[int]:
+        if not self.policy.memory[RNG]:  # In a refereed game, start where `play_deals` does.
+            self.policy.memory[RNG] = getattr(rng, "start", 0) or rng.getrandbits(63)
+        return [] if is_won(view) else exact_moves(view, self.choose(view, self.policy))
+
+    def forget(self) -> None:
+        self.policy.memory[RNG + 1 :] = 0
+
+
+def exact_moves(view: State, *chosen: int) -> list[int]:
+    """The chosen moves, of which `STUCK` is none, with the turns of the stock that they need."""
+    view, moves = view.copy(), [STUCK]
+    for move in filter(None, chosen):
+        while moves[-1] != move:
+            moves.append(next_step(view, move))
+            play(view, moves[-1])
+    return moves[1:]
+
 
 @inline
 def play_deals(
@@ -116,9 +136,8 @@ def play_deals(
     for row in range(len(deals)):
         start = nanoseconds()
         deal_into(referee.deal, referee.blank, deals[row])
-        games.moves[row] = play_out(
-            choose, policy, referee, referee.deal, game_rng(seed, deals[row])
-        )
+        rng = game_rng(seed, deals[row])
+        games.moves[row] = play_out(choose, policy, referee, referee.deal, rng)
         games.won[row] = is_won(referee.seen)
         games.home[row] = cards_home(referee.seen)
         games.nanoseconds[row] = nanoseconds() - start

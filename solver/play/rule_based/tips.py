@@ -55,7 +55,7 @@ from solver.play.strategies import TIPS, switch
     _HOME_FIRST,
     _MAKE_ROOM,
     _ONLY_USEFUL,
-    _MOST_HIDDEN,
+    _DEEPEST,
     _RIGHTMOST,
     _LEVEL_HOMES,
     _LEVEL_COLUMNS,
@@ -83,7 +83,7 @@ def new_player(switches: int) -> CompiledPlayer:
     options, marks = np.zeros((2, MAX_OPTIONS), np.int64)
     memory = np.zeros(_FOLLOW_UP + 1, np.int64)
     policy = TipsPolicy(memory, switches, np.zeros(PACK_SIZE, np.int8), options, marks)
-    return CompiledPlayer(policy, play_all)
+    return CompiledPlayer(policy, _choose_once, play_all)
 
 
 @kernel
@@ -110,6 +110,9 @@ def choose(view: State, policy: TipsPolicy) -> int:
     if count > 1:
         count = _prefer(view, board, policy, count)
     return _commit(memory, wide(policy.options[pick(memory, count)]))
+
+
+_choose_once = kernel(choose)
 
 
 @inline
@@ -192,7 +195,7 @@ def _would_realign(view: State, memory: Words) -> bool:
 @inline
 def _prefer(view: State, board: BoardMasks, policy: TipsPolicy, count: int) -> int:
     """Let each tip that ranks moves keep its favourites, in this order."""
-    for tip in (_HOME_FIRST, _COLUMNS_FIRST, _MOST_HIDDEN, _RIGHTMOST, _MAKE_ROOM, _LEVEL_COLUMNS):
+    for tip in (_HOME_FIRST, _COLUMNS_FIRST, _DEEPEST, _RIGHTMOST, _MAKE_ROOM, _LEVEL_COLUMNS):
         if policy.switches & tip and count > 1:
             best = 0
             for index in range(count):
@@ -216,7 +219,7 @@ def _mark(view: State, board: BoardMasks, tip: int, option: int) -> int:
         return 3 if target == FOUNDATION else 1 + (source != WASTE)
     if tip == _COLUMNS_FIRST:
         return 1 + (source != WASTE)
-    if tip == _MOST_HIDDEN:
+    if tip == _DEEPEST:
         return has(board.lids, card) and wide(view[HIDDEN + source])
     if tip == _RIGHTMOST:
         return has(board.lids, card) and 1 + source

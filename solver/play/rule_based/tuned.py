@@ -66,7 +66,7 @@ def new_policy(*, clock: bool = False) -> TunedPolicy:
 def new_player(rules: Rules) -> CompiledPlayer:
     """It hurries if the clock would cut off many of the wins that it finds at its leisure."""
     hurry = rules.max_moves is not None and rules.max_moves < (270 if rules.draw == 1 else 190)
-    return CompiledPlayer(new_policy(clock=hurry), play_all)
+    return CompiledPlayer(new_policy(clock=hurry), _choose_once, play_all)
 
 
 @kernel
@@ -84,6 +84,9 @@ def choose(view: State, policy: TunedPolicy) -> int:
         if policy.scores[index] > policy.scores[best]:
             best = index
     return commit(policy, best) if count else STUCK
+
+
+_choose_once = kernel(choose)
 
 
 @inline
