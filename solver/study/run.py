@@ -17,7 +17,7 @@ from solver.study.errors import StoreError
 from solver.study.jobs import KINDS, Job, Numbers, Rows, missing_rows
 from solver.study.results import Findings, Study, StudyInterrupted, StudyTable, finished
 from solver.study.runner import StudyRun
-from solver.study.store import Store, StoredJob, open_store, pack_rows, unpack_rows
+from solver.study.store import Store, StoredJob, open_store, pack_rows, spans_without, unpack_rows
 from solver.study.summary import ablation_players, deal_chunks, sum_games, sum_orders, sum_rates
 from solver.study.workers import WorkerPool
 
@@ -101,18 +101,33 @@ def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
 
 
 def read_studies(path: str | os.PathLike[str], kinds: Collection[str] = KINDS) -> list[Study]:
-    """A study for each source of deals and kind of job. Of a player, only its last code counts."""
+    """A study for each source of deals and kind of job.
+
+    A player's results from an earlier code are a study apart, of the deals that no later one has.
+    """
     with open_store(path, write=False) as store:
-        latest = {(each.source_key, replace(each.job, code="")): each for each in store.jobs()}
-        jobs = list(latest.values())
+        jobs = store.jobs()
         groups: defaultdict[tuple[object, ...], list[StoredJob]] = defaultdict(list)
-        for each in jobs:
+        for age, each in _by_age(jobs):
             if each.spans and each.job.kind in kinds:
                 job = each.job
-                groups[job.kind, each.source_key, job.seed, job.stock_known].append(each)
+                groups[job.kind, each.source_key, job.seed, job.stock_known, age].append(each)
         if not groups:
             raise StoreError(f"{path} holds no {'' if kinds == KINDS else 'such '}results")
         return [study_of(store, group, _sum_up(store, group, jobs)) for group in groups.values()]
+
+
+def _by_age(jobs: Sequence[StoredJob]) -> list[tuple[int, StoredJob]]:
+    """Each job with the number of later codes of its player, and without their deals."""
+    later: defaultdict[object, list[StoredJob]] = defaultdict(list)
+    aged = []
+    for each in reversed(jobs):
+        newer = later[each.source_key, replace(each.job, code="")]
+        spans = spans_without(each.spans, [span for other in newer for span in other.spans])
+        name = each.job.player + " (earlier code)" * bool(newer)
+        aged.append((len(newer), each._replace(job=replace(each.job, player=name), spans=spans)))
+        newer.append(each)
+    return aged[::-1]
 
 
 def _sum_up(store: Store, group: Sequence[StoredJob], jobs: Sequence[StoredJob]) -> Findings:

@@ -299,3 +299,12 @@ def join_spans(spans: list[Span]) -> tuple[Span, ...]:
         else:
             joined.append((first, last))
     return tuple(joined)
+
+
+def spans_without(spans: Sequence[Span], others: Sequence[Span]) -> tuple[Span, ...]:
+    for start, end in others:
+        parts = (
+            ((first, min(last, start - 1)), (max(first, end + 1), last)) for first, last in spans
+        )
+        spans = [(first, last) for first, last in chain.from_iterable(parts) if first <= last]
+    return tuple(spans)

@@ -196,6 +196,21 @@ def test_a_store_of_version_1_is_read_and_resumed(store, searches):
     assert [list(after[rows[0]["label"]].deals) for rows in before] == before
 
 
+def test_games_of_an_earlier_code_stay_in_the_report_where_no_later_one_played(store):
+    shutil.copy(VERSION_1, store)
+    (old,) = read_studies(store, ["play"])
+    before = [(row["deal"], row["moves"]) for row in old.deals if row["strategy"] == "tips"]
+    solver.compare("solvitaire:5-8", strategies="tips", store=store, ceiling=False)
+    rows = [row for study in read_studies(store, ["play"]) for row in study.deals]
+    played = {
+        name: [(row["deal"], row["moves"]) for row in rows if row["strategy"] == name]
+        for name in ("tips", "tips (earlier code)")
+    }
+    assert played["tips"] == before[4:8]
+    assert played["tips (earlier code)"] == before[:4] + before[8:]
+    assert len(rows) == len(old.deals)
+
+
 def test_a_damaged_store_of_version_1_is_not_upgraded(store):
     shutil.copy(VERSION_1, store)
     execute(store, "UPDATE jobs SET draw = 0")
