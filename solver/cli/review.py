@@ -14,6 +14,7 @@ from solver.cli.options import (
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.formats.move_lists import open_moves
 from solver.formats.sources import STDIN
+from solver.game.drawing import picture
 from solver.game.moves import length
 from solver.game.replay import replay
 from solver.game.rules import Rules, rule_fields
@@ -72,3 +73,5 @@ def review(
         say_board(found.position)
         say()
     say(found.text)
+    if found.position and found.losing_move and found.core:
+        say(f"\n{picture(found.position.play(found.losing_move, rules=rules), core=found.core)}")

@@ -1,7 +1,7 @@
-"""What `hint` and `review` return. This module imports no Numba."""
+"""What `hint` and `review` return, and what else they share. This module imports no Numba."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from solver.formats.words import narrate
@@ -13,8 +13,7 @@ from solver.game.position import Layout, Position
 from solver.game.rules import Rules
 from solver.game.values import whole_number
 from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
-from solver.search.limits import Limits
-from solver.search.result import Limit
+from solver.search.limits import Limit, Limits, Meter
 
 HintStatus = Literal["move", "won", "no passes left", "no useful move"]
 ReviewStatus = Literal["won", "still winnable", "never winnable", "lost", "unknown"]
@@ -119,7 +118,7 @@ class Review:
     """Where a game was lost, and whether its player could have known.
 
     Attributes:
-        status: `lost` means that a win was thrown away; only then are the next seven fields set.
+        status: `lost` means that a win was thrown away; only then are the findings below set.
             `unknown` means that a limit came first.
         text: The findings in words.
         last_winnable: How many moves were played before the losing one. Recycles count here.
@@ -129,6 +128,8 @@ class Review:
         judgement: `mistake` if the better move was clearly better on what could be seen too, and
             otherwise `bad luck`. `None` if it was the clock that lost the game.
         played_chance, better_chance: The chance that `expert`, at effort 0, wins after each move.
+        core, reasons: Cards that lose the game where they lie after the losing move, and what is
+            stuck, in sentences. Empty if the clock lost it.
         nodes: Positions searched.
         seconds: Time spent.
         limit: The limit that cut the review short, if one did.
@@ -146,6 +147,8 @@ class Review:
     nodes: int = 0
     seconds: float = 0.0
     limit: Limit | None = None
+    core: tuple[Card, ...] = ()
+    reasons: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, object]:
         """The fields, in types that JSON has. The position is board text."""
@@ -153,6 +156,8 @@ class Review:
             "position": board_text(self.position) if self.position else None,
             "losing_move": _notation(self.losing_move),
             "better_move": _notation(self.better_move),
+            "core": list(map(str, self.core)),
+            "reasons": list(self.reasons),
         }
 
 
@@ -163,6 +168,15 @@ def check_options(rules: object, limits: object, effort: object, seed: object) -
             raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
     nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MAX_EFFORT)
     return nodes, whole_number("seed", seed, 0, 2**64 - 1) % 2**62
+
+
+def is_late(meter: Meter) -> bool:
+    return meter.limits.timeout is not None and meter.seconds >= meter.limits.timeout
+
+
+def with_nodes(limits: Limits, nodes: int) -> Limits:
+    """The limits, with at most so many nodes."""
+    return replace(limits, max_nodes=min(limits.max_nodes or nodes, nodes))
 
 
 def in_words(layout: Layout[Card | None], moves: Iterable[Move], rules: Rules) -> str:

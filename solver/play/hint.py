@@ -25,13 +25,15 @@ from solver.play.advice import (
     Option,
     check_options,
     in_words,
+    is_late,
     undo_in_words,
+    with_nodes,
 )
 from solver.play.expert.planner import Decision, Reason
 from solver.play.expert.policy import ExpertPolicy, RatedLine, aim, rank_choices
 from solver.play.expert.route import Route, unseen_slots
-from solver.play.plan_choice import PlanChoice, as_plan, is_late, with_nodes
-from solver.play.record import GameRecord
+from solver.play.plan_choice import PlanChoice
+from solver.play.record import GameRecord, as_plan
 from solver.play.samples import Samples
 from solver.search.limits import DEFAULT_LIMITS, Limit, LimitReached, Limits, Meter
 from solver.search.prove.blockers import blocking_cards

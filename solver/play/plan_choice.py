@@ -6,11 +6,10 @@ on those cards, and is settled by an exact search.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +28,10 @@ from solver.engine.state import (
     decode,
 )
 from solver.game.errors import IllegalMoveError
-from solver.game.moves import Move
 from solver.jit import Words
+from solver.play.advice import is_late, with_nodes
 from solver.play.plan_search import TAP, Branch, PlanSearch, shows_unknown
-from solver.play.record import GameRecord
+from solver.play.record import GameRecord, Way, as_plan
 from solver.play.samples import Samples, filled
 from solver.search.limits import LimitReached, Limits, Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Proof, Proofs, Prover
@@ -59,38 +58,6 @@ _TRUST = 0.7  # In a plan's losses so far, as a forecast of those to come.
 _WIDTHS = (64, 512, 8192)  # Of the searches for any plan at all, before the widest.
 _BYTES_A_WIDTH = 40_000  # A view's steps, and its share of the views met.
 _MAX_POINTS = 200  # That those searches start from, besides the first.
-
-
-class Way(NamedTuple):
-    """Go back to a point of the game, and make these moves."""
-
-    point: int
-    moves: tuple[Move, ...]
-
-
-def as_plan(record: GameRecord, point: int, moves: Iterable[Move]) -> Way:
-    """Replay a line by the plain rules, as far as it takes to show an unknown card or to win.
-
-    Raises `IllegalMoveError` if it does neither. Moves that it would undo and make again stand.
-    """
-    trial = GameRecord(record.start, record.rules, record.moves[:point])
-    for move in moves:
-        trial.play(move)
-        if trial.question or trial.table.is_won:
-            last = min(len(trial.moves) - 1, len(record.moves))
-            while point < last and trial.moves[point] == record.moves[point]:
-                point += 1
-            return Way(point, tuple(trial.moves[point:]))
-    raise IllegalMoveError("the line neither shows an unknown card nor wins")
-
-
-def is_late(meter: Meter) -> bool:
-    return meter.limits.timeout is not None and meter.seconds >= meter.limits.timeout
-
-
-def with_nodes(limits: Limits, nodes: int) -> Limits:
-    """The limits, with at most so many nodes."""
-    return replace(limits, max_nodes=min(limits.max_nodes or nodes, nodes))
 
 
 class PlanChoice:

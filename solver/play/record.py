@@ -190,6 +190,29 @@ class GameRecord:
         self.start = _layout_of(first)
 
 
+class Way(NamedTuple):
+    """Go back to a point of the game, and make these moves."""
+
+    point: int
+    moves: tuple[Move, ...]
+
+
+def as_plan(record: GameRecord, point: int, moves: Iterable[Move]) -> Way:
+    """Replay a line by the plain rules, as far as it takes to show an unknown card or to win.
+
+    Raises `IllegalMoveError` if it does neither. Moves that it would undo and make again stand.
+    """
+    trial = GameRecord(record.start, record.rules, record.moves[:point])
+    for move in moves:
+        trial.play(move)
+        if trial.question or trial.table.is_won:
+            last = min(len(trial.moves) - 1, len(record.moves))
+            while point < last and trial.moves[point] == record.moves[point]:
+                point += 1
+            return Way(point, tuple(trial.moves[point:]))
+    raise IllegalMoveError("the line neither shows an unknown card nor wins")
+
+
 def seen_in_play(
     deal: Position, rules: Rules, moves: Iterable[Move] = (), *, stock_known: bool = False
 ) -> GameRecord:

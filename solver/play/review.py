@@ -15,14 +15,15 @@ from solver.game.moves import Move, length
 from solver.game.position import Observation, Position, rules_of
 from solver.game.replay import replay
 from solver.game.rules import Rules, with_moves_left
-from solver.play.advice import Chance, Judgement, Review, check_options, in_words
+from solver.play.advice import Chance, Judgement, Review, check_options, in_words, is_late
 from solver.play.expert.policy import ExpertPolicy, rank_choices
 from solver.play.expert.route import unseen_slots
 from solver.play.intervals import Z
 from solver.play.samples import Samples
+from solver.search.explain import explain
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.result import Result
-from solver.search.solve import solve
+from solver.search.solve import solve, tidy
 
 Line = tuple[Move, ...]
 
@@ -99,7 +100,7 @@ class _Reviewer:
                 low, won = middle, result
             else:
                 high, lost = middle, result
-        return self._judge(line[:low], line[low], won, lost.too_slow, stock_known)
+        return self._judge(line[:low], line[low], won, lost, stock_known)
 
     def _solve(self, line: Line) -> Result:
         """The verdict after a line. Raises `LimitReached` rather than give `unknown`."""
@@ -123,11 +124,16 @@ class _Reviewer:
         return replace(limits, timeout=timeout, max_nodes=nodes)
 
     def _judge(
-        self, before: Line, played: Move, win: Result, too_slow: bool, stock_known: bool
+        self, before: Line, played: Move, win: Result, loss: Result, stock_known: bool
     ) -> Review:
         position = replay(self.start, before, rules=self.rules)
         seen = position.observe(stock_known=stock_known)
-        better, rest = next(self._keeping(before, played, seen), (win.moves[:1], win.moves[1:]))
+        better, rest = next(self._keeping(before, played, seen), ((), win.moves))
+        if not (better and better[-1].card):  # What follows is shown too, so it must make sense.
+            after = replay(position, better, rules=self.rules)
+            rest = tidy(after, rest, replace(self.rules, clock=None))
+        if not better:
+            better, rest = rest[:1], rest[1:]
         kept = in_words(position, _with_purpose(position, better, rest), self.rules)
         text = (
             f"Move {length(before) + 1}, {played}, lost the game: "
@@ -141,9 +147,14 @@ class _Reviewer:
             losing_move=played,
             better_move=better[0],
         )
-        if too_slow:
+        if loss.too_slow:
             return replace(found, text=f"{text} After the move played, every win was too slow.")
-        return self._with_judgement(found, seen, (played,), better)
+        found = self._with_judgement(found, seen, (played,), better)
+        if loss.lower_bound is not None:  # The proof leant on the clock.
+            return found
+        core, reasons = explain(position.play(played, rules=self.rules), self.rules, self.meter)
+        text = f"{found.text}\n\nWhy it lost, on the table after {played}: {' '.join(reasons)}"
+        return replace(found, text=text, core=core, reasons=reasons)
 
     def _keeping(
         self, before: Line, played: Move, seen: Observation
@@ -166,11 +177,12 @@ class _Reviewer:
         samples, unseen = zip(*(self._after(seen, line) for line in (played, better)), strict=True)
         view = encode(seen, self.rules)
         pairs: list[tuple[bool, bool]] = []
-        timeout, limit = self.meter.limits.timeout, found.limit
+        limit = found.limit
         for batches in zip(*(each.batches() for each in samples), strict=True):
             wins = (self.expert.play_out(view, *game) for game in zip(batches, unseen, strict=True))
+            self.meter.tick()
             pairs += zip(*(won.tolist() for won in wins), strict=True)
-            if timeout is not None and self.meter.seconds >= timeout:
+            if is_late(self.meter):
                 limit = "timeout"
                 break
         counts = np.sum(pairs, axis=0).tolist()

@@ -197,6 +197,17 @@ def test_the_command_gives_words_and_two_labelled_chances(klondike):
     assert text.count("95% interval") == 2
 
 
+@pytest.mark.parametrize("build", ["alternate", "same-suit", "any-suit"])
+@pytest.mark.parametrize("spaces", ["king", "any", "none"])
+def test_the_command_says_when_the_expert_was_fitted_on_other_rules(klondike, spaces, build):
+    flags = ["--spaces", spaces, "--build", build, "--effort", 0, "--max-nodes", 200]
+    result = klondike("hint", 2, "--no-peek", *flags)
+    assert "Move: " in result.stdout
+    assert ("fitted on the usual game" in result.stderr) == (
+        (spaces, build) != ("king", "alternate")
+    )
+
+
 def test_the_command_can_be_told_not_to_peek(klondike):
     known, hidden = (
         json.loads(klondike("hint", 1, "--json", "--effort", 0, *flags).stdout)

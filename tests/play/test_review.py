@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.moves import length
 from solver.play.strategies import find_strategy
+from solver.search.prove.prover import WON, Prover
 
 DRAW_3 = Rules()
 
@@ -45,6 +47,33 @@ def test_turning_the_stock_is_advised_with_the_card_that_it_is_for():
     assert re.search(r"kept the win: Turn the stock.*, then \w+[♣♦♥♠] from the waste", found.text)
 
 
+def test_it_says_why_the_losing_move_lost():
+    found = review(deal(8), game(8), effort=0)
+    assert found.reasons[0].startswith(f"These {len(found.core)} cards lose the game")
+    assert found.text.endswith(" ".join(found.reasons))
+    after = found.position.play(found.losing_move)
+    piles = [list(pile) for pile in (*after.hidden, after.stock, after.waste)]
+    others = [card for pile in piles for card in pile if card not in found.core]
+    assert len(others) > 5
+    *hidden, stock, waste = ([c if c in found.core else others.pop() for c in p] for p in piles)
+    assert verdict(replace(after, hidden=hidden, stock=stock, waste=waste)) == "unwinnable"
+
+
+@pytest.mark.parametrize("build", ["alternate", "same-suit", "any-suit"])
+@pytest.mark.parametrize("spaces", ["king", "any", "none"])
+def test_under_house_rules(spaces, build):
+    rules = Rules(spaces=spaces, build=build)
+    deals = own_deals(np.arange(1000))
+    winnable = Prover(rules, Limits(max_nodes=300)).prove_deals(deals).verdicts == WON
+    lines = ((n, game(n, "random", rules)) for n in np.flatnonzero(winnable).tolist())
+    reviews = (review(deal(n), line, rules=rules, effort=0) for n, line in lines)
+    found = next(found for found in reviews if found.status == "lost")
+    assert verdict(found.position.play(found.losing_move, rules=rules), rules) == "unwinnable"
+    assert verdict(found.position.play(found.better_move, rules=rules), rules) == "winnable"
+    assert found.judgement
+    assert found.core
+
+
 def test_a_move_that_could_be_seen_to_lose_is_a_mistake():
     found = review(deal(8), game(8), stock_known=True, effort=0)
     assert found.judgement == "mistake"
@@ -77,6 +106,7 @@ def test_a_move_that_only_wastes_time_loses_on_a_clock():
     found = review(start, [waste], rules=Rules(clock=3, pace=1))
     assert (found.status, found.last_winnable, found.judgement) == ("lost", 0, None)
     assert "too slow" in found.text
+    assert found.core == ()
 
 
 def test_bad_input_is_named():
