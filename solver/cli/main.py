@@ -20,6 +20,7 @@ COMMANDS = {
     "solve": "Find a win for a deal, or prove that there is none.",
     "verify": "Replay a list of moves, and name the first illegal one.",
     "hint": "Advise on the next move, without seeing the hidden cards.",
+    "guide": "Win a real game step by step, naming each card that turns up.",
     "review": "Find the move that lost a game, and whether it was a mistake.",
     "deal": "Print deals, in our formats or another program's.",
     "rate": "Measure how many deals can be won, across rule variants.",
