@@ -58,10 +58,8 @@ def read(lines: Lines) -> Draft:
     return Draft(piles, "board", stated_rules(block))
 
 
-def write(layout: Position | Observation, rules: Rules | Stated | int | None = None) -> str:
+def write(layout: Position | Observation, rules: Rules | Stated | None = None) -> str:
     """Board text with a line for each rule: all those of a `Rules`, or only some."""
-    if isinstance(rules, int):  # MOVED
-        rules = {"draw": rules}
     stated = vars(rules) if isinstance(rules, Rules) else dict(rules or {})
     rows = board_text(layout).split("\n")
     if "build" in stated and layout.build != DEFAULT_RULES.build:

@@ -47,10 +47,6 @@ class Entry:
     notice: str = ""
 
     @property
-    def draw(self) -> int | None:  # MOVED
-        return self.stated.get("draw")
-
-    @property
     def position(self) -> Position:
         """The layout, or `UnknownCardsError` if some of its cards are unknown."""
         if isinstance(self.layout, Position):

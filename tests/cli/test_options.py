@@ -5,11 +5,18 @@ import json
 import pytest
 
 from solver import Rules, deal, parse
+from solver.cli.main import COMMANDS, cli
 from solver.formats import board
 from solver.formats.line import deal_line
 from solver.game.rules import OPTIONS
 
 LINE = deal_line(deal(42))
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"report", "serve"}))
+def test_every_command_that_reads_deals_takes_every_rule_and_a_line_order(name):
+    taken = {parameter.name for parameter in cli.get_command(None, name).params}
+    assert {*OPTIONS, "vegas", "line_order"} <= taken
 
 
 def rules_of_verify(klondike, *arguments):
