@@ -110,7 +110,14 @@ def test_python_gives_the_commands_deals_and_file(generate, tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "options", [{"levels": []}, {"rules": [Rules()]}, {"seed": 1, "deals": "1-99"}, {"limits": 1}]
+    "options",
+    [
+        {"levels": []},
+        {"levels": 1},
+        {"rules": [Rules()]},
+        {"seed": 1, "deals": "1-99"},
+        {"limits": 1},
+    ],
 )
 def test_python_names_a_bad_option(options):
     with pytest.raises(InvalidOptionError, match=next(iter(options)).removesuffix("s")):

@@ -97,6 +97,7 @@ def make_request(
 ) -> SetRequest:
     """Share `count` evenly between levels; the easier ones take what is left over."""
     count = whole_number("count", count, 1)
+    levels = levels if isinstance(levels, Iterable) else [levels]
     levels = levels.split(",") if isinstance(levels, str) else levels
     levels = [str(level).strip().lower() for level in levels]
     for level in levels or [""]:
