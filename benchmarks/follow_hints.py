@@ -85,7 +85,7 @@ def main(deals: str, rules: Rules, undo: bool, log: Path) -> None:
         for game in map(json.loads, lines)
         if (game["rules"], game["undo"]) == (str(rules), undo) and first <= game["deal"] <= last
     }
-    for layout in deal(0).observe(), deal(0):  # Load the compiled code before any timing.
+    for layout in deal(1).observe(), deal(1):  # Load the compiled code before any timing.
         hint(layout, undo=undo, rules=rules)
     for number in sorted(set(range(first, last + 1)) - set(games)):
         games[number] = follow(number, rules, undo)

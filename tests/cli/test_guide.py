@@ -191,6 +191,16 @@ def test_without_undo_and_with_house_rules(guide, path):
     assert saved(path)[0] == "TC-6"
 
 
+@pytest.mark.parametrize("build", ["alternate", "same-suit", "any-suit"])
+@pytest.mark.parametrize("spaces", ["king", "any", "none"])
+def test_a_game_under_house_rules_is_planned_and_resumed(guide, path, spaces, build):
+    guide(SEVEN, "ah-f", "6c", flags=["--spaces", spaces, "--build", build])
+    assert "Going on with the saved game" in guide().stdout
+    game = GuidedGame.load(path)
+    assert game.record.rules == Rules(spaces=spaces, build=build)
+    assert game.steps()[-1][1].question
+
+
 def test_a_saved_game_is_not_lost_to_other_rules_or_a_new_game(guide, path):
     guide(SEVEN, "6c")
     before = path.read_bytes()
