@@ -33,6 +33,16 @@ HOUSE_RULES = [
     for spaces, build in product(("king", "any", "none"), ("alternate", "same-suit", "any-suit"))
 ]
 LOST_BY_THE_LAST = "AH-F JC-7 2H-F 9D-5 draw draw draw draw 3D-6 draw TH-7 8S-4 9C-7"  # Deal 7.
+# Only 7♠ can ever turn up a card, on 8♥.
+KINGS = """
+    1: KC
+    2: ?? | 7S
+    3: ?? ?? | KD
+    4: ?? ?? ?? | KH
+    5: ?? ?? ?? ?? | KS
+    6: ?? ?? ?? ?? ?? | 9S
+    7: ?? ?? ?? ?? ?? ?? | 9C
+"""
 BLOCKED = """
     1: AC
     2: ?? | 2C
@@ -139,6 +149,25 @@ def test_the_exact_search_agrees_with_the_plain_rules(narrow, monkeypatch):
         outcomes.append(way is not None and len(way.moves) > 2)
         outcomes.append(None if way else "lost")
     assert outcomes.count(True) > 5 < outcomes.count("lost")
+
+
+@pytest.mark.parametrize(
+    ("talon", "made", "point", "plan"),
+    [
+        ("waste: ?? 7C", "", 0, "7C-F"),  # It bares a forgotten card.
+        ("stock: 8H TC 5S", "draw draw draw", 1, "8H-6 7S-6"),
+        ("stock: 5S 8H TC", "draw", 1, "draw 8H-6 7S-6"),
+    ],
+)
+def test_the_provers_plan_starts_at_the_last_point_with_one(talon, made, point, plan, monkeypatch):
+    monkeypatch.setattr(plan_choice, "_WIDTHS", (0, 0))
+    home = "6C 6D 6H 4S" if "waste" in talon else "6C 6D 6H 3S"
+    record = GameRecord(
+        parse(f"{KINGS}{talon}\nfoundations: {home}"), Rules(draw=1, passes=1), made
+    )
+    way = PlanChoice(record, Meter(Limits()), 0, 0)._any_plan()
+    assert way.point == point
+    assert list(map(str, way.moves)) == plan.split()
 
 
 def test_it_goes_back_no_further_than_it_must():
