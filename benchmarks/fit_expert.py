@@ -175,7 +175,7 @@ def first_weights(start, rng):
 
 
 @click.command(help=__doc__.splitlines()[0])
-@click.argument("network", type=click.RatedLine(list(PRACTICE)))
+@click.argument("network", type=click.Choice(list(PRACTICE)))
 @click.option("--games", type=click.IntRange(ROUND), required=True, help="Games to play.")
 @click.option("--start", help="A network's name or file to start from, instead of from nothing.")
 @click.option("--rate", default=0.002, help="The first learning rate. It falls evenly to zero.")

@@ -91,3 +91,11 @@ def test_rules_outside_a_players_scope_are_refused_by_name(monkeypatch):
     monkeypatch.setattr(type(strategy), "scope", USUAL_GAME)
     with pytest.raises(InvalidOptionError, match="greedy cannot play these rules: build by suit"):
         strategy.play(DEALS[:1], Rules(build="same-suit"))
+
+
+def test_the_expert_keeps_an_empty_column_that_the_rest_of_its_plan_needs():
+    """In these games a plan's first move can be made too early, and would then fill that column."""
+    deals, rules = own_deals([90, 147, 150]), Rules(spaces="any")
+    games = find_strategy("expert", effort=0).play(deals, rules, stock_known=True, lines=True)
+    for game in zip(deals, games.lines, games.home, strict=True):
+        assert "space" in new_moves(*game, rules)

@@ -103,7 +103,7 @@ def _add_edges_at(
     now, homeward = openings_of(work, shown, node.bases, 0), next_home(home)
     build = work.status.build
     returning = home if work.status.take_back else 0
-    # A base leaves the table only for the sake of its column, and so does a rider with no parent.
+    # A run on the bare table is worth a parent only if its column can then be filled again.
     movers = node.bases if work.status.fillers else lids(node)
     asking = movers | surplus(shown, now.riders, build) | (0 if lazy else reach)
     wanted = parents(asking & ~now.on_parent, build) | classes(shown & homeward & ~now.open, build)

@@ -41,7 +41,7 @@ RULES = [
     Rules(spaces="any"),
     Rules(spaces="any", draw=1, take_back=False),
     Rules(spaces="any", build="same-suit", draw=1),
-    Rules(spaces="any", build="any-suit", passes=1),
+    Rules(spaces="any", build="any-suit", passes=1, take_back=False),
     Rules(spaces="none", draw=1),
     Rules(spaces="none", build="same-suit"),
     Rules(spaces="none", build="any-suit", passes=1),
