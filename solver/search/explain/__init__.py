@@ -5,8 +5,8 @@ from typing import NamedTuple
 from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.rules import Rules
+from solver.search.explain.core import find_core
 from solver.search.explain.reasons import reasons_for
-from solver.search.explain.shrink import smallest_core
 from solver.search.explain.trials import Trials
 from solver.search.limits import DEFAULT_LIMITS, Meter
 
@@ -23,6 +23,5 @@ def explain(position: Position, rules: Rules, meter: Meter | None = None) -> Exp
 
     The meter counts the nodes. If it reaches a limit, the core is larger and less is said.
     """
-    trials = Trials(position, rules, meter or Meter(DEFAULT_LIMITS))
-    core = smallest_core(trials)
-    return Explanation(trials.cards_of(core), reasons_for(trials, core))
+    core = find_core(Trials(position, rules, meter or Meter(DEFAULT_LIMITS)))
+    return Explanation(core.cards, reasons_for(core, position, rules))

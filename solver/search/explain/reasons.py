@@ -1,32 +1,178 @@
-"""Say what is stuck."""
+"""Put a core into words. A sentence places only cards of the core, so no exchange can alter it."""
 
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from solver.game.cards import Card
-from solver.search.explain.trials import Trials
+from solver.game.cards import PACK, SUITS, Card
+from solver.game.position import Position
+from solver.game.rules import Rules, fills, fits
+from solver.search.explain.core import Core, piles_of
 
-_TRIAL_NODES = 20_000
+_MAX_NEEDS = 3  # Sentences about what one card needs.
+_MAX_LISTED = 6  # Cards named in one list.
+_PLURALS = {"lies": "lie", "is": "are", "never comes": "never come"}
 
-
-def reasons_for(trials: Trials, core: int) -> tuple[str, ...]:
-    cards = trials.cards_of(core)
-    others = len(trials.cards) - len(cards)
-    rest = f", however the other {others} are exchanged" if others > 1 else ""
-    reasons = [f"These {len(cards)} cards lose the game where they lie{rest}."]
-    stuck = []
-    for column, down in zip(trials.columns, trials.position.hidden, strict=True):
-        kept = [card for card in column[: len(down) + 1] if card in cards]
-        for cover, under in pairwise(reversed(kept)):
-            if trials.traps(core, under, _TRIAL_NODES):
-                stuck.append(cover)
-                break
-    if stuck:
-        reasons.append(f"{_listed(stuck)} can never move.")
-    if unplayed := [c for c in trials.talon if c in cards and trials.traps(core, c, _TRIAL_NODES)]:
-        reasons.append(f"{_listed(unplayed)} can never be played from the waste.")
-    return tuple(reasons)
+Place = tuple[str, str]  # A verb in the singular, and the words after it.
 
 
-def _listed(cards: list[Card]) -> str:
+def reasons_for(core: Core, position: Position, rules: Rules) -> tuple[str, ...]:
+    """What the core is, which of its cards are stuck, and where the cards that they need lie."""
+    writer = _Writer(core, position, rules)
+    stuck = list(writer.stuck_cards()) or [writer.conflict()]
+    return writer.opening(), *stuck, *map(writer.needs, writer.neediest())
+
+
+class _Writer:
+    def __init__(self, core: Core, position: Position, rules: Rules) -> None:
+        self.cards, self.stuck, self.hides_the_rest = core
+        self.position, self.rules = position, rules
+        self.columns = [
+            (*down, *run) for down, run in zip(position.hidden, position.shown, strict=True)
+        ]
+        self.piles = piles_of(position, core.cards)
+        self.out_of_reach = self.stuck.buried | self.stuck.unplayed
+
+    def opening(self) -> str:
+        count = len(self.cards)
+        others = len(PACK) - self.position.cards_home - count
+        subject = f"These {count} cards lose the game where they lie"
+        if count == 1:
+            subject = "This card loses the game where it lies"
+        rest = f", however the other {others} are exchanged" if others > 1 else ""
+        view = ": no other card ever comes within reach" if self.hides_the_rest else ""
+        return f"{subject}{rest}{view}."
+
+    def stuck_cards(self) -> Iterator[str]:
+        unmoved, _, unplayed, unturned, no_space = self.stuck
+        if unmoved:
+            them = "it" if len(unmoved) == 1 else "them"
+            yield f"{_listed(unmoved)} can never move, so nothing under {them} ever turns up."
+        if no_space:
+            yield "No column can ever be emptied."
+        for cards, fate in (
+            (unplayed - unturned, "be played from the waste"),
+            (unturned, "come to the top of the waste"),
+        ):
+            if named := sorted(cards.intersection(self.cards)):
+                yield f"{_shortlisted(named)} can never {fate}."
+
+    def conflict(self) -> str:
+        """Were every card of the core in play at once, its relaxation would be won."""
+        position = self.position
+        piles = {
+            "stays face down": [card for down in position.hidden for card in down],
+            "is never played from the waste": [*position.waste, *position.stock],
+        }
+        fates = [fate for fate, pile in piles.items() if set(pile) & set(self.cards)]
+        return f"In every order of play, at least one of them {' or '.join(fates)}."
+
+    def neediest(self) -> list[Card]:
+        """The cards whose needs say most: stuck ones, and then those that they wait for."""
+        unmoved, _, unplayed, unturned, _ = self.stuck
+        first = unmoved or [card for card in self.cards if card in unplayed - unturned]
+        cards = sorted(first or self._covering(), key=self._needs_within_reach)
+        for card in cards:  # The list grows.
+            awaited = map(self._first_to_move, self._parents(card))
+            cards += dict.fromkeys(c for c in awaited if c and c not in (*cards, *unturned))
+        return [card for card in cards if self._placed_needs(card)][:_MAX_NEEDS]
+
+    def needs(self, card: Card) -> str:
+        """The ways in which a card could move, and where the cards for them lie."""
+        parents = self._parents(card)
+        ways = [f"{_listed(parents, 'or')} to go on"] if parents else []
+        if fills(card, self.rules.spaces):
+            ways.append("an empty column")
+        if lower := self._lower_card(card):
+            ways.append(f"{lower.symbol} home first")
+        groups: dict[Place, list[Card]] = {}
+        for need, place in self._placed_needs(card).items():
+            groups.setdefault(place, []).append(need)
+        places = [
+            f"{_listed(cards)} {_PLURALS[verb] if cards[1:] else verb} {where}"
+            for (verb, where), cards in groups.items()
+        ]
+        if rivals := self._rivals(card):
+            places.append(f"{_listed(rivals)} compete{'s' * (len(rivals) == 1)} for the same place")
+        return f"{card.symbol} needs {', or '.join(ways)}: {'; '.join(places)}."
+
+    def _parents(self, card: Card) -> list[Card]:
+        return [parent for parent in PACK if fits(card, parent, self.rules.build)]
+
+    def _lower_card(self, card: Card) -> Card | None:
+        """The most telling of the cards that must go home before this one, if any is left."""
+        height = self.position.foundations[SUITS.index(card.suit)]
+        return min(
+            (Card(rank, card.suit) for rank in range(height + 1, card.rank)),
+            key=lambda lower: (
+                lower not in self.out_of_reach and lower not in self.stuck.unmoved,
+                lower not in self.cards,
+                card not in self._cards_on(lower),
+            ),
+            default=None,
+        )
+
+    def _placed_needs(self, card: Card) -> dict[Card, Place]:
+        """Where a card's needs lie. Nothing, if it could go home as soon as it is bare."""
+        lower = self._lower_card(card)
+        needs = [*self._parents(card), lower] if lower else []
+        return {need: place for need in needs if (place := self._place(need, card))}
+
+    def _needs_within_reach(self, card: Card) -> int:
+        """A count of the loose ends in a card's sentence. An empty column is one."""
+        needs = [need for need in (*self._parents(card), self._lower_card(card)) if need]
+        loose = sum((need not in self.out_of_reach) + (need not in self.cards) for need in needs)
+        return loose + fills(card, self.rules.spaces)
+
+    def _rivals(self, card: Card) -> list[Card]:
+        """The core's other cards that fit on a parent of this one that is within reach."""
+        parents = set(self._parents(card)) - self.out_of_reach
+        stuck = {card, *self.out_of_reach, *self.stuck.unmoved}
+        return [c for c in self.cards if c not in stuck and parents.intersection(self._parents(c))]
+
+    def _place(self, need: Card, card: Card) -> Place | None:
+        """Where a need of `card` lies, if that is the same in every exchange."""
+        position = self.position
+        if need.rank <= position.foundations[SUITS.index(need.suit)]:
+            return "is", "home"
+        if need not in self.cards:
+            return ("never comes", "within reach") if self.hides_the_rest else None
+        if need in position.stock or need in position.waste:
+            pile = "in the stock" if need in position.stock else "in the waste"
+            return "is", f"stuck {pile}" if need in self.stuck.unplayed else pile
+        covers = self._cards_on(need)
+        if card in covers:
+            return "lies", "under it"
+        if covers and need not in self.stuck.unmoved:
+            cover = next((c for c in covers if c in self.stuck.unmoved), covers[0])
+            return "lies", f"under {cover.symbol}"
+        number = next(n for n, column in enumerate(self.columns, 1) if need in column)
+        return "is", f"{'stuck ' * (need in self.stuck.unmoved)}in column {number}"
+
+    def _cards_on(self, card: Card) -> list[Card]:
+        """The core's cards that lie on a card, nearest first."""
+        column = next((column for column in self.columns if card in column), (card,))
+        return [cover for cover in column[column.index(card) + 1 :] if cover in self.cards]
+
+    def _covering(self) -> list[Card]:
+        """The core's cards that must move before another of them can turn up."""
+        return [card for pile in self.piles for card in pile[1:]]
+
+    def _first_to_move(self, parent: Card) -> Card | None:
+        """The card of the core that must move before a parent can be used, if there is one."""
+        if parent in self.cards and parent in (*self.position.waste, *self.position.stock):
+            return parent
+        return next(
+            (c for pile in self.piles for under, c in pairwise(pile) if under == parent), None
+        )
+
+
+def _listed(cards: Sequence[Card], conjunction: str = "and") -> str:
     *others, last = (card.symbol for card in cards)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def _shortlisted(cards: Sequence[Card]) -> str:
+    if len(cards) <= _MAX_LISTED:
+        return _listed(cards)
+    named = cards[: _MAX_LISTED - 2]
+    return f"{', '.join(card.symbol for card in named)} and {len(cards) - len(named)} more of them"

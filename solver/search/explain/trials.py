@@ -1,6 +1,7 @@
-"""Ask the prover about the relaxation of a position in which only some cards stay in place."""
+"""Searches of one position in which some cards are kept in place, and the others are free."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from solver.engine.cards import CODES
@@ -11,58 +12,79 @@ from solver.game.rules import Rules
 from solver.search.limits import LimitReached, Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 
+Trial = Callable[[int, int], int]  # The verdict for a bitboard of cards, within so many nodes.
+
+_GLANCE = 300  # Nodes for a first look at each card alone.
+_FIRST_TRIAL = 1000
+
 
 def bitboard(cards: Iterable[Card]) -> int:
     return sum(1 << CODES[card] for card in cards)
 
 
 class Trials:
-    """The searches of one position. A core is a bitboard, and every other card is free."""
+    """Puts questions to the prover, and counts their `nodes`. Past a limit, all are `OPEN`."""
 
     def __init__(self, position: Position, rules: Rules, meter: Meter) -> None:
         self.position, self.rules, self.meter = position, rules, meter
         columns = zip(position.hidden, position.shown, strict=True)
-        self.columns = [(*down, *run) for down, run in columns]
         self.talon = (*position.waste, *position.stock)
-        self.cards = (*(card for column in self.columns for card in column), *self.talon)
-        self.everything = bitboard(self.cards)
+        self.cards = (*(card for down, run in columns for card in (*down, *run)), *self.talon)
         self.nodes = 0
         self._slots = [bitboard([card]) for card in self.talon]
         self._state = encode(position, rules)[None]
         self._prover = Prover(rules, meter.limits)
-        self._winnable: list[int] = []
+        self._winning: list[int] = []
 
-    def cards_of(self, cards: int) -> tuple[Card, ...]:
-        """A bitboard's cards: each column from the bottom, and then the talon."""
-        return tuple(card for card in self.cards if cards >> CODES[card] & 1)
-
-    def loses(self, core: int, max_nodes: int) -> bool:
-        """Whether these cards are proved to lose the game, however the others are exchanged."""
-        if any(not core & ~larger for larger in self._winnable):
-            return False
-        verdict = self._search(core, 0, max_nodes)
+    def without(self, free: int, max_nodes: int) -> int:
+        """The verdict when these cards are free. What wins still wins with more of them."""
+        if any(not fewer & ~free for fewer in self._winning):
+            return WON
+        verdict = self.search(free, 0, max_nodes)
         if verdict == WON:
-            self._winnable.append(core)
-        return verdict == LOST
+            self._winning.append(free)
+        return verdict
 
-    def traps(self, core: int, card: Card, max_nodes: int) -> bool:
-        """Whether a card of the core is proved never to turn up, or never to leave the talon."""
-        return self._search(core, bitboard([card]), max_nodes) == LOST
-
-    def _search(self, core: int, goal: int, max_nodes: int) -> int:
+    def search(self, free: int, goal: int, max_nodes: int) -> int:
+        """`LOST` if there is no win, and no card of `goal` turns up or is played from the talon."""
         meter, limits = self.meter, self.meter.limits
+        # Blanks after the last slot that is kept would hide nothing, and only multiply the nodes.
+        ordered = max((n for n, card in enumerate(self._slots, 1) if not card & free), default=0)
         try:
             meter.allowance()
+            if limits.max_nodes is not None:
+                max_nodes = min(max_nodes, limits.max_nodes - meter.nodes)
+            self._prover.limits = replace(limits, max_nodes=max_nodes)
+            proofs = self._prover.prove_relaxed(
+                self._state, free, ordered, lambda _: meter.allowance(), goal=goal
+            )
         except LimitReached:
             return OPEN
-        if limits.max_nodes is not None:
-            max_nodes = min(max_nodes, limits.max_nodes - meter.nodes)
-        self._prover.limits = replace(limits, max_nodes=max_nodes)
-        # Blanks after the core's last slot would hide nothing, and only multiply the nodes.
-        ordered = max((slot for slot, card in enumerate(self._slots, 1) if card & core), default=0)
-        proofs = self._prover.prove_relaxed(
-            self._state, self.everything & ~core, ordered, goal=goal
-        )
-        self.nodes += int(proofs.nodes[0])
         meter.nodes += int(proofs.nodes[0])
+        self.nodes += int(proofs.nodes[0])
         return int(proofs.verdicts[0])
+
+    def promising(self, cards: Iterable[Card], trial: Trial) -> list[Card]:
+        """The cards with which, taken alone, a trial is not soon won."""
+        return [card for card in cards if trial(bitboard([card]), _GLANCE) != WON]
+
+    def gather(self, cards: Sequence[Card], trial: Trial, budget: int) -> set[Card]:
+        """As many of the cards as can be found with which, taken together, a trial is lost.
+
+        It tries all of them, then halves, and so on down to single cards. A trial that stays open
+        doubles the nodes of those after it.
+        """
+        blocks, max_nodes, end = deque([cards]), _FIRST_TRIAL, self.nodes + budget
+        taken: set[Card] = set()
+        while cards and blocks and self.nodes < end:
+            block = blocks.popleft()
+            verdict = trial(bitboard((*taken, *block)), min(max_nodes, end - self.nodes))
+            if verdict == LOST:
+                taken.update(block)
+            elif half := len(block) // 2:
+                blocks += block[:half], block[half:]
+            elif verdict == OPEN and max_nodes < budget:
+                blocks.append(block)
+            if verdict == OPEN:
+                max_nodes *= 2
+        return taken
