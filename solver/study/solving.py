@@ -18,7 +18,6 @@ from solver.game.position import DEAL_STARTS
 from solver.game.replay import play_line
 from solver.game.rules import Rules, strictest_first, win_carries
 from solver.game.table import Table
-from solver.search.batches import ClockProver, most_home
 from solver.search.limits import Limits
 from solver.search.prove.prover import Proofs, Prover
 from solver.search.prove.tuning import Tuning
@@ -230,6 +229,8 @@ class BestWork(SearchWork):
     def _bring_home(
         self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
     ) -> None:
+        from solver.search.batches import most_home
+
         start, rules, cards = time.thread_time_ns(), self.jobs[index].rules, batch.cards[chosen]
         found = most_home(cards, rules, self.limits, self.verify, control.check)
         rows = batch.rows[index, chosen]
@@ -249,8 +250,11 @@ def _prove(job: Job, limits: Limits, cards: Cards, lines: bool, control: TaskCon
     tuning = Tuning()
     if job.kind == "order":
         tuning = Tuning(order=json.loads(job.code), restarts=job.restarts)
-    prover = Prover if job.rules.clock is None else ClockProver
-    return prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
+    if job.rules.clock is None:
+        return Prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
+    from solver.search.batches import ClockProver  # Late: other studies need no shortener.
+
+    return ClockProver(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
 
 
 def check_win(

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -92,6 +93,17 @@ def test_a_line_is_read_in_the_order_given_and_says_which(klondike, command):
 def test_a_family_with_another_usual_draw_is_pointed_out(klondike):
     assert "add --draw 1" in klondike("compare", *SMALL, "--deals", "pysol:1-3").stderr
     assert "--draw" not in klondike("rate", *SMALL, "--deals", "pysol:1-3").stderr
+
+
+def test_a_command_imports_only_what_it_uses(tmp_path):
+    def imports(*arguments):
+        command = [sys.executable, "-X", "importtime", "-m", "solver", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    rate = imports("rate", "--deals", "1-3", "--draw", 3, "--store", tmp_path / "a.db")
+    assert "solver.search.prove" in rate
+    assert not re.findall(r"search\.shorten|matplotlib|pandas|distributed", rate)
+    assert "numba" not in imports("report", tmp_path / "a.db")
 
 
 def test_csv_is_utf8_whatever_the_systems_encoding(tmp_path):
