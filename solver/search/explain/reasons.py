@@ -10,7 +10,6 @@ from solver.search.explain.core import Core, piles_of
 
 _MAX_NEEDS = 3  # Sentences about what one card needs.
 _MAX_LISTED = 6  # Cards named in one list.
-_PLURALS = {"lies": "lie", "is": "are", "never comes": "never come"}
 
 Place = tuple[str, str]  # A verb in the singular, and the words after it.
 
@@ -23,6 +22,8 @@ def reasons_for(core: Core, position: Position, rules: Rules) -> tuple[str, ...]
 
 
 class _Writer:
+    """Words one core. A card's *needs* are its parents, and a lower card of its suit."""
+
     def __init__(self, core: Core, position: Position, rules: Rules) -> None:
         self.cards, self.stuck, self.hides_the_rest = core
         self.position, self.rules = position, rules
@@ -68,32 +69,38 @@ class _Writer:
 
     def neediest(self) -> list[Card]:
         """The cards whose needs say most: stuck ones, and then those that they wait for."""
-        unmoved, _, unplayed, unturned, _ = self.stuck
+        unmoved, buried, unplayed, unturned, _ = self.stuck
         first = unmoved or [card for card in self.cards if card in unplayed - unturned]
-        cards = sorted(first or self._covering(), key=self._needs_within_reach)
+        cards = sorted(first or self._covering(), key=self._loose_ends)
         for card in cards:  # The list grows.
-            awaited = map(self._first_to_move, self._parents(card))
-            cards += dict.fromkeys(c for c in awaited if c and c not in (*cards, *unturned))
+            for parent in self._parents(card):
+                awaited = self._first_to_move(parent)
+                if awaited and awaited not in cards and parent not in buried | unturned:
+                    cards.append(awaited)
         return [card for card in cards if self._placed_needs(card)][:_MAX_NEEDS]
 
     def needs(self, card: Card) -> str:
         """The ways in which a card could move, and where the cards for them lie."""
-        parents = self._parents(card)
-        ways = [f"{_listed(parents, 'or')} to go on"] if parents else []
-        if fills(card, self.rules.spaces):
-            ways.append("an empty column")
-        if lower := self._lower_card(card):
-            ways.append(f"{lower.symbol} home first")
+        placed = self._placed_needs(card)
         groups: dict[Place, list[Card]] = {}
-        for need, place in self._placed_needs(card).items():
+        for need, place in placed.items():
             groups.setdefault(place, []).append(need)
-        places = [
-            f"{_listed(cards)} {_PLURALS[verb] if cards[1:] else verb} {where}"
+        for rival in self._rivals(card):
+            if not any(rival in run[1:] for run in self.position.shown):
+                groups.setdefault(("competes", "for the same place"), []).append(rival)
+            elif ("lies", f"under {rival.symbol}") not in groups:
+                groups.setdefault(("takes", "up one of its places"), []).append(rival)
+        places = "; ".join(
+            f"{_listed(cards)} {_plural(verb) if cards[1:] else verb} {where}"
             for (verb, where), cards in groups.items()
-        ]
-        if rivals := self._rivals(card):
-            places.append(f"{_listed(rivals)} compete{'s' * (len(rivals) == 1)} for the same place")
-        return f"{card.symbol} needs {', or '.join(ways)}: {'; '.join(places)}."
+        )
+        parents, lower = self._parents(card), self._lower_card(card)
+        ways = [f"{_listed(parents, 'or')} to go on"] if parents else []
+        ways += ["an empty column"] * fills(card, self.rules.spaces)
+        if lower and lower in placed:
+            ways.append(f"{lower.symbol} home first")
+            return f"{card.symbol} needs {', or '.join(ways)}: {places}."
+        return f"To move to a column, {card.symbol} needs {', or '.join(ways)}: {places}."
 
     def _parents(self, card: Card) -> list[Card]:
         return [parent for parent in PACK if fits(card, parent, self.rules.build)]
@@ -111,15 +118,15 @@ class _Writer:
             default=None,
         )
 
-    def _placed_needs(self, card: Card) -> dict[Card, Place]:
-        """Where a card's needs lie. Nothing, if it could go home as soon as it is bare."""
-        lower = self._lower_card(card)
-        needs = [*self._parents(card), lower] if lower else []
-        return {need: place for need in needs if (place := self._place(need, card))}
+    def _needs(self, card: Card) -> list[Card]:
+        return [need for need in (*self._parents(card), self._lower_card(card)) if need]
 
-    def _needs_within_reach(self, card: Card) -> int:
-        """A count of the loose ends in a card's sentence. An empty column is one."""
-        needs = [need for need in (*self._parents(card), self._lower_card(card)) if need]
+    def _placed_needs(self, card: Card) -> dict[Card, Place]:
+        return {need: place for need in self._needs(card) if (place := self._place(need, card))}
+
+    def _loose_ends(self, card: Card) -> int:
+        """How much a card's sentence leaves unexplained. An empty column counts as one."""
+        needs = self._needs(card)
         loose = sum((need not in self.out_of_reach) + (need not in self.cards) for need in needs)
         return loose + fills(card, self.rules.spaces)
 
@@ -161,9 +168,11 @@ class _Writer:
         """The card of the core that must move before a parent can be used, if there is one."""
         if parent in self.cards and parent in (*self.position.waste, *self.position.stock):
             return parent
-        return next(
-            (c for pile in self.piles for under, c in pairwise(pile) if under == parent), None
-        )
+        return dict(pair for pile in self.piles for pair in pairwise(pile)).get(parent)
+
+
+def _plural(verb: str) -> str:
+    return "are" if verb == "is" else verb.removesuffix("s")
 
 
 def _listed(cards: Sequence[Card], conjunction: str = "and") -> str:
@@ -174,5 +183,5 @@ def _listed(cards: Sequence[Card], conjunction: str = "and") -> str:
 def _shortlisted(cards: Sequence[Card]) -> str:
     if len(cards) <= _MAX_LISTED:
         return _listed(cards)
-    named = cards[: _MAX_LISTED - 2]
-    return f"{', '.join(card.symbol for card in named)} and {len(cards) - len(named)} more of them"
+    named = [card.symbol for card in cards[: _MAX_LISTED - 2]]
+    return f"{', '.join(named)} and {len(cards) - len(named)} more of these cards"

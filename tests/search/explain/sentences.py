@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from solver.game.cards import PACK, SUITS, Card
 from solver.game.position import lay_out
@@ -86,7 +87,7 @@ class Checker:
             r"(.+) can never be played from the waste": lambda c: self.never(c, reached.moved),
             r"(.+) can never come to the top of the waste": lambda c: self.never(c, reached.on_top),
             r"In every order of play, at least one of them (.+)": self.conflict,
-            rf"({CARD}) needs (.+): (.+)": self.needs,
+            rf"(To move to a column, )?({CARD}) needs (.+): (.+)": self.needs,
         }
 
     def opening(self, count, others, hides_the_rest):
@@ -110,20 +111,20 @@ class Checker:
         cards |= self.talon if "waste" in fates else set()
         return not any(self.core & cards <= in_play for in_play in self.reached.in_play)
 
-    def needs(self, name, ways, places):
+    def needs(self, to_a_column, name, ways, places):
         card, rules = Card.parse(name), self.rules
         parents, _, rest = ways.rpartition(" to go on")
-        (lower,) = cards_in(rest)
+        lower = {Card(rank, card.suit) for rank in range(1, card.rank)} - self.at_home
         return (
             set(cards_in(parents)) == {parent for parent in PACK if fits(card, parent, rules.build)}
             and ("an empty column" in rest) == fills(card, rules.spaces)
-            and (lower.suit == card.suit and lower.rank < card.rank and lower not in self.at_home)
+            and (not cards_in(rest) if to_a_column else cards_in(rest)[0] in lower)
             and all(self.lies(card, place) for place in places.split("; "))
         )
 
     def lies(self, card, place):
         subject, where = re.fullmatch(
-            r"(.+?) ((?:lies?|is|are|never|competes?) .+)", place
+            r"(.+?) ((?:lies?|is|are|never|competes?|takes?) .+)", place
         ).groups()
         position, cards = self.position, set(cards_in(subject))
         if "stuck" in where and cards & self.reached.moved:
@@ -131,6 +132,9 @@ class Checker:
         if "compete" in where:
             parents = [parent for parent in PACK if fits(card, parent, self.rules.build)]
             return all(any(fits(c, p, self.rules.build) for p in parents) for c in cards)
+        if "its places" in where:
+            pairs = [pair for run in position.shown for pair in pairwise(run)]
+            return cards <= {c for parent, c in pairs if fits(card, parent, self.rules.build)}
         if "under" in where:
             return cards <= set(self.under((*cards_in(where), card)[0]))
         last_word = where.split()[-1]
