@@ -42,6 +42,7 @@ class Answers:
         position, rules = _all_known(_now(game), "solve"), game.rules_now
         in_full = not switch_in(body, "verdict_only")
         best = in_full and (switch_in(body, "best") or switch_in(body, "vegas"))
+        wanted = {"best": best, "explain": in_full and switch_in(body, "explain")}
         with self._capacity.solving() as still_searching:
 
             def progress(so_far: Result) -> None:
@@ -49,9 +50,9 @@ class Answers:
                     still_searching()
 
             result = solve(
-                position, rules=rules, limits=limits, shorten=in_full, best=best, progress=progress
+                position, rules=rules, limits=limits, shorten=in_full, progress=progress, **wanted
             )
-        fields = result_fields(result, game.rules, best=best) | {"notices": notices}
+        fields = result_fields(result, game.rules, **wanted) | {"notices": notices}
         if not in_full:
             return {name: fields[name] for name in _VERDICT_FIELDS}
         return fields | {

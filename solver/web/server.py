@@ -24,6 +24,7 @@ from solver.web.settings import MAX_BODY, Settings
 SPARE_THREADS = 8
 MAX_CONNECTIONS = 250
 IDLE_SECONDS = 30
+_LOST_DEAL = 14
 _M_MMAP_THRESHOLD = -3  # From glibc's malloc.h.
 _LARGE_BLOCK = 2**19
 # This deal misses this clock by one move. The proof is long enough to make its table grow.
@@ -79,6 +80,7 @@ def warm_up() -> None:
     """Load or compile the kernels now: a request's time limit could not stop that."""
     position = deal(1)
     solve(position, rules=_TIGHT, limits=Limits(max_nodes=500_000))
+    solve(deal(_LOST_DEAL), best=True, explain=True)
     # With few passes the hint thinks in another way, with kernels of its own.
     for rules in (Rules(), Rules(passes=1)):
         for undo in (False, True):

@@ -78,6 +78,12 @@ def test_the_key_for_next_waits_for_the_hint(player):
     player.sees_move(1)
 
 
+def test_keys_typed_at_once_reach_the_dialog_that_is_opening(player):
+    with player.slow_server("page/rules"):
+        player.page.keyboard.type("g42\n")
+    player.sees("#caption", "Deal 42 ")
+
+
 def test_auto_play_stops_for_a_dialog(player):
     player.press("#solve", "#auto-play", "#open-share")
     link = player["#share-link"].input_value()

@@ -74,6 +74,11 @@ def test_a_server_that_hangs_is_noticed_and_later_taps_do_not_play(player):
         player.sees("#notice", "Waiting for the server")
     player.sees_move(1)
     expect(player["#notice"]).to_be_hidden()
+    with player.slow_server("api/hint"):
+        player.press("#hint")
+        player.let_pass(16_000)
+        player.sees("#notice", "taking long")
+    player.sees("#offer", "Play it")
 
 
 def test_named_cards_outlast_undo_and_new_rules(player):

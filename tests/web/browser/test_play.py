@@ -78,12 +78,12 @@ def test_auto_play_wins(player):
 
 @everywhere
 def test_a_lost_deal_shows_its_core_face_up(player, client):
-    answer = client.post("/api/solve", json={"deal": 14}).json
+    answer = client.post("/api/solve", json={"deal": 14, "explain": True}).json
     player.open(14)
     player.press("#solve")
     player.sees("#answer h2", "Unwinnable")
     shown = player["#table .core"].evaluate_all("cards => cards.map(node => node.dataset.card)")
-    assert sorted(shown) == sorted(answer["blockers"])
+    assert sorted(shown) == sorted(answer["core"])
     assert player["#table .core.peeked"].count() > 0
     expect(player["#table .card:not(.core, .dimmed)"]).to_have_count(0)
     expect(player["#answer p"]).to_have_text(answer["text"].split("\n")[1:])

@@ -33,10 +33,10 @@ def test_the_shared_text_gives_the_command_each_rule(player, klondike):
         fields[name] = value
         printed = solved(klondike, player.shared("text"))
         assert rule_fields(Rules(**fields)).items() <= printed.items()
-    caption, link = player["#caption"].inner_text(), player.shared("link")
-    player.open(3)
-    player.paste(link)
-    expect(player["#caption"]).to_have_text(caption)
+    for shared in [player.shared("link"), player.shared("text")]:
+        player.open(3)
+        player.paste(shared)
+        player.sees("#caption", str(Rules(**fields)))
 
 
 @everywhere

@@ -37,7 +37,7 @@ export function percent(fraction) {
 }
 
 function ask(route, request, note, present) {
-  const waiting = { parts: [paragraph(note, "note waiting")] };
+  const waiting = { parts: [paragraph(note, "waiting")] };
   const ifWanted = (handle) => (outcome) => state.answer === waiting && handle(outcome);
   show(waiting);
   arrival = askAbout(route, request, ifWanted(present), ifWanted((error) => {
@@ -51,10 +51,10 @@ function verdictParts({ verdict = "winnable", text }) {
   return [heading(headline, VERDICT_TONES[verdict]), ...details.map((line) => paragraph(line))];
 }
 
-function presentSolution({ verdict, text, moves, words, core, blockers }) {
+function presentSolution({ verdict, text, moves, words, core }) {
   const solution = { from: state.game.moves, verdict, moves, words, text };
   noteVerdict(verdict);
-  const noWin = { parts: verdictParts(solution), core: core?.length ? core : blockers };
+  const noWin = { parts: verdictParts(solution), core };
   update({
     game: { ...state.game, ...(moves.length && { solution }) },
     answer: verdict === "winnable" ? null : noWin,
@@ -63,7 +63,8 @@ function presentSolution({ verdict, text, moves, words, core, blockers }) {
 
 function chance(label, { estimate, low, high }) {
   const interval = low === high ? "" : ` (${percent(low)} to ${percent(high)})`;
-  return element("p", { className: "chance" }, label, element("b", {}, percent(estimate)), interval);
+  const figure = element("b", {}, percent(estimate));
+  return element("p", { className: "chance" }, label, figure, interval);
 }
 
 function otherMoves(options) {
@@ -121,7 +122,7 @@ export function drawAnswer() {
 const withAllCards = (action) => () => (state.view.unseen.length ? askForCards() : action());
 
 defineActions({
-  solve: withAllCards(() => ask("api/solve", {}, "Searching…", presentSolution)),
+  solve: withAllCards(() => ask("api/solve", { explain: true }, "Searching…", presentSolution)),
   hint: () => ask("api/hint", {}, "Thinking…", presentHint),
   review: withAllCards(() => ask("api/review", {}, "Going over your moves…", presentReview)),
   offer: () => state.answer.button.act(),

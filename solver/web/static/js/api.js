@@ -5,7 +5,7 @@ import { sleep } from "./dom.js";
 const BUSY = 503;
 const TRIES = 4;
 const DEADLINE = 20_000; // For a call that needs no search.
-const SILENT = "The server does not answer. Is “klondike serve” still running? Your game is kept.";
+const SILENT = "The server does not answer. Is “klondike serve” still running?";
 
 /** A call that should be answered at once. */
 export async function call(route, request) {

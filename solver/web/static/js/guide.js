@@ -1,8 +1,9 @@
 // The guide: one step at a time towards a win in a real game.
 //
-// A game that is guided has `guide`: { undo }, whether the real game can take moves back. Its `plan`
-// is { from, moves, steps, back, ... }: go back to the moves `from`, and then make `moves`. There is
-// a step for each of those. `back` is { at, words, position }: the undo advised after the moves `at`.
+// A guided game has `guide`: { undo }, whether the real game can take moves back. Its `plan` is
+// { from, moves, steps, back, ... }: go back to the moves `from`, and then make `moves`, each of
+// which starts one of the `steps`. `back` is { at, words, position }: the undo that leads from the
+// moves `at` to `from`.
 
 import { percent } from "./answers.js";
 import { byId, heading, paragraph, patch } from "./dom.js";
@@ -14,10 +15,13 @@ import { drawTable } from "./table.js";
 
 let asking = null; // { view, failed }: the last request for a plan.
 
+const hasFailed = () => asking?.view === state.view && asking.failed;
+
 /** What the plan says to do now: { words, goal, move } or { words, goal, position }. */
 function currentStep() {
   const { plan, moves } = state.game;
-  if (plan?.back && String(plan.back.at) === String(moves)) return { ...plan.back, goal: plan.from };
+  const back = plan?.back;
+  if (back && String(back.at) === String(moves)) return { ...back, goal: plan.from };
   const made = progressIn(plan);
   if (made < 0) return null;
   if (!plan.moves.length) return { words: plan.text };
@@ -39,11 +43,10 @@ function askForPlan() {
 function textOf(step) {
   const { game: { plan }, view } = state;
   if (view.won) return [heading("You won", "good"), paragraph("All 52 cards are home.")];
-  if (!step) {
-    return [asking.failed ? paragraph("No answer came.") : paragraph("Thinking…", "note waiting")];
-  }
+  if (!step) return [hasFailed() ? paragraph("No answer.") : paragraph("Thinking…", "waiting")];
   if (!step.goal) {
-    return [heading(plan.certainly_lost ? "Certainly lost" : "Not settled", "bad"), paragraph(step.words)];
+    const ending = plan.certainly_lost ? "Certainly lost" : "Not settled";
+    return [heading(ending, "bad"), paragraph(step.words)];
   }
   return [
     paragraph(step.words, "advice"),
@@ -51,6 +54,7 @@ function textOf(step) {
   ];
 }
 
+/** Draw the step, and return a caption if the table is not the game's own. */
 export function drawGuide() {
   const { view, game: { plan } } = state;
   const step = view.won ? null : currentStep();
@@ -61,7 +65,7 @@ export function drawGuide() {
   byId("guide-chance").textContent =
     step?.goal ? `Chance of a win: ${percent(plan.chance)}` : "The guide";
   byId("guide-done").disabled = !step?.goal;
-  const unanswered = step ? !step.goal && !plan.certainly_lost : asking?.view === view && asking.failed;
+  const unanswered = step ? !step.goal && !plan.certainly_lost : hasFailed();
   byId("guide-done").hidden = Boolean(unanswered);
   byId("guide-retry").hidden = !unanswered;
   return step?.position ? "Your table, after undoing" : null;

@@ -5,7 +5,7 @@
 // control is still there. So quick input is neither lost nor applied to an old position.
 
 import { isShown } from "./dom.js";
-import { complain, say, stopWaiting } from "./notice.js";
+import { complain, say, watchWait } from "./notice.js";
 
 const DOUBLE_TAP = 400; // Milliseconds in which nobody can have seen what a tap brought up.
 const PATIENCE = 2000; // After this wait for the server, queued input is dropped.
@@ -27,15 +27,14 @@ export const watchInput = (watcher) => watchers.push(watcher);
 export function inTurn(task) {
   countTurns(+1);
   lastTurn = lastTurn.then(async () => {
-    const timer = setTimeout(stall, PATIENCE);
+    const stopWatch = watchWait("Waiting for the server…", PATIENCE, stall);
     try {
       await task();
     } catch (error) {
       complain(error);
     }
-    clearTimeout(timer);
+    stopWatch();
     stalled = false;
-    stopWaiting();
     countTurns(-1);
   });
   return lastTurn;
@@ -49,7 +48,6 @@ function countTurns(change) {
 function stall() {
   stalls += 1;
   stalled = true;
-  say("Waiting for the server…", "waiting");
 }
 
 /** Queue something that the player asked for. It must not happen long after, unwatched. */
@@ -89,7 +87,8 @@ async function onClick(event) {
   const { value, dataset: { action } } = control;
   const tap = { box: control.getBoundingClientRect(), action, until: Infinity };
   if (byPointer) lastTap = tap;
-  await submit(action, () => press(action, value));
+  const act = () => press(action, value);
+  await (stalled && action === "close" ? act() : submit(action, act));
   tap.until = performance.now() + DOUBLE_TAP;
   return null;
 }

@@ -2,7 +2,7 @@
 
 import { answered } from "./answers.js";
 import { RANKS, SUITS } from "./cards.js";
-import { byId } from "./dom.js";
+import { byId, isShown } from "./dom.js";
 import { press, submit } from "./input.js";
 import { COLUMNS } from "./piles.js";
 import { choose, pressPile } from "./play.js";
@@ -58,8 +58,8 @@ function whilePlaying(key) {
 /** Arrows walk over the moves of the list, the cards of the picker, or those that can be played. */
 function walk(direction) {
   const { activeElement } = document;
-  const picker = activeElement === byId("question") && byId("picker");
-  const area = picker || (activeElement.closest("#line, #picker") ?? byId("table"));
+  const usual = byId(isShown(byId("picker")) ? "picker" : "table");
+  const area = activeElement.closest("#line, #picker, #table:has(:enabled)") ?? usual;
   const stops = [...area.querySelectorAll("button:enabled:not(.stuck)")];
   const at = stops.indexOf(activeElement);
   stops.at(at < 0 ? 0 : (at + direction) % stops.length)?.focus();

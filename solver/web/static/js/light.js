@@ -47,4 +47,6 @@ export function drawLight() {
   if (light.dataset.state !== now) light.textContent = LABELS[(light.dataset.state = now)];
 }
 
-byId("show-light").addEventListener("change", ({ target }) => update({ showLight: target.checked }));
+byId("show-light").addEventListener("change", ({ target }) => {
+  update({ showLight: target.checked });
+});

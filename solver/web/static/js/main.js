@@ -18,7 +18,9 @@ import { onUpdate, showGame, state, update, viewOf } from "./state.js";
 import { kept } from "./stored.js";
 
 const panel = byId("panel");
-const FOCUS_ORDER = ["question", "clash", "offer", "step", "guide-done", "guide-text", "hint", "undo"];
+const FOCUS_ORDER = [
+  "question", "clash", "offer", "step", "guide-done", "guide-text", "hint", "undo",
+];
 
 /** Draw the table and the panel. Returns the panel's mode, and a caption if not the game's own. */
 function drawMode() {

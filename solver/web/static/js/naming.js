@@ -16,6 +16,7 @@ import { drawTable } from "./table.js";
 
 const known = () => PACK.filter((card) => !state.view.unseen.includes(card));
 const amend = (fields) => update({ correction: { ...state.correction, ...fields } });
+const suspect = (wrong) => amend({ wrong });
 const nameCard = (card) => setMoves([...state.game.moves, card]);
 
 /** Give the wrongly named card its right name, or none. A known card changes places with it. */
@@ -52,7 +53,8 @@ function drawQuestion() {
   const waste = ask.pile === "waste" ? position.waste.slice(0, ask.index + fanWidth()) : null;
   const look = (place) => ({ marks: [samePlace(place, ask) && "marked"] });
   drawTable({ ...position, waste: waste ?? position.waste }, { look, fan: fanWidth() });
-  const pick = (card) => (unseen.includes(card) ? nameCard(card) : amend({ wrong: card, turnedUp: true }));
+  const pick = (card) =>
+    unseen.includes(card) ? nameCard(card) : amend({ wrong: card, turnedUp: true });
   drawPicker({ question: question(view), free: unseen, taken: known(), pick });
   return "ask";
 }
@@ -69,7 +71,7 @@ function drawCorrection() {
   const place = wrong && placeOf(position, wrong);
   byId("forget").hidden = !place || !(place.down || place.pile === "waste");
   if (!place) {
-    drawPicker({ question: "Which card is wrong?", free: known(), pick: (card) => amend({ wrong: card }) });
+    drawPicker({ question: "Which card is wrong?", free: known(), pick: suspect });
     return "correct";
   }
   if (turnedUp && !agreed) {
@@ -90,7 +92,7 @@ export const drawNaming = () => (state.correction ? drawCorrection() : drawQuest
 
 defineActions({
   correct: () => update({ correction: {}, chosen: null }),
-  suspect: (wrong) => amend({ wrong }),
+  suspect,
   agree: () => amend({ agreed: true }),
   forget: () => correct(null),
   keep: () => update({ correction: null }),

@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 
 const notice = byId("notice");
 
-/** `tone` is "info", "error" or "waiting". No text hides the notice. */
+/** `tone` is "info" or "error". No text hides the notice. */
 export function say(text, tone = "info") {
   (document.querySelector("dialog[open] footer") ?? byId("felt")).prepend(notice);
   notice.className = tone;
@@ -15,6 +15,14 @@ export function say(text, tone = "info") {
 
 export const complain = ({ message }) => say(message, "error");
 
-export function stopWaiting() {
-  if (notice.className === "waiting") say("");
+/** Say `text` if a wait lasts this long. Returns the function to call when the wait is over. */
+export function watchWait(text, milliseconds, onLate = () => {}) {
+  const timer = setTimeout(() => {
+    onLate();
+    say(text);
+  }, milliseconds);
+  return () => {
+    clearTimeout(timer);
+    if (notice.textContent === text) say("");
+  };
 }

@@ -7,17 +7,19 @@ const changed = new Set();
 const inputs = () => [...byId("rules").querySelectorAll("[name]")];
 
 function field({ name, label, help, choices, value, usual }) {
-  const option = (text) =>
-    element("option", { value: text === usual ? "" : text, selected: text === (value ?? usual) }, text);
+  const now = value ?? usual;
+  const option = (text) => new Option(text, text === usual ? "" : text, false, text === now);
   const input = choices.length
     ? element("select", { name }, ...choices.map(option))
     : element("input", { name, value: value ?? "", placeholder: usual, autocomplete: "off" });
   return element("label", { title: help }, label, input);
 }
 
-/** Fill the form with these rules. The first is always in sight; the others are if `open` or set. */
+/** Fill the form with these rules. All but the first are folded away, unless `open` or set. */
 export async function showRules(rules, open) {
+  byId("rules").inert = true;
   const { fields: [first, ...others] } = await call("page/rules", { rules });
+  byId("rules").inert = false;
   byId("first-rule").replaceChildren(field(first), paragraph(first.help, "note"));
   byId("other-rules").replaceChildren(...others.map(field));
   byId("more-rules").open = open || others.some(({ value }) => value);
@@ -32,6 +34,7 @@ export const typedRules = () => texts(inputs());
 export const changedRules = () => texts(inputs().filter(({ name }) => changed.has(name)));
 
 /** Rules as the server has read them. It throws if they are refused. */
-export const checkedRules = async (rules = typedRules()) => (await call("page/rules", { rules })).rules;
+export const checkedRules = async (rules = typedRules()) =>
+  (await call("page/rules", { rules })).rules;
 
 byId("rules").addEventListener("input", ({ target }) => changed.add(target.name));

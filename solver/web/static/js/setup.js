@@ -37,7 +37,6 @@ function listEarlier() {
 
 async function open(mode) {
   const { draft, game, view } = state;
-  await showRules(draft?.rules ?? (view ? game.rules : {}), mode === "rules");
   showMode(dialog, mode);
   listEarlier();
   byId("setup-title").textContent = TITLES[mode];
@@ -49,6 +48,11 @@ async function open(mode) {
     dealText.focus();
     dealText.select();
   } else byId("setup-title").focus();
+  // The dialog is open by now, so that what is typed at once goes into it.
+  await showRules(draft?.rules ?? (view ? game.rules : {}), mode === "rules").catch((error) => {
+    dialog.close();
+    throw error;
+  });
 }
 
 /** The rules that a pasted text states outrank the form's, unless the player has just set them. */

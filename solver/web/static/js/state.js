@@ -2,7 +2,7 @@
 
 import { call, search } from "./api.js";
 import { putAway, startsWith } from "./earlier.js";
-import { say } from "./notice.js";
+import { say, watchWait } from "./notice.js";
 import { keep } from "./stored.js";
 
 // A game is { deal, rules, moves } as the server takes it. `deal` holds every card named so far, so
@@ -19,6 +19,7 @@ export const state = {
   correction: null, // A wrongly named card that is being put right.
 };
 
+const LONG_SEARCH = 15_000; // Milliseconds: more than the server usually allows.
 const PASSING = { answer: null, chosen: null, correction: null };
 
 const listeners = [];
@@ -79,7 +80,9 @@ export const play = async (move) => showGame(state.game, await viewOf(state.game
 export function askAbout(route, request, present, fail) {
   const { signal } = searches;
   const ifCurrent = (handle) => (outcome) => signal.aborted || handle(outcome);
+  const stopWatch = watchWait("The server is taking long.", LONG_SEARCH);
   return search(route, { ...state.view.request, ...request }, signal)
+    .finally(stopWatch)
     .then(ifCurrent(present), ifCurrent(fail));
 }
 

@@ -1,6 +1,6 @@
 // The two stored formats: links, and what the browser keeps. Both must stay readable for ever.
 
-const LINK_VERSION = 2;
+const VERSIONS = ["1", "2"]; // Of links. The first had only some of the rules.
 const GAME_FIELDS = ["v", "deal", "moves"]; // Every other field of a link is a rule.
 
 // The version is part of each key, so that no release overwrites what another has kept.
@@ -9,7 +9,7 @@ const EARLIER_KEY = `${KEY}.earlier`;
 const FIRST_KEY = "klondike-solver.v1";
 
 export function linkTo({ deal, rules, moves }) {
-  const fields = new URLSearchParams({ v: LINK_VERSION, deal, ...rules });
+  const fields = new URLSearchParams({ v: VERSIONS.at(-1), deal, ...rules });
   if (moves.length) fields.set("moves", moves.join(" "));
   return `${location.origin}${location.pathname}#${fields}`;
 }
@@ -18,7 +18,7 @@ export function linkTo({ deal, rules, moves }) {
 export function gameIn(link) {
   const fields = new URLSearchParams(link.slice(link.indexOf("#") + 1).trim());
   if (!fields.has("v") || !fields.has("deal")) throw new Error("it holds no game");
-  if (!(Number(fields.get("v")) <= LINK_VERSION)) throw new Error("it needs a newer klondike-solver");
+  if (!VERSIONS.includes(fields.get("v"))) throw new Error("it needs a newer klondike-solver");
   return {
     deal: fields.get("deal"),
     rules: Object.fromEntries([...fields].filter(([name]) => !GAME_FIELDS.includes(name))),
@@ -42,10 +42,19 @@ function write(storage, key, value) {
   }
 }
 
-/** Each tab keeps its own game over a reload. A new tab continues the one played last. */
-const ownOrLast = (key) => read("sessionStorage", key) ?? read("localStorage", key);
+function keptIn(storage) {
+  const first = read(storage, FIRST_KEY);
+  return read(storage, KEY) ?? (first && fromFirstVersion(first));
+}
 
-let lastKept = JSON.stringify(ownOrLast(KEY));
+let lastKept = null;
+
+/** Each tab keeps its own game over a reload. A new tab continues the one played last. */
+export function kept() {
+  const saved = keptIn("sessionStorage") ?? keptIn("localStorage") ?? {};
+  lastKept = JSON.stringify(saved);
+  return saved;
+}
 
 /** Keep { game, draft, showLight }. Returns what another tab had kept, if that is overwritten. */
 export function keep(saved) {
@@ -56,8 +65,6 @@ export function keep(saved) {
   lastKept = JSON.stringify(saved);
   return overwritten;
 }
-
-export const kept = () => ownOrLast(KEY) ?? fromFirstVersion(ownOrLast(FIRST_KEY) ?? {});
 
 /** The games and drafts that were replaced, newest first. All tabs share them. */
 export const keptEarlier = () => read("localStorage", EARLIER_KEY) ?? [];

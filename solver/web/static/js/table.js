@@ -24,7 +24,8 @@ export function drawTable(position, { look, spread = [], fan = 1, banner = "", e
   const pile = (name, ...cards) =>
     element("div", { className: "pile", dataset: { pile: name } },
       button({ pile: name, index: -1 }), ...cards);
-  const spreadOut = (name) => [element("h3", {}, SPREAD_TITLES[name]), ...cardsOf(name).map(button)];
+  const spreadOut = (name) =>
+    [element("h3", {}, SPREAD_TITLES[name]), ...cardsOf(name).map(button)];
   const parts = [
     pile("stock", ...stacked("stock").slice(0, 1).map(button), counter(position.stock.length)),
     pile("waste", ...fanned(stacked("waste").slice(-fan).map(button))),
@@ -85,9 +86,9 @@ function asColumn(pile, cards) {
   pile.classList.add("column");
   pile.style.setProperty("--backs", backs);
   pile.style.setProperty("--faces", Math.max(cards.length - backs - 1, 0));
-  pile.append(
-    ...cards.map((card) => element("div", { className: isBack(card) ? "step down" : "step" }, card)),
-  );
+  for (const card of cards) {
+    pile.append(element("div", { className: isBack(card) ? "step down" : "step" }, card));
+  }
   return pile;
 }
 
