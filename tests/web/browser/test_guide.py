@@ -20,7 +20,7 @@ SCREEN = """async () => {
     await idle();
     while (document.querySelector("#guide:not([hidden]) .waiting")) await idle();
     const marked = document.querySelector("#table .marked")?.dataset.place;
-    const text = document.querySelector("#panel > section:not([hidden])").innerText;
+    const text = document.querySelector("#guide-text .advice")?.textContent ?? "";
     return [document.getElementById("panel").dataset.mode, text, marked];
 }"""
 
