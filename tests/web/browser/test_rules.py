@@ -46,15 +46,19 @@ def test_a_game_lost_by_its_passes_is_lost_for_the_command(player, klondike):
     assert solved(klondike, player.shared("text"))["verdict"] == "unwinnable"
 
 
+def finish_on_pass(player, number):
+    player["#edit-pass"].press("ControlOrMeta+a")
+    player.type(number)
+    player.press("#edit-done")
+
+
 def test_editing_keeps_the_clock_and_the_passes(player):
     player.open(1, "draw draw draw", clock="5:00", passes=3)
     player.sees("#clock", "147 moves left")
     player.press("#open-new", "#edit-this", "#edit-piles")
-    player["#edit-pass"].fill("6")
-    player.press("#edit-done")
+    finish_on_pass(player, "6")
     player.sees("#notice", "pass 6, but the rules allow only 3")
-    player["#edit-pass"].fill("3")
-    player.press("#edit-done")
+    finish_on_pass(player, "3")
     player.sees("#clock", "147 moves left")
 
 
