@@ -119,7 +119,7 @@ class LineSearch:
         state.bound = state.first_bound = min(bound - self._offset, UNBOUNDED)
         state.dropped = bool(order)
         state.hasty = hasty = width is not None and self._has_many_ways
-        first = layer_of(self._root, with_safe_cards_home(self._root, self._node))
+        first = layer_of(with_safe_cards_home(self._root, self._node))
         try:
             layers = Layers(first, width, state, meter)
             while len(layers.layer):
@@ -197,7 +197,7 @@ class LineSearch:
             state.bound = state.first_bound = ending.first_bound
             state.hasty, state.allowed = ending.hasty, 0
             beam = Beam(self._root, state, new_pool(1), self._walk)
-            expand_rows(beam, layer_of(self._root, node), 0, 1)
+            expand_rows(beam, layer_of(node), 0, 1)
         while stop:
             origins.insert(0, int(self._walk["origin"][stop]))
             stop = origins[0] // A_STOP

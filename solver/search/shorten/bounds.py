@@ -1,10 +1,9 @@
 """Bounds on what can still happen from a node, and the tables of the root that they read."""
 
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.engine.bitboard import (
     ALL,
@@ -22,9 +21,11 @@ from solver.engine.state import RECYCLES, UNLIMITED, State, build_of, fillers_of
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Position
 from solver.game.rules import STOCK_SIZE, Rules
-from solver.jit import Words, inline, kernel
+from solver.jit import inline, kernel
 from solver.jit.intrinsics import deposit, extract, lowest, popcount, wide
 from solver.search.shorten.node import (
+    BYTE,
+    BYTE_VALUES,
     CARD,
     COLUMNS,
     CROSSED,
@@ -34,16 +35,22 @@ from solver.search.shorten.node import (
     NO_LIMIT,
     OPEN_TIES,
     SCOPES,
+    SIZES,
+    SLOT_BYTES,
     STRAIGHT,
     LineNode,
     Records,
     Root,
     Runs,
     Tableau,
+    cards_in,
+    runs_of,
     turn_table,
     turn_to,
 )
 from solver.search.shorten.ways import RANK, tied
+
+_BITS_OF_BYTES = np.arange(BYTE_VALUES) >> np.arange(BYTE)[:, None] & 1
 
 
 def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tuple[Root, LineNode]:
@@ -56,16 +63,17 @@ def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tup
     talon, build, fillers = sum(masks), build_of(state), fillers_of(state)
     columns = _lay_columns(position, cards, fillers)
     subsets = 1 << max((talon & suit).bit_count() for suit in SUITS) if prunings & ESTIMATE else 0
-    sorting = np.zeros((2, len(SUITS), subsets, STOCK_SIZE + 1), np.int16)
-    before = np.array([0, *accumulate(masks)], np.int64)
-    tables = columns, cards, before, turn_table(rules.draw), sorting
-    options = rules.draw, int(rules.take_back), build, _class_firsts(build), fillers, prunings
+    sorting = np.zeros(_sorting_row(subsets, 0, 0), np.int16)
+    by_slots = (np.reshape(masks, (SLOT_BYTES, BYTE)) @ _BITS_OF_BYTES).ravel()
+    tables = columns, cards, by_slots, turn_table(rules.draw), sorting
+    options = rules.draw, int(rules.take_back), _class_firsts(build), build, fillers, prunings
     root = Root(*tables, talon, *options)
     if prunings & ESTIMATE:
         _fill_estimates(root)
     recycles = NO_LIMIT if state[RECYCLES] == UNLIMITED else int(state[RECYCLES])
     runs, depths, cursor = _runs_in(position, root), len(columns) - 1, len(position.waste)
-    return root, LineNode(home_cards(state), talon, runs, depths, cursor, recycles, 0)
+    slots = 2 ** len(order) - 1
+    return root, LineNode(home_cards(state), talon, slots, runs, depths, cursor, recycles, 0)
 
 
 @cache
@@ -84,7 +92,7 @@ def _runs_in(position: Position, root: Root) -> Runs:
                 runs = runs._replace(ties=runs.ties | tie << (rider & ~1))
             else:
                 runs = tied(runs, 1 << rider, parent % RANK)
-    return runs
+    return runs_of(root, *runs)
 
 
 def _lay_columns(position: Position, cards: Records, fillers: int) -> Records:
@@ -109,7 +117,7 @@ def _fill_estimates(root: Root) -> None:
     _solve_columns(root)
     for recycling in range(2):
         for suit in range(4):
-            _solve_talon(root, root.sorting[recycling, suit], root.talon & SUITS[suit], recycling)
+            _solve_talon(root, suit, recycling)
 
 
 @inline
@@ -139,36 +147,43 @@ def _solve_columns(root: Root) -> None:
 
 
 @inline
-def _solve_talon(root: Root, costs: NDArray[np.int16], cards: int, recycling: int) -> None:
+def _solve_talon(root: Root, suit: int, recycling: int) -> None:
     """Solve a relaxation of one suit's talon, for every subset of its cards and every cursor.
 
     Cards are turned singly and for nothing. The waste's top card leaves for nothing if it is the
-    lowest, and otherwise for one move. A recycle costs 1/`draw` of a move for each card. `costs`
-    are in those parts of a move.
+    lowest, and otherwise for one move. A recycle costs 1/`draw` of a move for each card. `sorting`
+    is in those parts of a move.
     """
+    cards = root.talon & SUITS[suit]
     for subset in range(1, 1 << popcount(cards)):
         left, cost = deposit(subset, cards), NEVER * root.draw
         # The second round knows what the subset costs after a recycle.
         for _ in range(1 + recycling):
             cost += popcount(subset)
             for cursor in range(STOCK_SIZE, -1, -1):
-                top = left & _card_before(root.before, _top_cursor(root.before, left, cursor))
+                top = left & _card_before(root, _top_cursor(root, left, cursor))
                 if top:
                     paid = 0 if top == left & -left else root.draw
-                    cost = min(cost, paid + wide(costs[extract(left ^ top, cards), cursor]))
-                costs[subset, cursor] = cost
+                    rest = _sorting_row(extract(left ^ top, cards), suit, recycling)
+                    cost = min(cost, paid + wide(root.sorting[rest + cursor]))
+                root.sorting[_sorting_row(subset, suit, recycling) + cursor] = cost
 
 
 @inline
-def _card_before(before: Words, cursor: int) -> int:
+def _sorting_row(subset: int, suit: int, recycling: int) -> int:
+    return ((subset * 4 + suit) * 2 + recycling) * SIZES
+
+
+@inline
+def _card_before(root: Root, cursor: int) -> int:
     """The root's talon card just before a cursor, as a bitboard."""
-    return wide(before[cursor] ^ before[max(cursor - 1, 0)])
+    return cards_in(root, 1 << cursor >> 1)
 
 
 @inline
-def _top_cursor(before: Words, cards: int, cursor: int) -> int:
+def _top_cursor(root: Root, cards: int, cursor: int) -> int:
     """The cursor moved back to the last of these cards that it has passed, or to 0."""
-    while cursor and not cards & _card_before(before, cursor):
+    while cursor and not cards & _card_before(root, cursor):
         cursor -= 1
     return cursor
 
@@ -194,7 +209,7 @@ def cost_to_win(root: Root, node: LineNode) -> int:
     parts, recycling = 0, min(node.recycles, 1)
     for suit in range(4):
         subset = extract(node.talon & ~needs, root.talon & SUITS[suit])
-        parts += wide(root.sorting[recycling, suit, subset, node.cursor])
+        parts += wide(root.sorting[_sorting_row(subset, suit, recycling) + node.cursor])
     return cost + (parts + root.draw - 1) // root.draw
 
 
@@ -214,7 +229,7 @@ def cards_stranded(root: Root, node: LineNode, tableau: Tableau) -> int:
         leaving = front & (fitting | closure.home)
         if leaving == 0 and closure.home + closure.table == known:
             waiting, movable = node.talon & ~usable, fitting | next_home(closure.home)
-            card, cursor, recycles = _next_freed(root.before, waiting, movable, cursor, recycles)
+            card, cursor, recycles = _next_freed(root, waiting, movable, cursor, recycles)
             if card == 0:
                 return PACK_SIZE - popcount(closure.home)
             usable |= card
@@ -227,14 +242,14 @@ def cards_stranded(root: Root, node: LineNode, tableau: Tableau) -> int:
 
 @inline
 def _next_freed(
-    before: Words, waiting: int, movable: int, cursor: int, recycles: int
+    root: Root, waiting: int, movable: int, cursor: int, recycles: int
 ) -> tuple[int, int, int]:
     """Turn single cards until the waste's top one can move: it or 0, the cursor and recycles."""
     if not waiting & movable:
         return 0, cursor, recycles
-    cursor = _top_cursor(before, waiting, cursor)
+    cursor = _top_cursor(root, waiting, cursor)
     while True:
-        card = waiting & movable & _card_before(before, cursor)
+        card = waiting & movable & _card_before(root, cursor)
         if card or (cursor == STOCK_SIZE and recycles == 0):
             return card, cursor, recycles
         cursor, recycles = (cursor + 1, recycles) if cursor < STOCK_SIZE else (0, recycles - 1)

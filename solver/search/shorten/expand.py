@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bitboard import ALL, above, below, children, classes, parents
+from solver.engine.bitboard import ALL, ALTERNATE, KINGS, above, below, children, classes, parents
 from solver.engine.cards import PACK_SIZE
+from solver.engine.stock import last_of
 from solver.jit import inline, kernel
-from solver.jit.intrinsics import deposit, lowest, popcount, wide
+from solver.jit.intrinsics import lowest, popcount, wide
 from solver.search.shorten.bounds import cards_stranded, cost_to_win
 from solver.search.shorten.layers import (
     END,
@@ -25,14 +26,17 @@ from solver.search.shorten.layers import (
 )
 from solver.search.shorten.node import (
     DOMINANCE,
+    OPEN_TIES,
     POSTPONE,
     SAFE_TALON,
     LineNode,
     Records,
     Root,
-    Runs,
     Tableau,
+    cards_in,
+    runs_of,
     tableau_of,
+    talon_in_reach,
     waste_size,
 )
 from solver.search.shorten.ways import (
@@ -82,14 +86,33 @@ class Beam(NamedTuple):
     walk: Records
 
 
-@kernel
 def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
     """Add the children of these rows to the pool. Returns the row to go on from, if it fills."""
+    is_usual = beam.root.fillers == KINGS and beam.root.prunings & OPEN_TIES
+    return (_expand_usual_rows if is_usual else _expand_any_rows)(beam, layer, start, stop)
+
+
+@kernel
+def _expand_any_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+    return _expand_rows(beam, layer, start, stop)
+
+
+@kernel
+def _expand_usual_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+    """The same with the usual game's rules as constants, so that the others cost it nothing."""
+    usual = wide(ALTERNATE), wide(KINGS), beam.root.prunings | OPEN_TIES
+    root = Root(*(beam.root[:-3] + usual))
+    return _expand_rows(Beam(root, beam.state, beam.pool, beam.walk), layer, start, stop)
+
+
+@inline
+def _expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
     for index in range(start, stop):
         row = layer[index]
-        node = read_row(row, deposit(wide(row["slots"]), beam.root.talon))
-        if row["rank"] != REMOVED and not _expand(beam, node, index * A_ROW):
-            return index
+        if row["rank"] != REMOVED:
+            node = read_row(beam.root, row, cards_in(beam.root, wide(row["slots"])))
+            if not _expand(beam, node, index * A_ROW):
+                return index
     return stop
 
 
@@ -116,10 +139,11 @@ def _expand(beam: Beam, node: LineNode, origin: int) -> bool:
     stops = 1 if forced else _finish_walk(beam, node, max_cost)
     state.dropped |= stops == MAX_STOPS
     # 3. From each stop, end the line or take a step.
+    reach = talon_in_reach(root, node)
     for stop in range(stops):
-        here, source = _node_at(walk[stop], node), origin + stop * A_STOP
+        here, source = _node_at(root, walk[stop], node), origin + stop * A_STOP
         _try_ending(state, here, source)
-        if not _add_steps(beam, here, walk[stop], source, stranded):
+        if not _add_steps(beam, here, walk[stop], source, stranded, reach):
             return False
     return True
 
@@ -128,21 +152,21 @@ def _expand(beam: Beam, node: LineNode, origin: int) -> bool:
 def _safe_steps(root: Root, node: LineNode, tableau: Tableau) -> int:
     """Safe cards that can go home: bases, and at draw 1 the waste's top card and the next."""
     safe = tableau.ready & safe_to_send(root, node.home)
-    forced, cards = safe & tableau.bases, safe & node.talon
-    while cards and root.prunings & SAFE_TALON:
-        slot = wide(root.cards[lowest(cards)]["slot"])
-        ahead = waste_size(root, node.talon, slot + 1) - waste_size(root, node.talon, node.cursor)
-        if 0 <= ahead <= 1:
-            forced |= cards & -cards
-        cards &= cards - 1
+    forced = safe & tableau.bases
+    if root.prunings & SAFE_TALON:
+        waste = node.slots & (1 << node.cursor) - 1
+        stock = node.slots ^ waste
+        forced |= safe & cards_in(root, last_of(waste) | stock & -stock)
     return forced
 
 
 @inline
-def _node_at(stop: np.void, start: LineNode) -> LineNode:
-    home, cost = wide(stop["home"]), wide(stop["cost"])
-    runs = Runs(wide(stop["ties"]), wide(stop["high_ties"]), wide(stop["feet"]))
-    return LineNode(home, start.talon, runs, start.depths, start.cursor, start.recycles, cost)
+def _node_at(root: Root, stop: np.void, start: LineNode) -> LineNode:
+    _, talon, slots, _, depths, cursor, recycles, _ = start
+    runs = runs_of(root, wide(stop["ties"]), wide(stop["high_ties"]), wide(stop["feet"]))
+    return LineNode(
+        wide(stop["home"]), talon, slots, runs, depths, cursor, recycles, wide(stop["cost"])
+    )
 
 
 @inline
@@ -158,7 +182,7 @@ def _finish_walk(beam: Beam, start: LineNode, max_cost: int) -> int:
     root, state, _, walk = beam
     index, size = 0, 1
     while index < size:
-        node = _node_at(walk[index], start)
+        node = _node_at(root, walk[index], start)
         tableau = tableau_of(root, node)
         to_home = tableau.ready & tableau.up & ~tableau.bases
         to_column = 0 if tableau.room else node.runs.feet & tableau.up
@@ -235,7 +259,7 @@ def _is_new(beam: Beam, size: int, node: LineNode) -> int:
         stop = beam.walk[index]
         if stop["home"] != node.home or stop["ways"] != new["ways"]:
             continue
-        old = _node_at(stop, node)
+        old = _node_at(beam.root, stop, node)
         if old.runs == node.runs and old.cost == node.cost:
             stop["to_column"] &= new["to_column"]
             stop["to_home"] &= new["to_home"]
@@ -260,10 +284,12 @@ def _try_ending(state: BeamState, node: LineNode, origin: int) -> None:
 
 
 @inline
-def _add_steps(beam: Beam, node: LineNode, stop: np.void, origin: int, stranded: int) -> bool:
+def _add_steps(
+    beam: Beam, node: LineNode, stop: np.void, origin: int, stranded: int, reach: int
+) -> bool:
     root = beam.root
     tableau = tableau_of(root, node)
-    movers = (tableau.bases | node.talon) & beam.state.allowed
+    movers = (tableau.bases | reach) & beam.state.allowed
     to_home = movers & tableau.ready & wide(stop["to_home"])
     to_column = movers & tableau.fitting & wide(stop["to_column"])
     to_column &= ~(tableau.ready & safe_to_send(root, node.home))
@@ -277,7 +303,7 @@ def _add_steps(beam: Beam, node: LineNode, stop: np.void, origin: int, stranded:
         while ways:
             way, ways = lowest(ways), ways & ways - 1
             child, source = after_move(root, node, tableau, card, way), origin + way * A_WAY + card
-            if child.recycles >= 0 and not _offer(beam, child, source, stranded):
+            if not _offer(beam, child, source, stranded):
                 return False
     return True
 
@@ -294,7 +320,7 @@ def _offer(beam: Beam, child: LineNode, origin: int, stranded: int) -> bool:
     if least >= state.bound:
         return True
     # How little the node promises. This is a guess, on which no proof depends.
-    waiting = popcount(ALL & ~node.home) + waste_size(root, node.talon, node.cursor)
+    waiting = popcount(ALL & ~node.home) + waste_size(node, node.cursor)
     rank = _RANKS_A_MOVE * least + waiting
     if rank >= state.cutoff:
         state.dropped = 1
@@ -304,7 +330,7 @@ def _offer(beam: Beam, child: LineNode, origin: int, stranded: int) -> bool:
     index = row_for(root, pool, state.filled, node, state.price)
     if index != END:
         row = pool.rows[index]
-        write_row(root, row, node)
+        write_row(row, node)
         row["origin"], row["rank"] = origin, rank
         state.filled += index == state.filled
     return True

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from solver.engine.cards import PACK_SIZE
 from solver.jit import Record, Words, inline, kernel
-from solver.jit.intrinsics import extract, shift_right, wide, wrapping_mul
+from solver.jit.intrinsics import shift_right, wide, wrapping_mul
 from solver.search.limits import LimitReached, Meter
-from solver.search.shorten.node import DOMINANCE, LineNode, Records, Root, Runs, turn_to
+from solver.search.shorten.node import DOMINANCE, LineNode, Records, Root, runs_of, turn_to
 from solver.search.shorten.ways import moves_apart
 
 END = -1  # Of a chain.
@@ -23,17 +23,17 @@ _HALF_WORD = 32
 ROW = np.dtype(
     [
         ("home", np.int64),
-        ("ties", np.int64),
-        ("high_ties", np.int64),
-        ("feet", np.int64),
-        ("origin", np.int64),  # The parent's row and the step from it: see `expand.py`.
-        ("slots", np.int32),  # Which of the root's talon cards are left, in the order of codes.
+        ("slots", np.int32),
         ("next", np.int32),
         ("depths", np.uint16),
         ("cost", np.int16),
         ("rank", np.int16),  # A beam keeps the lowest.
         ("cursor", np.int8),
         ("recycles", np.int8),
+        ("ties", np.int64),
+        ("high_ties", np.int64),
+        ("feet", np.int64),
+        ("origin", np.int64),  # The parent's row and the step from it: see `expand.py`.
     ]
 )
 
@@ -72,22 +72,23 @@ def new_pool(capacity: int) -> NodePool:
     return NodePool(np.empty(capacity, ROW), heads)
 
 
-def layer_of(root: Root, node: LineNode) -> Records:
+def layer_of(node: LineNode) -> Records:
     layer = np.zeros(1, ROW)
-    write_row(root, layer[0], node)
+    write_row(layer[0], node)
     return layer
 
 
 @inline
-def read_row(row: np.void, talon: int) -> LineNode:
-    runs = Runs(wide(row["ties"]), wide(row["high_ties"]), wide(row["feet"]))
+def read_row(root: Root, row: np.void, talon: int) -> LineNode:
+    runs = runs_of(root, wide(row["ties"]), wide(row["high_ties"]), wide(row["feet"]))
     depths, cursor, recycles = wide(row["depths"]), wide(row["cursor"]), wide(row["recycles"])
-    return LineNode(wide(row["home"]), talon, runs, depths, cursor, recycles, wide(row["cost"]))
+    home, slots, cost = wide(row["home"]), wide(row["slots"]), wide(row["cost"])
+    return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost)
 
 
 @inline
-def write_row(root: Root, row: np.void, node: LineNode) -> None:
-    row["home"], row["slots"], row["cost"] = node.home, extract(node.talon, root.talon), node.cost
+def write_row(row: np.void, node: LineNode) -> None:
+    row["home"], row["slots"], row["cost"] = node.home, node.slots, node.cost
     row["ties"], row["high_ties"], row["feet"] = node.runs
     row["depths"], row["cursor"], row["recycles"] = node.depths, node.cursor, node.recycles
 
@@ -95,14 +96,13 @@ def write_row(root: Root, row: np.void, node: LineNode) -> None:
 @inline
 def row_for(root: Root, pool: NodePool, size: int, node: LineNode, price: int) -> int:
     """Where to write a node: over one that it dominates, at `size`, or `END` if it is no use."""
-    slots = extract(node.talon, root.talon)
-    chain = _chain_of(pool, node.home, slots, node.depths)
+    chain = _chain_of(pool, node.home, node.slots, node.depths)
     index, found = wide(pool.heads[chain]), size
     while index != END:
         row = pool.rows[index]
-        alike = row["home"] == node.home and row["slots"] == slots
+        alike = row["home"] == node.home and row["slots"] == node.slots
         if alike and row["depths"] == node.depths and row["rank"] != REMOVED:
-            other = read_row(row, node.talon)
+            other = read_row(root, row, node.talon)
             if found == size and _dominates(root, other, node, price):
                 return END
             if _dominates(root, node, other, price):

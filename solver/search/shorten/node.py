@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.bitboard import ALL, bared, fitting_on, next_home, open_classes
-from solver.engine.stock import draws_to
+from solver.engine.stock import draws_to, pass_slots, turn_stops
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import HOUSE_RULES, STOCK_SIZE
 from solver.jit import Words, inline
@@ -29,6 +29,8 @@ Records = NDArray[np.void]
 
 NO_LIMIT = 127  # As `LineNode.recycles`.
 NEVER = 120  # As a count of moves that no line can make.
+SIZES = STOCK_SIZE + 1  # Of a talon, and so the values of a cursor.
+BYTE, BYTE_VALUES, SLOT_BYTES = 8, 256, 3
 _RECYCLING = 64  # Added to a count of draws that has a recycle among them.
 
 
@@ -73,7 +75,7 @@ class Runs(NamedTuple):
 
     ties: int
     high_ties: int
-    feet: int  # Those that are still face down too.
+    feet: int  # With some cards that are not face up, or are bases: see `runs_of`.
 
 
 STRAIGHT, CROSSED, PAIR = 0b01, 0b10, 0b11
@@ -84,6 +86,7 @@ class LineNode(NamedTuple):
 
     home: int
     talon: int  # Cards in the stock and waste.
+    slots: int  # The same, by how many of the root's talon cards come before each.
     runs: Runs
     depths: int  # How many fixed cards each column has left, in mixed radix.
     cursor: int  # How many of the root's talon cards come before the stock's next card.
@@ -116,14 +119,14 @@ class Root(NamedTuple):
 
     columns: Records  # `COLUMNS` by depths.
     cards: Records  # `CARD` by code.
-    before: Words  # By cursor, the root's talon cards that come before it.
+    by_slots: Words  # For each byte of a mask of slots and each of its values, the cards there.
     turns: NDArray[np.int8]  # See `turn_table`.
-    sorting: NDArray[np.int16]  # See `bounds.py`.
+    sorting: NDArray[np.int16]  # See `_solve_talon` in `bounds.py`.
     talon: int
     draw: int
     take_back: int
-    build: int
     class_firsts: int  # One card of each class.
+    build: int
     fillers: int  # The cards that may enter an empty column.
     prunings: int
 
@@ -138,6 +141,13 @@ class Tableau(NamedTuple):
     room: int  # The cards that an empty column would take; 0 if there is none.
     fitting: int  # Those, and the cards that have a bare parent.
     ready: int  # Cards that can go home: from the talon, or once a rider has moved off.
+
+
+@inline
+def runs_of(root: Root, ties: int, high_ties: int, feet: int) -> Runs:
+    """Runs, with a constant for each part that the rules leave no choice about."""
+    feet = feet if root.fillers == ALL else root.fillers
+    return Runs(ties, 0 if root.prunings & OPEN_TIES else high_ties, feet)
 
 
 @inline
@@ -156,28 +166,45 @@ def tableau_of(root: Root, node: LineNode) -> Tableau:
 @cache
 def turn_table(draw: int) -> NDArray[np.int8]:
     """The fewest draws by the talon's size, the waste's size, and the waste's size wanted."""
-    table = np.full((STOCK_SIZE + 1,) * 3, NEVER, np.int8)
-    for size in range(STOCK_SIZE + 1):
+    table = np.full((SIZES, SIZES, SIZES), NEVER, np.int8)
+    for size in range(SIZES):
         for waste, wanted in product(range(size + 1), repeat=2):
             if (draws := draws_to(draw, size, waste, wanted)) >= 0:
                 table[size, waste, wanted] = draws
             elif (draws := draws_to(draw, size, 0, wanted)) >= 0:
                 table[size, waste, wanted] = draws_to(draw, size, waste, size) + _RECYCLING + draws
-    return table
+    return table.ravel()  # Kernels index a flat array faster.
 
 
 @inline
-def waste_size(root: Root, talon: int, cursor: int) -> int:
-    return popcount(talon & wide(root.before[cursor]))
+def cards_in(root: Root, slots: int) -> int:
+    """The root's talon cards in these slots."""
+    cards = 0
+    for byte in range(SLOT_BYTES):
+        cards |= wide(root.by_slots[byte * BYTE_VALUES + (slots >> BYTE * byte) % BYTE_VALUES])
+    return cards
+
+
+@inline
+def waste_size(node: LineNode, cursor: int) -> int:
+    return popcount(node.slots & (1 << cursor) - 1)
 
 
 @inline
 def turn_to(root: Root, node: LineNode, cursor: int) -> tuple[int, int]:
     """The fewest draws that take a node to this cursor, and its recycles then: -1 if none do."""
-    waste = waste_size(root, node.talon, node.cursor)
-    turns = wide(root.turns[popcount(node.talon), waste, waste_size(root, node.talon, cursor)])
+    waste, wanted = waste_size(node, node.cursor), waste_size(node, cursor)
+    turns = wide(root.turns[(popcount(node.slots) * SIZES + waste) * SIZES + wanted])
     if turns < _RECYCLING:
         return turns, node.recycles
     if turns == NEVER:
         return turns, -1
     return turns - _RECYCLING, NO_LIMIT if node.recycles == NO_LIMIT else node.recycles - 1
+
+
+@inline
+def talon_in_reach(root: Root, node: LineNode) -> int:
+    """The talon cards that can be played in this pass or, if there is one, the next."""
+    stops = turn_stops(root.draw)
+    later = pass_slots(stops, node.slots, 0) if node.recycles else 0
+    return cards_in(root, pass_slots(stops, node.slots, waste_size(node, node.cursor)) | later)

@@ -23,6 +23,7 @@ from solver.search.shorten.node import (
     Root,
     Runs,
     Tableau,
+    runs_of,
     turn_to,
 )
 
@@ -61,6 +62,8 @@ def riders_on(root: Root, runs: Runs, tableau: Tableau, card: int) -> int:
 @inline
 def ways_to_move(root: Root, runs: Runs, tableau: Tableau, card: int, to_home: bool) -> int:
     """The ways of a card that is `ready` to go home, or `fitting` for a column."""
+    if root.prunings & OPEN_TIES and root.fillers != ALL:  # There is only one.
+        return 1 << (HOP if to_home else SPACE if root.fillers >> card & 1 else 0)
     riders = riders_on(root, runs, tableau, card) if to_home else 0
     if to_home and riders == 0:
         return 1 << HOP
@@ -77,11 +80,12 @@ def ways_to_move(root: Root, runs: Runs, tableau: Tableau, card: int, to_home: b
 
 @inline
 def after_move(root: Root, node: LineNode, tableau: Tableau, card: int, way: int) -> LineNode:
-    """The node once a card has moved. Its recycles are -1 if the card is out of reach."""
-    home, talon, runs, depths, cursor, recycles, cost = node
+    """The node once a card has moved. A talon card must be within reach."""
+    home, talon, slots, runs, depths, cursor, recycles, cost = node
     bit = 1 << card
     if talon & bit:
-        talon, cursor = talon ^ bit, wide(root.cards[card]["slot"])
+        cursor = wide(root.cards[card]["slot"])
+        talon, slots = talon ^ bit, slots ^ 1 << cursor
         draws, recycles = turn_to(root, node, cursor + 1)
         cost += draws
     elif tableau.bases & bit:
@@ -92,7 +96,8 @@ def after_move(root: Root, node: LineNode, tableau: Tableau, card: int, way: int
     else:
         runs, moves = _after_placing(root, runs, tableau, card, way), 2 if home & bit else 1
         home &= ~bit
-    return LineNode(home, talon, runs, depths, cursor, recycles, cost + moves)
+    runs = runs_of(root, runs.ties, runs.high_ties, runs.feet)
+    return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost + moves)
 
 
 @inline
@@ -142,7 +147,7 @@ def tied(runs: Runs, rider: int, place: int) -> Runs:
 def _only(root: Root, runs: Runs, riders: int, feet: int) -> Runs:
     """The runs with only these riders, and these feet."""
     kept = classes(riders, root.build) if root.prunings & OPEN_TIES else riders
-    return Runs(runs.ties & kept, runs.high_ties & kept, feet)
+    return runs_of(root, runs.ties & kept, runs.high_ties & kept, feet)
 
 
 @inline
@@ -162,7 +167,7 @@ def safe_to_send(root: Root, home: int) -> int:
 @inline
 def with_safe_cards_home(root: Root, node: LineNode) -> LineNode:
     """Send safe loose cards home. Whatever rides on a safe card is safe too."""
-    home, talon, runs, depths, cursor, recycles, cost = node
+    home, talon, slots, runs, depths, cursor, recycles, cost = node
     columns = root.columns[depths]
     loose = ALL & ~(talon | wide(columns["bases"]) | wide(columns["buried"]))
     going = ALL
@@ -170,4 +175,4 @@ def with_safe_cards_home(root: Root, node: LineNode) -> LineNode:
         going = loose & next_home(home) & safe_to_send(root, home)
         home |= going
     runs = _only(root, runs, loose & ~(home | runs.feet), runs.feet & ~home)
-    return LineNode(home, talon, runs, depths, cursor, recycles, cost)
+    return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost)
