@@ -3,14 +3,17 @@
     python -m benchmarks.shortest table FOLDER [--ksolve PROGRAM] [--every 5]
     python -m benchmarks.shortest sample [--deals 100] [--max-nodes 50000000]
     python -m benchmarks.shortest best [--deals 100] [--max-nodes 5000000]
+    python -m benchmarks.shortest exact [--positions 300] [--seed 1]
 
 `table` checks against KSolve's proved lengths. FOLDER/deals holds the deals and the table.
 Given KSolve itself, it also times both on some of the rows, side by side.
 `sample` takes our own deals as they come, the hard ones too, and `best` the lost ones.
+`exact` checks late positions against the exhaustive search, under every house rule.
 """
 
 import csv
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -23,7 +26,11 @@ from typing import NamedTuple
 import click
 
 from solver import Limits, Position, Result, Rules, deal, parse, solve
-from solver.formats import pysol
+from solver.formats.other_solvers import write_pysol
+from solver.search.limits import LimitReached
+from solver.search.shorten.node import ALL_PRUNINGS
+from tests.search.shorten.exhaustive import FAR, exhaust
+from tests.search.shorten.late import COMBINATIONS, check_all, late_game
 
 DRAWS = (1, 3)
 
@@ -79,7 +86,7 @@ def time_ksolve(program: str, position: Position, draw: int, fewest: int) -> flo
     """KSolve's CPU seconds on one thread."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "deal.txt")
-        path.write_text(pysol.write(position) + "\n")
+        path.write_text(write_pysol(position) + "\n")
         before = os.times()
         command = [program, "-dc", str(draw), "-t", "1", "-o", "2", str(path)]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -154,6 +161,31 @@ def best(deals: int, max_nodes: int) -> None:
             f"{rules}: {len(results)} lost, {sum(result.is_best for result in results)} proved, "
             f"mean {statistics.mean(result.cards_home for result in results):.1f} cards home, "
             f"mean {statistics.mean(seconds):.2f} s, median {statistics.median(seconds):.2f} s",
+            flush=True,
+        )
+
+
+@main.command()
+@click.option("--positions", default=300)
+@click.option("--seed", default=1)
+def exact(positions: int, seed: int) -> None:
+    for house_rules in COMBINATIONS:
+        rng, wins, losses, unsettled = random.Random(seed), 0, 0, 0
+        for _ in range(positions):
+            rules, position = late_game(rng, **house_rules)
+            truth = exhaust(position, rules)
+            try:
+                check_all(position, rules, truth, ALL_PRUNINGS, rng.randint(1, 20))
+            except LimitReached:
+                unsettled += 1
+                continue
+            except AssertionError:
+                sys.exit(f"wrong at {rules}:\n{position}")
+            wins += truth.fewest[-1] < FAR
+            losses += truth.fewest[-1] == truth.horizon == FAR
+        print(
+            f"{' + '.join(house_rules.values())}: {wins} shortest wins and {losses} losses agree, "
+            f"{positions - wins - losses - unsettled} lower bounds agree, {unsettled} met a limit",
             flush=True,
         )
 

@@ -83,3 +83,12 @@ def check_shortest_best(position, rules, truth, prunings):
     line = best_part(search, ending)
     assert (ending.score, length(line)) == (truth.fewest[most],) * 2
     assert replay(position, line, rules=rules).cards_home == most
+
+
+def check_all(position, rules, truth, prunings, max_moves):
+    """Every answer that the truth can judge. Returns whether the one on a clock was among them."""
+    check_shortest(position, rules, truth, prunings)
+    if truth.fewest[52] == truth.horizon == FAR:
+        check_best(position, rules, truth, prunings)
+        check_shortest_best(position, rules, truth, prunings)
+    return check_best(position, rules, truth, prunings, max_moves)

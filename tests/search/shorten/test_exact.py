@@ -17,6 +17,7 @@ from solver.search.shorten.goals import win_within
 from solver.search.shorten.node import ALL_PRUNINGS, SCOPES, LinePruning
 from tests.search.shorten.exhaustive import FAR, exhaust
 from tests.search.shorten.late import (
+    check_all,
     check_best,
     check_shortest,
     check_shortest_best,
@@ -98,11 +99,7 @@ def test_house_rules_are_exact(house_rules):
         wins += truth.fewest[52] < FAR
         # Where the exhaustive search ends, the game is small enough to lose a pruning.
         for prunings in {ALL_PRUNINGS, SWITCHES[number % len(SWITCHES) * (truth.horizon == FAR)]}:
-            check_shortest(position, rules, truth, prunings)
-            clocks += check_best(position, rules, truth, prunings, rng.randint(1, 16))
-            if truth.fewest[52] == truth.horizon == FAR:
-                check_best(position, rules, truth, prunings)
-                check_shortest_best(position, rules, truth, prunings)
+            clocks += check_all(position, rules, truth, prunings, rng.randint(1, 16))
     assert wins >= 10
     assert clocks >= 30
 

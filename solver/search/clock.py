@@ -1,3 +1,0 @@
-"""MOVED to `batches.py`."""
-
-from solver.search.batches import ClockProver as ClockProver  # MOVED
