@@ -18,10 +18,13 @@ class Explanation(NamedTuple):
     reasons: tuple[str, ...]
 
 
-def explain(position: Position, rules: Rules, meter: Meter | None = None) -> Explanation:
+def explain(
+    position: Position, rules: Rules, meter: Meter | None = None, *, moved: Card | None = None
+) -> Explanation:
     """Explain a position that has been proved lost without a clock.
 
     The meter counts the nodes. If it reaches a limit, the core is larger and less is said.
+    `moved` is the card of the move that lost the game: a card that it deprived is spoken of first.
     """
     core = find_core(Trials(position, rules, meter or Meter(DEFAULT_LIMITS)))
-    return Explanation(core.cards, reasons_for(core, position, rules))
+    return Explanation(core.cards, reasons_for(core, position, rules, moved))

@@ -1,9 +1,9 @@
 """Put a core into words. A sentence places only cards of the core, so no exchange can alter it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
-from solver.game.cards import PACK, SUITS, Card
+from solver.game.cards import ACE, PACK, SUITS, Card
 from solver.game.position import Position
 from solver.game.rules import Rules, fills, fits
 from solver.search.explain.core import Core, piles_of
@@ -14,11 +14,13 @@ _MAX_LISTED = 6  # Cards named in one list.
 Place = tuple[str, str]  # A verb in the singular, and the words after it.
 
 
-def reasons_for(core: Core, position: Position, rules: Rules) -> tuple[str, ...]:
+def reasons_for(
+    core: Core, position: Position, rules: Rules, moved: Card | None
+) -> tuple[str, ...]:
     """What the core is, which of its cards are stuck, and where the cards that they need lie."""
     writer = _Writer(core, position, rules)
     stuck = list(writer.stuck_cards()) or [writer.conflict()]
-    return writer.opening(), *stuck, *map(writer.needs, writer.neediest())
+    return writer.opening(), *stuck, *map(writer.needs, writer.neediest(moved))
 
 
 class _Writer:
@@ -30,6 +32,7 @@ class _Writer:
         self.columns = [
             (*down, *run) for down, run in zip(position.hidden, position.shown, strict=True)
         ]
+        self.talon = (*position.waste, *position.stock)
         self.piles = piles_of(position, core.cards)
         self.out_of_reach = self.stuck.buried | self.stuck.unplayed
 
@@ -59,16 +62,15 @@ class _Writer:
 
     def conflict(self) -> str:
         """Were every card of the core in play at once, its relaxation would be won."""
-        position = self.position
-        piles = {
-            "stays face down": [card for down in position.hidden for card in down],
-            "is never played from the waste": [*position.waste, *position.stock],
+        piles: dict[str, Iterable[Card]] = {
+            "stays face down": chain(*self.position.hidden),
+            "is never played from the waste": self.talon,
         }
         fates = [fate for fate, pile in piles.items() if set(pile) & set(self.cards)]
         return f"In every order of play, at least one of them {' or '.join(fates)}."
 
-    def neediest(self) -> list[Card]:
-        """The cards whose needs say most: stuck ones, and then those that they wait for."""
+    def neediest(self, moved: Card | None) -> list[Card]:
+        """The cards to speak of: one that `moved` deprived, stuck ones, and those they wait for."""
         unmoved, buried, unplayed, unturned, _ = self.stuck
         first = unmoved or [card for card in self.cards if card in unplayed - unturned]
         cards = sorted(first or self._covering(), key=self._loose_ends)
@@ -77,6 +79,9 @@ class _Writer:
                 awaited = self._first_to_move(parent)
                 if awaited and awaited not in cards and parent not in buried | unturned:
                     cards.append(awaited)
+        waiting = (*cards, *chain(*self.piles), *(c for c in self.talon if c in self.cards))
+        deprived = [card for card in waiting if moved and self._deprives(moved, card)]
+        cards = list(dict.fromkeys(deprived[:1] + cards))
         return [card for card in cards if self._placed_needs(card)][:_MAX_NEEDS]
 
     def needs(self, card: Card) -> str:
@@ -107,9 +112,9 @@ class _Writer:
 
     def _lower_card(self, card: Card) -> Card | None:
         """The most telling of the cards that must go home before this one, if any is left."""
-        height = self.position.foundations[SUITS.index(card.suit)]
+        suit = (Card(rank, card.suit) for rank in range(ACE, card.rank))
         return min(
-            (Card(rank, card.suit) for rank in range(height + 1, card.rank)),
+            (lower for lower in suit if not self._is_home(lower)),
             key=lambda lower: (
                 lower not in self.out_of_reach and lower not in self.stuck.unmoved,
                 lower not in self.cards,
@@ -136,15 +141,23 @@ class _Writer:
         stuck = {card, *self.out_of_reach, *self.stuck.unmoved}
         return [c for c in self.cards if c not in stuck and parents.intersection(self._parents(c))]
 
+    def _deprives(self, moved: Card, card: Card) -> bool:
+        """Whether a card has gone onto a parent of this one, or was one and has gone home."""
+        if self._is_home(moved):
+            return moved in self._parents(card)
+        return moved in self._rivals(card)
+
+    def _is_home(self, card: Card) -> bool:
+        return card.rank <= self.position.foundations[SUITS.index(card.suit)]
+
     def _place(self, need: Card, card: Card) -> Place | None:
         """Where a need of `card` lies, if that is the same in every exchange."""
-        position = self.position
-        if need.rank <= position.foundations[SUITS.index(need.suit)]:
+        if self._is_home(need):
             return "is", "home"
         if need not in self.cards:
             return ("never comes", "within reach") if self.hides_the_rest else None
-        if need in position.stock or need in position.waste:
-            pile = "in the stock" if need in position.stock else "in the waste"
+        if need in self.talon:
+            pile = "in the stock" if need in self.position.stock else "in the waste"
             return "is", f"stuck {pile}" if need in self.stuck.unplayed else pile
         covers = self._cards_on(need)
         if card in covers:
@@ -166,7 +179,7 @@ class _Writer:
 
     def _first_to_move(self, parent: Card) -> Card | None:
         """The card of the core that must move before a parent can be used, if there is one."""
-        if parent in self.cards and parent in (*self.position.waste, *self.position.stock):
+        if parent in self.cards and parent in self.talon:
             return parent
         return dict(pair for pile in self.piles for pair in pairwise(pile)).get(parent)
 

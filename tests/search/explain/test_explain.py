@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from solver import Card, Limits, Rules, deal, parse
+from solver import Card, Limits, Rules, deal, parse, replay
 from solver.engine.shuffle import own_deals
 from solver.engine.state import TAKE_BACK, decode, encode
 from solver.search.explain import explain
@@ -70,6 +70,23 @@ def test_a_jammed_stock_has_the_cards_within_reach_as_its_core():
     core, reasons = explain(position, Rules())
     assert set(core) == {*(run[0] for run in position.shown), *position.stock[2::3]}
     assert reasons[0].endswith("no other card ever comes within reach.")
+
+
+def test_the_card_that_a_losing_move_deprived_is_named():
+    line = "draw AD-F TS-7 JD-3 draw draw draw 7H-6"
+    _, reasons = explain(replay(deal(6), line.split()), Rules(), moved=Card.parse("7H"))
+    first = next(reason for reason in reasons if "needs" in reason)
+    assert "7♦ needs 8♣ or 8♠" in first
+    assert "8♣ is stuck in column 6" in first
+    assert "7♥ takes up one of its places" in first
+
+
+def test_a_column_can_be_emptied_while_a_stuck_king_is_still_face_down():
+    position, rules = deal(1358), Rules(draw=1)
+    _, reasons = explain(position, rules)
+    assert "K♦" in reasons[1]
+    assert explore(position, rules, 300).has_space
+    assert "No column can ever be emptied." not in reasons
 
 
 def test_a_core_of_one_card():
