@@ -44,5 +44,12 @@ def test_clients_that_hang_up_free_their_places(address):
     assert clients[answered[0]].getresponse().status == 503
     for connection in clients.values():
         connection.close()
-    with closing(send(timeout=2)) as connection:
-        assert connection.getresponse().status == 200
+    # However loaded the machine, go on until a search has been long enough to need such a place.
+    timeout, nodes = 1, 0
+    while nodes < 1_000_000:
+        with closing(send(timeout=timeout)) as connection:
+            response = connection.getresponse()
+            assert response.status == 200
+            answer = json.load(response)
+        assert answer["limit"] == "timeout"
+        timeout, nodes = 2 * timeout, answer["nodes"]

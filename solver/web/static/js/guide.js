@@ -46,7 +46,8 @@ function textOf(step) {
   if (!step) return [hasFailed() ? paragraph("No answer.") : paragraph("Thinking…", "waiting")];
   if (!step.goal) {
     const ending = plan.certainly_lost ? "Certainly lost" : "Not settled";
-    return [heading(ending, "bad"), paragraph(step.words)];
+    const proviso = !state.game.name && paragraph("This trusts the cards as named.", "note");
+    return [heading(ending, "bad"), paragraph(step.words), plan.certainly_lost && proviso];
   }
   return [
     paragraph(step.words, "advice"),
