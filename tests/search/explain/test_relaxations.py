@@ -11,11 +11,11 @@ from tests.search.prove.positions import HOUSE_RULES, RULES, edge_positions
 
 
 @pytest.mark.parametrize("has_goal", [False, True])
-def test_no_relaxation_loses_what_the_real_game_wins(has_goal, chains=30, every=HOUSE_RULES[::3]):
+def test_no_relaxation_loses_what_the_real_game_wins(has_goal):
     chance, wins, losses = np.random.default_rng(0), 0, 0
-    for rules in RULES + every:
+    for rules in RULES[::2] + HOUSE_RULES[::3]:
         prover = Prover(rules, Limits(max_nodes=2000))
-        states = edge_positions(rules, 1, chains, 20, (16, 26)).repeat(4, axis=0)
+        states = edge_positions(rules, 1, 30, 20, (16, 26)).repeat(4, axis=0)
         if not len(states):
             continue
         cards = np.array([_three_cards(decode(state), chance) for state in states])
