@@ -9,7 +9,8 @@ Each takes some minutes.
 
 import json
 import multiprocessing
-from pathlib import Path
+from dataclasses import replace
+from functools import cache
 
 import click
 import numpy as np
@@ -17,26 +18,35 @@ from numba.core.caching import NullCache
 
 from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, decode
+from solver.game.rules import Rules
 from solver.search.limits import Limits
 from solver.search.prove import rounds
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prove.prover import LOST, OPEN, WON, Proofs, Prover
 from solver.search.prove.tuning import PRUNINGS, Tuning
 from tests.search.prove.breaks import BREAKS, WITNESSES, broken, tuning_for
-from tests.search.prove.positions import RULES, count_replayed, edge_positions, exhaust
+from tests.search.prove.positions import (
+    HOUSE,
+    HOUSE_RULES,
+    RULES,
+    count_replayed,
+    edge_positions,
+    exhaust,
+    exhaust_smallest,
+)
 
-LIMITS = Limits(max_nodes=2000)
+LIMITS = Limits(max_nodes=300)
 
 
-def against_exhaustive(chains: int) -> None:
-    print("rules | positions | wins replayed | losses exhausted | too large | wrong")
-    for seed, rules in enumerate(RULES):
-        states = edge_positions(rules, 1000 + seed, chains, 100, (10, 24))
+def against_exhaustive(chains: int, rule_sets: list[Rules], losses: int) -> None:
+    print("rules | positions | wins replayed | losses exhausted | other losses | wrong")
+    for seed, rules in enumerate(rule_sets):
+        states = edge_positions(rules, 1000 + seed, chains, 100)
         proofs = Prover(rules).prove_states(states, lines=True)
-        truth = exhaust(states[proofs.verdicts == LOST], 10_000)
+        truth = exhaust_smallest(states[proofs.verdicts == LOST], losses, 10_000)
         wrong = int((truth == WON).sum())
         for off in PRUNINGS:
             tuning = Tuning(off=frozenset([off]), first_round=1)
-            verdicts = Prover(rules, LIMITS, tuning).prove_states(states).verdicts
+            verdicts = Prover(rules, Limits(max_nodes=200), tuning).prove_states(states).verdicts
             wrong += int(((verdicts != proofs.verdicts) & (verdicts != OPEN)).sum())
         replayed = count_replayed(states, proofs, rules)
         counts = len(states), replayed, (truth == LOST).sum(), (truth == OPEN).sum(), wrong
@@ -45,40 +55,52 @@ def against_exhaustive(chains: int) -> None:
             raise SystemExit(1)
 
 
-def broken_proofs(name: str, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+@cache
+def judged(rules: Rules, chains: int) -> tuple[np.ndarray, np.ndarray]:
+    """Positions at the edge and fresh deals, with their verdicts."""
+    fresh = dealt_states(own_deals(np.arange(chains)), rules)
+    states = np.concatenate([edge_positions(rules, 0, chains, 100), fresh])
+    return states, Prover(rules, LIMITS).prove_states(states).verdicts
+
+
+def broken_proofs(name: str, pools: dict[Rules, np.ndarray]) -> list[Proofs]:
     """Compile the prover with one break, and run it. This spoils the process."""
     rounds.prove_rows._cache = NullCache()
     with broken(name):
-        proofs = Prover(BREAKS[name].rules, LIMITS, tuning_for(name)).prove_states(states)
-    return proofs.verdicts, proofs.nodes
+        return [Prover(r, LIMITS, tuning_for(name)).prove_states(pools[r]) for r in pools]
 
 
-def find_witnesses(chains: int, path: Path = WITNESSES) -> None:
-    witnesses = json.loads(path.read_text()) if path.exists() else {}
-    pools = {}
+def find_witnesses(chains: int) -> None:
+    witnesses = json.loads(WITNESSES.read_text())
     for name, edit in BREAKS.items():
-        if name in witnesses:
+        if witnesses.get(name):
             continue
-        if edit.rules not in pools:
-            fresh = dealt_states(own_deals(np.arange(chains)), edit.rules)
-            states = np.concatenate([edge_positions(edit.rules, 0, chains, 100, (10, 26)), fresh])
-            pools[edit.rules] = states, Prover(edit.rules).prove_states(states).verdicts
-        states, truth = pools[edit.rules]
+        pools = {r: judged(r, chains)[0] for r in (replace(edit.rules, **h) for h in HOUSE)}
         with multiprocessing.get_context("spawn").Pool(1) as process:
-            verdicts, nodes = process.apply(broken_proofs, (name, states))
-        caught = np.flatnonzero((verdicts != truth) & (verdicts != OPEN))
-        print(f"{name}: wrong on {len(caught)} of {len(states)}", flush=True)
-        if len(caught):
-            quickest = caught[nodes[caught].argmin()]
-            witnesses[name] = str(decode(states[quickest])).splitlines()
-            path.write_text(json.dumps(witnesses, indent=1) + "\n")
+            found = process.apply(broken_proofs, (name, pools))
+        witnesses[name], counts = {}, []
+        for rules, proofs in zip(pools, found, strict=True):
+            states, truth = judged(rules, chains)
+            caught = np.flatnonzero(proofs.verdicts + truth == WON + LOST)
+            counts.append(len(caught))
+            for row in caught[proofs.nodes[caught].argsort(kind="stable")][:10]:
+                if truth[row] == WON or exhaust(states[row, None]) == LOST:
+                    witnesses[name][f"{rules.spaces} {rules.build}"] = str(decode(states[row]))
+                    break
+        print(f"{name}: wrong verdicts under each house rule: {counts}", flush=True)
+        WITNESSES.write_text(json.dumps(witnesses, indent=1) + "\n")
 
 
 @click.command(help=__doc__)
 @click.option("--breaks", is_flag=True)
-@click.option("--chains", default=2000, help="Random walks for each rule set.")
-def main(breaks: bool, chains: int) -> None:
-    (find_witnesses if breaks else against_exhaustive)(chains)
+@click.option("--house-rules", is_flag=True, help="Test the house rules, and not the usual game.")
+@click.option("--chains", default=1000, help="Random walks for each rule set.")
+@click.option("--losses", default=500, help="Losses to search exhaustively for each rule set.")
+def main(breaks: bool, house_rules: bool, chains: int, losses: int) -> None:
+    if breaks:
+        find_witnesses(chains)
+    else:
+        against_exhaustive(chains, HOUSE_RULES if house_rules else RULES, losses)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,6 @@ BUILD, SPACES = RECYCLED + 1, RECYCLED + 2
 STATE_SIZE = 192
 UNLIMITED = -1
 MAX_RECYCLED = 127
-MOST_RECYCLED = MAX_RECYCLED  # MOVED
 
 SCOPE = HOUSE_RULES  # The rules that the engine plays.
 _BUILDS: tuple[Build, ...] = ("alternate", "same-suit", "any-suit")  # As in `bitboard.py`.

@@ -58,3 +58,14 @@ def later_stops(stops: int, draw: int, indexes: int, gone: int) -> int:
         found |= stops << shift & (gone ^ -gone)
         gone &= gone - 1
     return found & indexes
+
+
+@inline
+def ever_reached(stops: int, draw: int, indexes: int, reached: int, movable: int) -> int:
+    """The indexes reached with no limit on passes, if the movable ones may leave once reached."""
+    while True:
+        gone = reached & movable
+        more = reached | gone >> 1 | later_stops(stops, draw, indexes, gone)
+        if more == reached:
+            return reached
+        reached = more

@@ -14,12 +14,9 @@ from typing import Any, Literal
 from solver.game.cards import KING, Card
 from solver.game.errors import InvalidOptionError
 from solver.game.values import Choice, Count, Kind, Seconds, Switch, Unlimited
-from solver.game.values import seconds as seconds  # MOVED
-from solver.game.values import whole_number as whole_number  # MOVED
 
 STOCK_SIZE = 24
 MAX_PASSES = 99
-MOST_PASSES = MAX_PASSES  # MOVED
 VEGAS_STAKE, VEGAS_PRIZE = 52, 5
 _VEGAS_PASSES = {1: 1, 3: 3}
 _ENDLESS = 10**9

@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 from itertools import pairwise
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from solver.engine.cards import CODES
-from solver.engine.stock import pass_indexes, turn_stops
+from solver.engine.stock import ever_reached, pass_indexes, turn_stops
 from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.rules import fills
 from solver.search.explain.trials import Trials, bitboard
-from solver.search.prove.deadend import _any_pass
 
 # Budgets, in nodes.
 _SHRINKING = 1_500_000
@@ -102,6 +100,5 @@ def _ever_on_top(trials: Trials, playable: Collection[Card]) -> set[Card]:
     if rules.passes is not None and position.recycles + 1 >= rules.passes:
         stops = 0  # There is no later pass.
     movable = sum(1 << index for index, card in enumerate(talon) if card in playable)
-    stock: Any = SimpleNamespace(stops=stops, draw=rules.draw)
-    reached = _any_pass(stock, (1 << len(talon)) - 1, reached, movable)
+    reached = ever_reached(stops, rules.draw, (1 << len(talon)) - 1, reached, movable)
     return {card for index, card in enumerate(talon) if reached >> index & 1}

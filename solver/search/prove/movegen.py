@@ -23,7 +23,7 @@ from solver.engine.bitboard import (
     with_helpers,
 )
 from solver.engine.cards import PACK_SIZE
-from solver.jit import inline
+from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest
 from solver.search.prove.node import fresh_reach, with_home
 from solver.search.prove.order import DISCARD, GOES_HOME, LINKED, listed, score_of
@@ -35,7 +35,9 @@ from solver.search.prove.search_state import (
     Node,
     SearchState,
     cards_in,
+    game_at,
     images,
+    load,
 )
 from solver.search.prove.tuning import (
     IDLE_MOVES,
@@ -63,38 +65,50 @@ class Choices(NamedTuple):
 
 
 @inline
-def expand(search: SearchState, game: Game, node: Node, ply: int) -> bool:
-    """Fill this ply's stretches of the stacks, best move first. False if they overflow."""
-    first_move = end = search.moves_end[ply - 1] if ply else 0
-    first = here = search.walk_end[ply - 1] if ply else 0
-    search.walk[first], last = node.home, first + 1
+def start_walk(search: SearchState, node: Node, ply: int) -> None:
+    """Begin this ply's stretches of the two stacks, with no move and one position to visit."""
+    first = search.walk_end[ply - 1] if ply else 0
+    search.walk[first], search.walk_next[ply], search.walk_end[ply] = node.home, first, first + 1
+    search.next_move[ply] = search.moves_end[ply] = search.moves_end[ply - 1] if ply else 0
+
+
+@routine
+def list_moves(search: SearchState, number: int, ply: int) -> bool:
+    """Visit the walk's next position, and list its moves, best first. False if a stack overflows.
+
+    Most wins need no take-back, so a position is visited only once the moves before it have lost.
+    """
+    game, node = game_at(search, number), load(search.path, ply)
+    first, start = (search.walk_end[ply - 1], search.moves_end[ply - 1]) if ply else (0, 0)
+    here, last, end = search.walk_next[ply], search.walk_end[ply], start
+    if max(end, last) > STACK_SIZE - _MARGIN or last - first > _MAX_WALK:
+        return False
     turnable = cards_in(search, _turnable_slots(search, game, node))
-    discards = 0 if search.link[ply] else turnable & game.free
-    while here < last:
-        if max(end, last) > STACK_SIZE - _MARGIN or last - first > _MAX_WALK:
-            return False
-        position = with_home(node, search.walk[here] & ALL)
-        placed, homed, steps, linked, awaited, filling = choices_at(
-            search, game, position, turnable & ~game.free, search.link[ply]
-        )
-        while placed | homed | discards:
-            if placed:
-                move = lowest(placed) | LINKED * (placed & -placed & linked != 0)
-                placed &= placed - 1
-            elif homed:
-                move = lowest(homed) | GOES_HOME
-                homed &= homed - 1
-            else:
-                move = lowest(discards) | DISCARD
-                discards &= discards - 1
-            score = score_of(search, game, position, move, (awaited, filling, here > first))
-            _insert(search, first_move, end, listed(move, here, score))
-            end += 1
-        while steps:
-            last += _visit(search, first, last, position.home ^ steps & -steps, here)
-            steps &= steps - 1
-        here += 1
-    search.next_move[ply], search.moves_end[ply], search.walk_end[ply] = first_move, end, last
+    position, discards = with_home(node, search.walk[here] & ALL), 0
+    placed, homed, steps, linked, awaited, filling = choices_at(
+        search, game, position, turnable & ~game.free, search.link[ply]
+    )
+    if here == first:
+        placed, homed = placed & ~search.asleep[ply], homed & ~search.asleep[ply]
+        discards = 0 if search.link[ply] else turnable & game.free
+    while placed | homed | discards:
+        if placed:
+            move = lowest(placed) | LINKED * (placed & -placed & linked != 0)
+            placed &= placed - 1
+        elif homed:
+            move = lowest(homed) | GOES_HOME
+            homed &= homed - 1
+        else:
+            move = lowest(discards) | DISCARD
+            discards &= discards - 1
+        score = score_of(search, game, position, move, (awaited, filling, here > first))
+        _insert(search, start, end, listed(move, here, score))
+        end += 1
+    while steps:
+        last += _visit(search, first, last, position.home ^ steps & -steps, here)
+        steps &= steps - 1
+    search.next_move[ply], search.moves_end[ply] = start, end
+    search.walk_next[ply], search.walk_end[ply] = here + 1, last
     return True
 
 
@@ -187,6 +201,16 @@ def _visit(search: SearchState, first: int, last: int, home: int, source: int) -
             return False
     search.walk[last] = home | last - source << PACK_SIZE
     return True
+
+
+@inline
+def moved_on_the_way(search: SearchState, home: int, goal: int) -> int:
+    """The cards that go home or come back on the walk's way from `home` to its position `goal`."""
+    moved = 0
+    while search.walk[goal] & ALL != home:
+        moved |= search.walk[goal] & ALL ^ home
+        goal -= search.walk[goal] >> PACK_SIZE
+    return moved
 
 
 @inline

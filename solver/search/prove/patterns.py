@@ -47,8 +47,8 @@ _FIRST_RANKS_STEP = _FIRST_COLUMN_STEP + COLUMN_COUNT
 _STEPS = _FIRST_RANKS_STEP + len(_RANKS)
 
 _FIRST_TRY = 100  # Nodes before a trial's first restart.
-_FIRST_CREDIT = 6  # Times the budget of a trial.
-_REWARD = 50  # Credit for each real node refuted. Every real node searched earns one.
+_FIRST_CREDIT = 4  # Times the budget of a trial.
+_REWARD = 50  # Credit for each real node refuted. Every fourth real node earns one.
 _MAX_LOOK = 30_000
 
 
@@ -83,7 +83,7 @@ def learn(search: SearchState, table: Words, ply: int, budget: int) -> bool:
 def is_refuted(search: SearchState, table: Words, card: int) -> bool:
     """Whether a pattern shows the last open node to be lost. `card` made the move to it."""
     for number in range(FIRST_PATTERN, search.game_count):
-        search.credit[number] += 1
+        search.credit[number] += search.nodes % 4 == 0
         if not game_at(search, number).free >> card & 1:  # Else it has little new to say.
             start = search.nodes
             last_node = min(start + min(search.credit[number], _MAX_LOOK), search.max_nodes)

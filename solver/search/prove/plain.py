@@ -40,9 +40,8 @@ from solver.engine.state import (
 from solver.game.moves import COLUMN_COUNT
 from solver.jit import Words, inline, kernel, search_seconds
 from solver.jit.intrinsics import wide, wrapping_mul
-from solver.search.limits import Limits
+from solver.search.limits import Limit, Limits
 from solver.search.prove.search_state import LOST, OPEN, WON
-from solver.search.result import Limit
 
 # A key has a byte for each card, which says where it lies, then the waste's size and the recycles.
 _KEY_SIZE = PACK_SIZE + 2

@@ -11,13 +11,12 @@ from solver.engine.moves import Moves
 from solver.engine.state import State, dealt_states
 from solver.game.rules import STOCK_SIZE, Rules
 from solver.jit import Words
-from solver.search.limits import DEFAULT_LIMITS, Limits
+from solver.search.limits import DEFAULT_LIMITS, Limit, Limits
 from solver.search.prove.plain import search_plainly
 from solver.search.prove.rounds import MAX_LINE, Batch, prove_rows
 from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
 from solver.search.prove.table import words_to_grow
 from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, SCOPE, Tuning
-from solver.search.result import Limit
 
 __all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
 

@@ -20,7 +20,7 @@ from solver.engine.state import (
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, nanoseconds, wide
-from solver.search.prove.dfs import ALIVE, examine, next_node, open_node
+from solver.search.prove.dfs import ALIVE, EXHAUSTED, examine, next_node
 from solver.search.prove.movegen import step_towards
 from solver.search.prove.node import after, forced_cards, reach_from, relaxed, with_home
 from solver.search.prove.order import GOES_HOME, card_in, kind_of, origin_of, reorder, score_cards
@@ -51,8 +51,8 @@ SLICE = 1 << 16  # Nodes between pauses. A pause changes the search, so each dea
 MAX_LINE = 4096
 _NO_CARD = 63
 _MAX_ROUND = 1 << 22
-# A trial of a relaxation gets a twelfth of a round. The search cannot pause between trials.
-_TRIALS_IN_A_ROUND, _MIN_TRIAL, _MAX_TRIAL = 12, 8, 16_000
+# A trial of a relaxation gets a sixteenth of a round. The search cannot pause between trials.
+_TRIALS_IN_A_ROUND, _MIN_TRIAL, _MAX_TRIAL = 16, 8, 16_000
 
 
 class Batch(NamedTuple):
@@ -140,7 +140,7 @@ def _advance(search: SearchState, table: Words, pause: int) -> int:
             if search.prunings & PATTERNS and learn(search, table, _stuck_ply(search), budget):
                 return LOST
             search.rounds += 1
-            search.round_size = min(search.round_size * 8 // 5 + 1, _MAX_ROUND)
+            search.round_size = min(2 * search.round_size, _MAX_ROUND)
             search.round_end = search.nodes + search.round_size
             reorder(search)
         if search.nodes >= pause or search.crowded | search.overflowed:
@@ -150,19 +150,18 @@ def _advance(search: SearchState, table: Words, pause: int) -> int:
 @inline
 def _search(search: SearchState, table: Words, last_node: int) -> int:
     """Search the real game from its root."""
-    search.plies, search.link[0], card = 0, 0, _NO_CARD
+    search.plies, search.link[0], search.asleep[0], card = 0, 0, 0, _NO_CARD
     save(search.path, 0, load(search.root, 0))
     while card >= 0:
         verdict = examine(search, table, REAL, last_node)
-        if verdict == ALIVE and not open_node(search, REAL):
-            verdict, search.overflowed = OPEN, True
         if verdict in (WON, OPEN):
             return verdict
         ply = search.plies - 1
         if verdict == ALIVE and not search.link[ply] and is_refuted(search, table, card):
-            search.next_move[ply] = search.moves_end[ply]
+            search.walk_next[ply] = search.walk_end[ply]  # So it gets no moves.
         card = next_node(search, table, REAL, 0)
-    return LOST
+    search.overflowed = card != EXHAUSTED
+    return LOST if card == EXHAUSTED else OPEN
 
 
 @inline

@@ -115,9 +115,11 @@ class SearchState(Record):
     plies: int
     path: Annotated[Words, 8 * MAX_PLIES]
     link: Annotated[Words, MAX_PLIES]  # The card just laid, if the next move must use it.
+    asleep: Annotated[Words, MAX_PLIES]  # Cards whose move to a column is known to lose here.
     opened_at: Annotated[Words, MAX_PLIES]  # `nodes` when its moves were listed.
     next_move: Annotated[Words, MAX_PLIES]
     moves_end: Annotated[Words, MAX_PLIES]
+    walk_next: Annotated[Words, MAX_PLIES]
     walk_end: Annotated[Words, MAX_PLIES]
     moves: Annotated[Words, STACK_SIZE]
     walk: Annotated[Words, STACK_SIZE]

@@ -70,6 +70,7 @@ PRUNINGS = {
     "dead_ends": HOUSE_RULES,
     "stock_order": HOUSE_RULES,
     "patterns": HOUSE_RULES,
+    "sleep_sets": HOUSE_RULES,
     "idle_moves": HOUSE_RULES.but(spaces=["none"]),
 }
 (
@@ -85,6 +86,7 @@ PRUNINGS = {
     DEAD_ENDS,
     STOCK_ORDER,
     PATTERNS,
+    SLEEP_SETS,
     IDLE_MOVES,
 ) = (1 << bit for bit in range(len(PRUNINGS)))
 

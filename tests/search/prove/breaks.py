@@ -2,8 +2,10 @@
 
 import importlib
 import inspect
+import json
 import textwrap
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,7 +97,7 @@ BREAKS = {
         "dead_ends", THREE, "deadend.is_dead_end", "front = node.home", "front = 0"
     ),
     "a played card uncovers none in the waste": Break(
-        "stock_order", THREE, "deadend._any_pass", " | gone >> 1", ""
+        "stock_order", THREE, "stock.ever_reached", " | gone >> 1", ""
     ),
     "a later pass shows the same cards": Break(
         "stock_order", TWO_PASSES, "stock.later_stops", "range(1, draw)", "range(0)"
@@ -106,7 +108,42 @@ BREAKS = {
     "two games share their entries": Break(
         "patterns", THREE, "patterns._install", "_ALLOWS_SHIFT, tag)", "_ALLOWS_SHIFT, REAL_TAG)"
     ),
+    "a peer wakes no card": Break(
+        "sleep_sets", THREE, "node.still_asleep", "(riders | placed)", "riders"
+    ),
+    "a parent that goes home wakes no card": Break(
+        "sleep_sets", THREE, "deadend._is_stuck", "node.up & ~closure.home", "node.up"
+    ),
+    "a king wakes no king": Break(
+        "sleep_sets", THREE, "node.still_asleep", " and not placed & KINGS", ""
+    ),
+    "a play from the stock wakes no card": Break(
+        "sleep_sets", THREE, "node.asleep_after", "game.reserve if turned else ALL", "ALL"
+    ),
+    "no base moves to a column": Break(
+        "idle_moves", THREE, "movegen.choices_at", "~bases | game.covering", "~bases"
+    ),
+    "no card comes back to empty a column": Break(
+        "wanted_take_backs", THREE, "movegen.choices_at", "surplus(up, riders, build)", "0"
+    ),
+    "a card that needs an empty column is loose": Break(
+        "loose_cards", THREE, "movegen.choices_at", "pushed & open_", "pushed"
+    ),
+    "a new parent empties no column": Break(
+        "dead_ends", THREE, "closure.widen", " | table & start.relieving", ""
+    ),
+    "by any suit, cards are safe a rank early": Break(
+        "safe_cards", NO_TAKE_BACKS, "bitboard.safe_cards", "full << 2 * _RANK", "full << 3 * _RANK"
+    ),
 }
+
+
+def witnesses():
+    """Each break's name, with rules and a position on which it gives a wrong verdict."""
+    for name, boards in json.loads(WITNESSES.read_text()).items():
+        for house, board in boards.items():
+            spaces, build = house.split()
+            yield name, replace(BREAKS[name].rules, spaces=spaces, build=build), board
 
 
 def tuning_for(name):

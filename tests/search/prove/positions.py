@@ -15,7 +15,7 @@ from solver.game.rules import OPTIONS, Rules
 from solver.jit import inline, kernel
 from solver.search.limits import Limits
 from solver.search.prove.plain import search_plainly
-from solver.search.prove.prover import WON, Prover
+from solver.search.prove.prover import OPEN, WON, Prover
 
 RULES = [
     Rules(draw=1),
@@ -34,9 +34,9 @@ RULES = [
 HOUSE = [
     {"spaces": spaces, "build": build}
     for spaces, build in product(*(OPTIONS[name].kind.choices for name in ("spaces", "build")))
-][1:]
+]
 STOCKS = [{}, {"draw": 1}, {"take_back": False}, {"passes": 2}, {"draw": 1, "passes": 1}]
-HOUSE_RULES = [Rules(**house, **stock) for house in HOUSE for stock in STOCKS]
+HOUSE_RULES = [Rules(**house, **stock) for house in HOUSE[1:] for stock in STOCKS]
 
 
 def count_replayed(states, proofs, rules):
@@ -54,23 +54,46 @@ def exhaust(states, most=20_000):
     return np.array([search_plainly(state, Limits(max_nodes=most)).verdict for state in states])
 
 
-def edge_positions(rules: Rules, seed: int, chains: int, steps: int, cards=(12, 22)):
+def exhaust_smallest(states, count, most=20_000):
+    """The same for the states that have fewest cards in play or fewest moves; others stay open."""
+    verdicts, legal = np.full(len(states), OPEN), np.zeros(moves.MAX_MOVES, np.int16)
+    mobility = [_count_moves(state, legal) for state in states]
+    cards_home = states[:, HOME:TALON].sum(axis=1)
+    rows = np.union1d(
+        *(np.argsort(key, kind="stable")[: count // 2] for key in (mobility, -cards_home))
+    )
+    verdicts[rows] = exhaust(states[rows], most)
+    return verdicts
+
+
+@kernel
+def _count_moves(state, legal):
+    return moves.generate(state, legal)
+
+
+def cards_left(rules):
+    """How many cards a position needs, not yet home, for losses to be common."""
+    more = 14 * (rules.spaces == "any") + 8 * (rules.build == "any-suit" and rules.spaces != "none")
+    return 10 + more, 22 + more
+
+
+def edge_positions(rules: Rules, seed: int, chains: int, steps: int, cards=None):
     """States whose verdict one small change turned, among those of some random walks.
 
     Half of the walks also count it as a change when only a take-back comes to win.
     """
-    chance, prover = np.random.default_rng(seed), Prover(rules)
-    current = np.array([_late_state(rules, chance, cards) for _ in range(chains)])
+    rng, prover = np.random.default_rng(seed), Prover(rules, Limits(max_nodes=20_000))
+    current = np.array([_late_state(rules, rng, cards or cards_left(rules)) for _ in range(chains)])
     kinds, found = _kinds(prover, current), []
     for _ in range(steps):
         changed = current.copy()
-        _change(changed, np.zeros(moves.MAX_MOVES, np.int16), int(chance.integers(2**62)))
+        _change(changed, np.zeros(moves.MAX_MOVES, np.int16), int(rng.integers(2**62)))
         new = _kinds(prover, changed)
         turned = new != kinds
         found.append(changed[turned])
         # A walk that has not met the edge yet drifts, and one that needs a take-back stays.
-        move_on = np.where(kinds == 2, new == 2, turned | (chance.random(chains) < 0.2))
-        found.append(changed[move_on & (kinds == 2) & (chance.random(chains) < 0.2)])
+        move_on = np.where(kinds == 2, new == 2, turned | (rng.random(chains) < 0.2))
+        found.append(changed[move_on & (kinds == 2) & (rng.random(chains) < 0.2)])
         current[move_on], kinds[move_on] = changed[move_on], new[move_on]
     return np.unique(np.concatenate(found), axis=0)
 
@@ -85,22 +108,22 @@ def _kinds(prover, states):
     return kinds
 
 
-def _late_state(rules, chance, cards):
+def _late_state(rules, rng, cards):
     state = layout.blank_state(rules)
-    count = chance.integers(*cards, endpoint=True)
-    out = np.minimum(chance.multinomial(count, chance.dirichlet([6] * 4)), 13)
+    count = rng.integers(*cards, endpoint=True)
+    out = np.minimum(rng.multinomial(count, rng.dirichlet([6] * 4)), 13)
     state[HOME:TALON] = 13 - out
     pack = [card_of(rank, suit) for suit in range(4) for rank in range(13 - out[suit], 13)]
     # High cards come first and so lie on top, which makes losses common.
-    pack.sort(key=lambda card: card + chance.normal(0, 12))
-    talon = [pack.pop(chance.integers(len(pack))) for _ in range(chance.integers(len(pack) // 2))]
+    pack.sort(key=lambda card: card + rng.normal(0, 12))
+    talon = [pack.pop(rng.integers(len(pack))) for _ in range(rng.integers(len(pack) // 2))]
     talon += pack[28:]
     state[TALON:][: len(talon)], state[TALON_SIZE] = talon, len(talon)
-    state[layout.WASTE_SIZE] = chance.integers(len(talon) + 1)
-    liking = chance.dirichlet([1] * 7) * np.arange(1, 8) + 1e-9
+    state[layout.WASTE_SIZE] = rng.integers(len(talon) + 1)
+    liking = rng.dirichlet([1] * 7) * np.arange(1, 8) + 1e-9
     for card in pack[:28]:
         room = liking * (state[LENGTH:HIDDEN] <= np.arange(7))
-        column = chance.choice(7, p=room / room.sum())
+        column = rng.choice(7, p=room / room.sum())
         state[column * COLUMN_SIZE + int(state[LENGTH + column])] = card
         state[HIDDEN + column] = state[LENGTH + column]
         state[LENGTH + column] += 1

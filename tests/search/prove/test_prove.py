@@ -1,6 +1,6 @@
 """The prover against the exhaustive search, and against itself with its prunings off or broken."""
 
-import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -14,8 +14,16 @@ from solver.search.limits import Limits
 from solver.search.prove import prover, rounds
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import ORDERS, PRUNINGS, Tuning
-from tests.search.prove.breaks import BREAKS, WITNESSES, broken, tuning_for
-from tests.search.prove.positions import RULES, count_replayed, edge_positions, exhaust
+from tests.search.prove.breaks import BREAKS, broken, tuning_for, witnesses
+from tests.search.prove.positions import (
+    HOUSE,
+    HOUSE_RULES,
+    RULES,
+    count_replayed,
+    edge_positions,
+    exhaust,
+    exhaust_smallest,
+)
 
 LIMITS = Limits(max_nodes=2000)
 
@@ -61,6 +69,25 @@ def test_no_pruning_changes_a_verdict(rules):
         assert count_replayed(states, few, rules)
 
 
+@pytest.mark.parametrize("rules", HOUSE_RULES, ids=str)
+def test_house_rules_against_the_exhaustive_search_and_each_pruning_off(rules):
+    late = edge_positions(rules, HOUSE_RULES.index(rules), chains=100, steps=30)
+    # Under the loosest rules few positions are lost, so some fresh deals that jam are added.
+    fresh = dealt_states(own_deals(np.arange(30_000 if "any" in rules.build else 100)), rules)
+    jammed = Prover(rules, Limits(max_nodes=3)).prove_states(fresh).verdicts == LOST
+    states = np.concatenate([late[:: len(late) // 100 + 1], fresh[jammed][:20]])
+    proofs = Prover(rules, LIMITS).prove_states(states, lines=True)
+    assert count_replayed(states, proofs, rules)
+    lost = states[proofs.verdicts == LOST]
+    truth = exhaust_smallest(lost, 20, most=3000)
+    # With every stock card at hand and any suit to build on, no loss is small enough to exhaust.
+    assert LOST in truth or rules == Rules(draw=1, build="any-suit")
+    assert WON not in truth
+    for off in PRUNINGS:
+        prover = Prover(rules, Limits(max_nodes=500), Tuning(off=frozenset([off]), first_round=20))
+        assert_agree(prover.prove_states(states[::2]).verdicts, proofs.verdicts[::2], 0.5)
+
+
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_wins_from_fresh_deals_replay(rules):
     assert count_replayed(*fresh_deals(rules), rules) > 0
@@ -89,13 +116,19 @@ def test_no_order_changes_a_verdict(order, restarts):
 
 
 def test_every_pruning_is_broken_on_purpose():
-    assert {edit.pruning for edit in BREAKS.values()} == set(PRUNINGS) - {"idle_moves"}
+    assert {edit.pruning for edit in BREAKS.values()} == set(PRUNINGS)
 
 
-@pytest.mark.parametrize("name", BREAKS)
-def test_a_broken_pruning_gives_a_wrong_verdict(name, monkeypatch):
-    rules = BREAKS[name].rules
-    state = encode(parse("\n".join(json.loads(WITNESSES.read_text())[name])), rules)[None]
+def test_every_break_has_a_witness_and_every_house_rule_has_several():
+    assert {name for name, _, _ in witnesses()} == set(BREAKS)
+    for house in HOUSE:
+        ours = [name for name, rules, _ in witnesses() if replace(rules, **house) == rules]
+        assert len({BREAKS[name].pruning for name in ours}) >= 4, house
+
+
+@pytest.mark.parametrize(("name", "rules", "board"), list(witnesses()), ids=lambda v: str(v)[:60])
+def test_a_broken_pruning_gives_a_wrong_verdict(name, rules, board, monkeypatch):
+    state = encode(parse(board, rules=rules), rules)[None]
     sound = Prover(rules, LIMITS, tuning_for(name))
     proofs = sound.prove_states(state, lines=True)
     if not count_replayed(state, proofs, rules):

@@ -17,8 +17,8 @@ from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import Tuning
 
 RULES = Rules()
-# Without patterns this loss takes a table larger than the one that a prover starts with.
-PLAIN = Tuning(off=frozenset(["patterns"]))
+# Without these prunings this loss takes a table larger than the one that a prover starts with.
+PLAIN = Tuning(off=frozenset(["patterns", "sleep_sets"]))
 HARD = encode(deal(106), RULES)
 
 

@@ -1,1 +1,0 @@
-from solver.jit import Record as Record  # MOVED
