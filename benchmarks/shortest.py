@@ -8,7 +8,7 @@
 `table` checks against KSolve's proved lengths. FOLDER/deals holds the deals and the table.
 Given KSolve itself, it also times both on some of the rows, side by side.
 `sample` takes our own deals as they come, the hard ones too, and `best` the lost ones.
-`exact` checks late positions against the exhaustive search, under every house rule.
+`exact` checks random positions against the exhaustive search, under every house rule.
 """
 
 import csv
@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ from solver.formats.other_solvers import write_pysol
 from solver.search.limits import LimitReached
 from solver.search.shorten.node import ALL_PRUNINGS
 from tests.search.shorten.exhaustive import FAR, exhaust
-from tests.search.shorten.late import COMBINATIONS, check_all, late_game
+from tests.search.shorten.late import COMBINATIONS, check_all, crowded_game, late_game, spoilt_game
 
 DRAWS = (1, 3)
 
@@ -170,10 +171,13 @@ def best(deals: int, max_nodes: int) -> None:
 @click.option("--seed", default=1)
 def exact(positions: int, seed: int) -> None:
     for house_rules in COMBINATIONS:
-        rng, wins, losses, unsettled = random.Random(seed), 0, 0, 0
-        for _ in range(positions):
-            rules, position = late_game(rng, **house_rules)
+        rng, checked, wins, losses, unsettled = random.Random(seed), 0, 0, 0, 0
+        for make in islice(cycle([late_game, crowded_game, spoilt_game]), positions):
+            rules, position = make(rng, **house_rules)
             truth = exhaust(position, rules)
+            if make is spoilt_game and truth.horizon < FAR:
+                continue
+            checked += 1
             try:
                 check_all(position, rules, truth, ALL_PRUNINGS, rng.randint(1, 20))
             except LimitReached:
@@ -185,7 +189,7 @@ def exact(positions: int, seed: int) -> None:
             losses += truth.fewest[-1] == truth.horizon == FAR
         print(
             f"{' + '.join(house_rules.values())}: {wins} shortest wins and {losses} losses agree, "
-            f"{positions - wins - losses - unsettled} lower bounds agree, {unsettled} met a limit",
+            f"{checked - wins - losses - unsettled} lower bounds agree, {unsettled} met a limit",
             flush=True,
         )
 

@@ -1,13 +1,14 @@
-"""Late positions, small enough to search exhaustively, and the comparison with that search."""
+"""Positions small enough to search exhaustively, and the comparison with that search."""
 
 from dataclasses import replace
 from itertools import product
 
 import pytest
 
+from solver import deal
 from solver.game.cards import PACK, SUITS
-from solver.game.moves import length
-from solver.game.position import Position
+from solver.game.moves import DRAW, length
+from solver.game.position import Position, lay_out, snapshot
 from solver.game.replay import replay
 from solver.game.rules import OPTIONS, Rules, fits
 from solver.search.limits import Limits, Meter
@@ -50,6 +51,46 @@ def late_game(rng, **house_rules):
     turned = rng.randint(0, len(talon))
     piles = {"waste": talon[:turned], "stock": talon[turned:], "foundations": heights}
     return rules, Position(hidden=hidden, shown=shown, build=rules.build, **piles)
+
+
+def crowded_game(rng, **house_rules):
+    """Rules and a position in which cards that could go home carry riders that cannot."""
+    rules = Rules(draw=rng.choice([1, 3]), take_back=rng.random() < 0.5, **house_rules)
+    level, lagging = rng.randint(9, 11), rng.choice(["D", "DH", "DH"])
+    heights = [
+        level - rng.randint(2, 4) if s in lagging else level - rng.randint(0, 1) for s in SUITS
+    ]
+    cards = [card for card in PACK if card.rank > heights[SUITS.index(card.suit)]]
+    rng.shuffle(cards)
+    hidden, shown = [[] for _ in range(7)], [[] for _ in range(7)]
+    columns = rng.sample(range(7), rng.randint(6, 7))
+    cards.sort(key=lambda card: card.suit not in lagging and card.rank <= level + 1)
+    for column in columns:
+        shown[column].append(cards.pop())
+    rng.shuffle(cards)
+    waste = []
+    for card in cards:
+        hosts = [shown[c] for c in columns if fits(card, shown[c][-1], rules.build)]
+        beds = [hidden[column] for column in columns if len(hidden[column]) < column]
+        rng.choice(hosts if hosts and rng.random() < 0.8 else beds or [waste]).append(card)
+    piles = {"waste": waste, "foundations": heights}
+    return rules, Position(hidden=hidden, shown=shown, build=rules.build, **piles)
+
+
+def spoilt_game(rng, **house_rules):
+    """Rules and a position after random moves with a poor stock. Most are lost, and soon over."""
+    rules = Rules(
+        draw=rng.choice([1, 3, 5, 7]),
+        passes=rng.choice([1, 1, 2]),
+        take_back=rng.random() < 0.7,
+        **house_rules,
+    )
+    table = lay_out(deal(rng.randrange(10**6)), rules)
+    for _ in range(rng.randint(10, 80)):
+        moves = list(table.legal_moves())
+        if moves:
+            table.play(rng.choice(moves + [DRAW] * 3 * (DRAW in moves)))
+    return rules, snapshot(table)
 
 
 def check_shortest(position, rules, truth, prunings):

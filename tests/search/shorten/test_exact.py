@@ -1,17 +1,14 @@
 """The shortener against an exhaustive search, with all prunings and with each switched off."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from solver import deal, parse
-from solver.engine.shuffle import own_deals
 from solver.game.rules import Rules, Scope
-from solver.search.batches import most_home
 from solver.search.limits import Limits, Meter
-from solver.search.prove.prover import WON, Prover
 from solver.search.shorten.beam import LineSearch
 from solver.search.shorten.goals import win_within
 from solver.search.shorten.node import ALL_PRUNINGS, SCOPES, LinePruning
@@ -21,7 +18,9 @@ from tests.search.shorten.late import (
     check_best,
     check_shortest,
     check_shortest_best,
+    crowded_game,
     late_game,
+    spoilt_game,
     under_house_rules,
 )
 
@@ -32,9 +31,12 @@ NAMES = ["all", *(f"without {pruning.name}" for pruning in LinePruning), "none"]
 def read_edges():
     for line in Path(__file__).with_name("edges.txt").read_text().splitlines():
         if not line.startswith("#"):
-            name, draw, passes, take_back, board = line.split(maxsplit=4)
+            name, draw, passes, take_back, spaces, board = line.split(maxsplit=5)
+            position = parse(board.replace(" / ", "\n"))
             rules = Rules(draw=int(draw), passes=int(passes) or None, take_back=take_back == "on")
-            yield pytest.param(rules, parse(board.replace(" / ", "\n")), id=name)
+            yield pytest.param(
+                replace(rules, spaces=spaces, build=position.build), position, id=name
+            )
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +96,7 @@ def test_the_shortest_best_line_in_a_lost_game_is_exact(losses):
 def test_house_rules_are_exact(house_rules):
     rng, wins, clocks = random.Random(9), 0, 0
     for number in range(40):
-        rules, position = late_game(rng, **house_rules)
+        rules, position = rng.choice([late_game, crowded_game])(rng, **house_rules)
         truth = exhaust(position, rules)
         wins += truth.fewest[52] < FAR
         # Where the exhaustive search ends, the game is small enough to lose a pruning.
@@ -105,14 +107,14 @@ def test_house_rules_are_exact(house_rules):
 
 
 @under_house_rules
-def test_the_most_cards_home_agree_with_the_prover_under_house_rules(house_rules):
-    rules = Rules(draw=5, passes=1, **house_rules)
-    deals = own_deals(np.arange(3))
-    found, verdicts = most_home(deals, rules), Prover(rules).prove_deals(deals).verdicts
-    assert found.home.tolist() == found.bound.tolist()
-    assert (found.home == 52).tolist() == (verdicts == WON).tolist()
-    for number, home in enumerate(found.home):
-        assert exhaust(deal(number), rules, 5000).most_home(FAR - 1) in (home, None)
+def test_lost_games_are_exact_under_house_rules(house_rules):
+    rng, checked = random.Random(10), 0
+    while checked < 8:
+        rules, position = spoilt_game(rng, **house_rules)
+        truth = exhaust(position, rules, 3000)
+        if truth.fewest[52] == truth.horizon == FAR > truth.fewest[position.cards_home + 1]:
+            check_all(position, rules, truth, ALL_PRUNINGS, rng.randint(1, 16))
+            checked += 1
 
 
 def test_a_pruning_is_off_outside_its_scope(monkeypatch):
