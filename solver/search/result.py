@@ -9,7 +9,7 @@ from solver.game.drawing import board_html
 from solver.game.moves import Move, length
 from solver.game.position import Position
 from solver.game.rules import Rules, rule_fields, vegas_score
-from solver.search.limits import Limit as Limit
+from solver.search.limits import Limit
 
 Verdict = Literal["winnable", "unwinnable", "unknown"]
 

@@ -51,6 +51,7 @@ Line = tuple[Move, ...]
 Leg = tuple[int, int]  # A card, and where it goes: see `engine/route.py`.
 
 _UNTIMED = 2**20  # As a cost that no line reaches.
+_PATIENCE = 10**7  # Keeps a timeout or Ctrl-C prompt where walks are long.
 _EITHER_PARENT = -1  # As where a leg goes, until the rest of its route is known.
 
 
@@ -86,7 +87,8 @@ class LineSearch:
             state.spare = min(rules.max_moves - (PACK_SIZE - position.cards_home), _UNTIMED)
         if not self._is_for_wins:
             prunings &= ~LinePruning.ESTIMATE
-            prunings &= ~LinePruning.SAFE_TALON if state.price else ALL_PRUNINGS
+            if state.price:
+                prunings &= ~LinePruning.SAFE_TALON
         self._start = encode(position, rules)
         self._root, self._node = set_up(position, self._start, rules, prunings)
         self._has_many_ways = rules.spaces == "any" or rules.build == "any-suit"
@@ -142,9 +144,10 @@ class LineSearch:
         while start < len(layers.layer):
             stop = min(start + meter.allowance(), len(layers.layer))
             beam = Beam(self._root, self._state, layers.pool, self._walk)
+            self._state.patience = _PATIENCE
             reached = expand_rows(beam, layers.layer, start, stop)
             meter.nodes += reached - start
-            if reached < stop:
+            if reached < stop and self._state.filled == len(layers.pool.rows):
                 layers.make_room()
             start = reached
 

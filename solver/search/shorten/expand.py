@@ -87,7 +87,10 @@ class Beam(NamedTuple):
 
 
 def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
-    """Add the children of these rows to the pool. Returns the row to go on from, if it fills."""
+    """Add the children of these rows to the pool. Returns the row to go on from.
+
+    That is before `stop` if the pool fills, or if long walks use up the `patience`.
+    """
     is_usual = beam.root.fillers == KINGS and beam.root.prunings & OPEN_TIES
     return (_expand_usual_rows if is_usual else _expand_any_rows)(beam, layer, start, stop)
 
@@ -113,6 +116,8 @@ def _expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
             node = read_row(beam.root, row, cards_in(beam.root, wide(row["slots"])))
             if not _expand(beam, node, index * A_ROW):
                 return index
+            if beam.state.patience < 0:
+                return index + 1
     return stop
 
 
@@ -138,6 +143,7 @@ def _expand(beam: Beam, node: LineNode, origin: int) -> bool:
     _write_stop(walk[0], node, to_column, to_home, ALL_WAYS)
     stops = 1 if forced else _finish_walk(beam, node, max_cost)
     state.dropped |= stops == MAX_STOPS
+    state.patience -= stops * stops
     # 3. From each stop, end the line or take a step.
     reach = talon_in_reach(root, node)
     for stop in range(stops):

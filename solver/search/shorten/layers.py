@@ -60,6 +60,7 @@ class BeamState(Record):
     cutoff: int  # Nodes of this rank or more are dropped.
     dropped: int  # Whether any node was lost, so that the beam proves nothing.
     filled: int  # Rows in the pool.
+    patience: int  # How many more pairs of stops to compare before a pause.
 
 
 class NodePool(NamedTuple):

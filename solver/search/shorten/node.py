@@ -75,7 +75,7 @@ class Runs(NamedTuple):
 
     ties: int
     high_ties: int
-    feet: int  # With some cards that are not face up, or are bases: see `runs_of`.
+    feet: int  # The cards that are feet if they are face up and not bases.
 
 
 STRAIGHT, CROSSED, PAIR = 0b01, 0b10, 0b11

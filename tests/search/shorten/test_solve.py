@@ -136,6 +136,20 @@ def test_colliding_hashes_change_no_proof(monkeypatch):
     assert [found.score for found in search.beam(Meter(Limits()), 94, None)] == [93]
 
 
+def test_long_walks_make_the_search_look_at_its_limits_and_change_no_proof(monkeypatch):
+    def prove():
+        meter, looks = Meter(Limits()), []
+        meter.tick = lambda: looks.append(meter.nodes)
+        scores = [ending.score for ending in LineSearch(KNOWN, Rules()).beam(meter, 94, None)]
+        return scores, len(looks)
+
+    scores, looks = prove()
+    monkeypatch.setattr("solver.search.shorten.beam._PATIENCE", 100)
+    impatient_scores, more_looks = prove()
+    assert impatient_scores == scores == [93]
+    assert more_looks > 2 * looks
+
+
 def test_the_verdict_is_reported_before_the_line_is_short():
     seen = []
     result = solve(KNOWN, shortest=True, progress=seen.append)
