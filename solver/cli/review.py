@@ -72,6 +72,8 @@ def review(
         say(f"The last winnable position, after move {length(moves[: found.last_winnable])}:\n")
         say_board(found.position)
         say()
-    say(found.text)
     if found.position and found.losing_move and found.core:
-        say(f"\n{picture(found.position.play(found.losing_move, rules=rules), core=found.core)}")
+        after = found.position.play(found.losing_move, rules=rules)
+        say(f"After {found.losing_move}, with only the cards that lose the game:\n")
+        say(f"{picture(after, core=found.core)}\n")
+    say(found.text)

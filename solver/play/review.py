@@ -152,8 +152,9 @@ class _Reviewer:
         found = self._with_judgement(found, seen, (played,), better)
         if loss.lower_bound is not None:  # The proof leant on the clock.
             return found
-        core, reasons = explain(position.play(played, rules=self.rules), self.rules, self.meter)
-        text = f"{found.text}\n\nWhy it lost, on the table after {played}: {' '.join(reasons)}"
+        after = position.play(played, rules=self.rules)
+        core, reasons = explain(after, self.rules, self.meter, moved=played.card)
+        text = "\n".join([found.text, "", f"Why it lost, on the table after {played}:", *reasons])
         return replace(found, text=text, core=core, reasons=reasons)
 
     def _keeping(

@@ -50,7 +50,7 @@ def test_turning_the_stock_is_advised_with_the_card_that_it_is_for():
 def test_it_says_why_the_losing_move_lost():
     found = review(deal(8), game(8), effort=0)
     assert found.reasons[0].startswith(f"These {len(found.core)} cards lose the game")
-    assert found.text.endswith(" ".join(found.reasons))
+    assert found.text.endswith("\n".join(found.reasons))
     after = found.position.play(found.losing_move)
     piles = [list(pile) for pile in (*after.hidden, after.stock, after.waste)]
     others = [card for pile in piles for card in pile if card not in found.core]
