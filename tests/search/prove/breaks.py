@@ -94,7 +94,7 @@ BREAKS = {
         "dead_ends", THREE, "closure.widen", "home & start.vacating | ", ""
     ),
     "no card comes back in the dead-end test": Break(
-        "dead_ends", THREE, "deadend.is_dead_end", "front = node.home", "front = 0"
+        "dead_ends", THREE, "deadend._is_stuck", "front = node.home", "front = 0"
     ),
     "a played card uncovers none in the waste": Break(
         "stock_order", THREE, "stock.ever_reached", " | gone >> 1", ""
