@@ -8,7 +8,7 @@ import lazy_loader
 
 from solver.play.environment import register as _register_environment
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

@@ -21,7 +21,6 @@ from numpy.typing import NDArray
 from solver.engine.bitboard import SUITS as SUIT_MASKS
 from solver.engine.cards import CARDS, CODES, PACK_SIZE, SUIT_ORDER, UNKNOWN, Cards
 from solver.game.cards import SUITS, Card
-from solver.game.errors import InvalidOptionError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Layout, Observation, Position, check_build
 from solver.game.rules import HOUSE_RULES, STOCK_SIZE, Build, Rules, Spaces, fills
@@ -50,8 +49,7 @@ _FILLERS = tuple(sum(1 << CODES[card] for card in CARDS if fills(card, s)) for s
 
 def blank_state(rules: Rules) -> State:
     """A state with these rules and no cards, for `deal_into`."""
-    if outside := SCOPE.outside(rules):
-        raise InvalidOptionError(f"the compiled game does not know the rule: {outside[0]}")
+    SCOPE.require(rules, "the compiled game")
     state = np.zeros(STATE_SIZE, np.int8)
     state[BUILD], state[SPACES] = _BUILDS.index(rules.build), _SPACES.index(rules.spaces)
     state[RECYCLES] = UNLIMITED if rules.passes is None else rules.passes - 1

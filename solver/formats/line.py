@@ -8,7 +8,7 @@ from solver.formats.families import ROWS, dealt
 from solver.formats.spelling import count_cards, is_mostly_cards, read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game.cards import PACK
-from solver.game.drawing import spell
+from solver.game.drawing import card_text
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Observation, Position, all_cards
@@ -67,7 +67,7 @@ def deal_line(layout: Position | Observation) -> str:
     """The deal line of a fresh deal."""
     if not is_fresh(layout):
         raise InvalidDealError("a deal line cannot hold a part-played game")
-    return spell(all_cards(layout))
+    return card_text(all_cards(layout))
 
 
 def _cards_on(line: Line) -> Pile:

@@ -26,7 +26,7 @@ from solver.formats.spelling import read_card, read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game import validate
 from solver.game.cards import PACK, RANKS, SUITS, SYMBOLS, Card
-from solver.game.drawing import UNKNOWN, foundation_tops, spell
+from solver.game.drawing import UNKNOWN, card_text, foundation_tops
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Observation, Position, all_cards
@@ -121,10 +121,10 @@ def read_diagram(lines: Lines) -> Draft:
 
 def write_diagram(layout: Position | Observation) -> str:
     columns = [
-        f"{spell(run)} {''.join(f'-{card}' for card in down[::-1])}"
+        f"{card_text(run)} {''.join(f'-{card}' for card in down[::-1])}"
         for down, run in zip(layout.hidden, layout.shown, strict=True)
     ]
-    piles = ["", *columns, spell(layout.stock), "", "", "", ""]
+    piles = ["", *columns, card_text(layout.stock), "", "", "", ""]
     return "\n".join(f"{number:2}: {pile}".rstrip() for number, pile in enumerate(piles))
 
 
@@ -194,16 +194,16 @@ def read_pysol(lines: Lines) -> Draft:
 
 def write_pysol(layout: Position | Observation) -> str:
     rows = [
-        " ".join([*(f"<{card or UNKNOWN}>" for card in down), spell(run)])
+        " ".join([*(f"<{card or UNKNOWN}>" for card in down), card_text(run)])
         for down, run in zip(layout.hidden, layout.shown, strict=True)
     ]
-    return "\n".join([f"Talon: {spell(layout.stock)}", *rows])
+    return "\n".join([f"Talon: {card_text(layout.stock)}", *rows])
 
 
 def write_reversed_pysol(layout: Position | Observation) -> str:
     columns = zip(layout.hidden, layout.shown, strict=True)
-    rows = [spell((*down, *run)[::-1]) for down, run in columns]
-    return "\n".join([f"naloT: {spell(layout.stock)}", *rows])
+    rows = [card_text((*down, *run)[::-1]) for down, run in columns]
+    return "\n".join([f"naloT: {card_text(layout.stock)}", *rows])
 
 
 def _pysol_column(line: Line, is_reversed: bool) -> Pile:

@@ -25,7 +25,7 @@ _FADED_STYLE = "opacity:.25;"
 _FACE_UP, _FACE_DOWN = "#fff", "#c9d3e0"
 
 
-def spell(cards: Sequence[Card | None]) -> str:
+def card_text(cards: Sequence[Card | None]) -> str:
     """Cards as in a deal line: `TH ?? 4C`."""
     return " ".join(str(card or UNKNOWN) for card in cards)
 
@@ -37,13 +37,13 @@ def foundation_tops(layout: Board) -> list[Card]:
 def board_text(layout: Board) -> str:
     """Our board text, which `parse` reads back to the same value."""
     rows = [
-        f"{number}: {spell(down)} | {spell(run)}" if down else f"{number}: {spell(run)}"
+        f"{number}: {card_text(down)} | {card_text(run)}" if down else f"{number}: {card_text(run)}"
         for number, (down, run) in enumerate(zip(layout.hidden, layout.shown, strict=True), 1)
     ]
     rows += [
-        f"stock: {spell(layout.stock)}",
-        f"waste: {spell(layout.waste)}",
-        f"foundations: {spell(foundation_tops(layout))}",
+        f"stock: {card_text(layout.stock)}",
+        f"waste: {card_text(layout.waste)}",
+        f"foundations: {card_text(foundation_tops(layout))}",
         f"passes used: {layout.recycles}",
     ]
     if layout.build != DEFAULT_RULES.build:

@@ -278,6 +278,11 @@ class Scope:
             if values is not None and getattr(rules, name) not in values
         ]
 
+    def require(self, rules: Rules, who: str) -> None:
+        """Raise `InvalidOptionError`, naming the rules that lie outside the scope, if any do."""
+        if outside := self.outside(rules):
+            raise InvalidOptionError(f"{who} cannot play these rules: {', '.join(outside)}")
+
     def __contains__(self, rules: Rules) -> bool:
         return not self.outside(rules)
 

@@ -20,6 +20,7 @@ from solver.search.prove.prover import LOST, WON, Proof, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
+from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
 
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
@@ -58,7 +59,7 @@ def solve(
         solving.settle()
         if best:
             solving.find_best()
-        if shorten or shortest:
+        if shortest or (shorten and rules in SHORTENER_SCOPE):
             solving.shorten_win(shortest)
         if shortest:
             solving.shorten_best()

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from solver.game.cards import PACK, Card
 from solver.game.position import Layout
-from solver.game.rules import Build, Rules, fills, fits
+from solver.game.rules import HOUSE_RULES, Build, Rules, fills, fits
 
 _MAX_BLOCKERS = 4
 
@@ -17,6 +17,8 @@ def blocking_cards(layout: Layout[Card | None], rules: Rules) -> tuple[Card, ...
     none may enter an empty column. That holds whatever the unknown cards are. Empty if there are
     no such cards.
     """
+    if rules not in HOUSE_RULES:
+        return ()
     covered: dict[Card, frozenset[Card]] = {}
     for down, run in zip(layout.hidden, layout.shown, strict=True):
         column = (*filter(None, down), *run[:1])

@@ -31,6 +31,7 @@ from solver.search.shorten.layers import BeamState, Layers, layer_of, new_pool
 from solver.search.shorten.node import (
     ALL_PRUNINGS,
     OPEN_TIES,
+    SCOPE,
     LineNode,
     LinePruning,
     Tableau,
@@ -74,6 +75,7 @@ class LineSearch:
         cards_home: int | None = PACK_SIZE,
         prunings: LinePruning = ALL_PRUNINGS,
     ) -> None:
+        SCOPE.require(rules, "the search for short and best lines")
         self.position, self.rules, self.complete = position, rules, False
         self._is_for_wins = cards_home == PACK_SIZE
         self._state = state = BeamState.zeros()

@@ -49,6 +49,8 @@ class LinePruning(IntFlag):
 ALL_PRUNINGS = ~LinePruning(0)
 SAFE_CARDS, SAFE_TALON, ESTIMATE, DEAD_END, DOMINANCE, POSTPONE, OPEN_TIES = map(int, LinePruning)
 
+SCOPE = HOUSE_RULES  # The rules that these nodes can express.
+
 # The rules for which `docs/shortest.md` argues each pruning. Under any others it is off.
 SCOPES = {
     LinePruning.SAFE_CARDS: HOUSE_RULES,
