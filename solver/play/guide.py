@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from solver.formats.reading import parse
-from solver.formats.sources import MAX_BYTES
+from solver.formats.text import MAX_BYTES
 from solver.formats.words import narrate
 from solver.game.cards import Card
 from solver.game.drawing import board_text

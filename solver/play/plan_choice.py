@@ -271,7 +271,7 @@ class _Race:
         untried, if_lost = self._prospects(plans, costs)
         lost, tried = ~untried, np.zeros_like(untried)
         while True:
-            taps, is_open = np.where(lost, if_lost, costs).mean(axis=1), untried.any(axis=1)
+            taps, is_open = np.where(lost, if_lost, costs).mean(axis=1), untried.sum(axis=1) > 0
             row = int(np.where(is_open, np.inf, taps).argmin())
             if not is_open[row] and taps[row] < self._taps:
                 self.best, self.kept, self._taps = plans[row], 1 - lost[row].mean(), taps[row]
