@@ -123,13 +123,15 @@ def sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
 def _rate_row(stored: StoredJob, sums: dict[str, int]) -> Record:
     counts = {name: sums[name] for name in ("won", "lost", "unknown")}
     deals = sum(counts.values())
-    best = _scores(deals, sums, "bound") | {"unsettled": sums["unsettled"]}
+    best: Record = {}
+    if stored.job.kind == "best":  # Its intervals import SciPy, which a plain rate does without.
+        best = _scores(deals, sums, "bound") | {"unsettled": sums["unsettled"]}
     return {
         **identity(stored.job),
         "deals": deals,
         **counts,
         **_share(**counts),
-        **(best if stored.job.kind == "best" else {}),
+        **best,
         "implied": sums["implied"],
         "verified": sums["verified"],
         "nodes": sums["effort"],
