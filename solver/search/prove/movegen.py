@@ -101,7 +101,7 @@ def list_moves(search: SearchState, number: int, ply: int) -> bool:
         else:
             move = lowest(discards) | DISCARD
             discards &= discards - 1
-        score = score_of(search, game, position, move, (awaited, filling, here > first))
+        score = score_of(search, game, position, move, awaited, filling)
         _insert(search, start, end, listed(move, here, score))
         end += 1
     while steps:

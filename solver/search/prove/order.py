@@ -34,7 +34,7 @@ _CARD_BITS, _ORIGIN_SHIFT, _SCORE_SHIFT = GOES_HOME - 1, 8, 24
     _POSITION,
     _ENDS_TURN,
     _SKIPS,
-    _TAKES_BACK,
+    _,
     _CONTESTED,
     _KING_WAITS,
     _FILLS_SPACE,
@@ -90,14 +90,12 @@ def reorder(search: SearchState) -> None:
 
 @inline
 def score_of(
-    search: SearchState, game: Game, node: Node, move: int, hints: tuple[int, int, bool]
+    search: SearchState, game: Game, node: Node, move: int, awaited: int, filling: int
 ) -> int:
-    """`hints` are the cards awaited, those that fill a space, and whether the walk has left."""
-    awaited, filling, walked = hints
+    """`awaited` and `filling` are those of the position's `Choices`."""
     weights, card, build = search.weights, card_in(move), search.build
     bit, slot = 1 << card, search.slot[card] & node.slots
     score = search.scores[move & ~LINKED] if bit & (node.bases | node.talon) else 0
-    score += weights[_TAKES_BACK] * walked
     if bit & node.bases & ~game.covering and node.bases & KINGS:
         score += weights[_KING_WAITS]
     if move & GOES_HOME:
