@@ -76,6 +76,9 @@ _PROGRESS = 150
 _PARENT, _TURNS, _MOVE, _TAPS, _ENDS, _ESTIMATE, _SHORTEST_WIN, _STEP_SIZE = range(8)
 _MAX_STEPS = MAX_MOVES + (2 * STOCK_SIZE + 1) * (COLUMN_COUNT + 1)  # From one view.
 _BUFFER_ROWS = 4 * _MAX_STEPS
+# A search that has dropped a view can prove nothing, and stops after so many steps. Moves to and
+# fro could feed it almost for ever.
+_MAX_DEPTH = 100
 _ENDLESS = 1 << 40
 
 
@@ -135,7 +138,7 @@ class PlanSearch:
         layer = [self._branch(point) for point in points if not shows_unknown(self.views[point])]
         met = {b.view.tobytes(): b.taps if self._max_moves is None else b.length for b in layer}
         self.complete, ceiling = True, _ENDLESS
-        while layer:
+        while layer and (self.complete or len(layer[0].steps) < _MAX_DEPTH):
             children = self._expand(layer)
             views, steps, (_, lengths, costs) = children.views, children.steps, children.totals.T
             useful, ends = costs <= ceiling, steps[:, _ENDS] != 0

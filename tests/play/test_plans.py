@@ -25,6 +25,7 @@ from solver.game.moves import length
 from solver.game.position import lay_out
 from solver.play import plan_choice
 from solver.play.plan_choice import PlanChoice
+from solver.play.plan_search import PlanSearch
 from solver.play.record import GameRecord, seen_in_play
 from solver.search.limits import Meter
 
@@ -168,6 +169,19 @@ def test_the_provers_plan_starts_at_the_last_point_with_one(talon, made, point, 
     way = PlanChoice(record, Meter(Limits()), 0, 0)._any_plan()
     assert way.point == point
     assert list(map(str, way.moves)) == plan.split()
+
+
+def test_a_beam_that_can_only_move_cards_to_and_fro_gives_up(monkeypatch):
+    searched, plans = [], PlanSearch.plans
+
+    def counted(search, points, width, margin):
+        before = search._meter.nodes
+        yield from plans(search, points, width, margin)
+        searched.append((search._meter.nodes - before) / width)
+
+    monkeypatch.setattr(PlanSearch, "plans", counted)
+    follow(deal(2), Rules(spaces="none", build="any-suit"))
+    assert 0 < max(searched) < 110
 
 
 def test_it_goes_back_no_further_than_it_must():
