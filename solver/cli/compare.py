@@ -2,7 +2,7 @@
 
 import click
 
-from solver.cli.options import limit_options, seed_option
+from solver.cli.options import is_vegas, limit_options, seed_option
 from solver.cli.study_options import Setup, Variants, run_and_show, study_options
 from solver.game.rules import DEFAULT_RULES
 from solver.search.limits import Limits
@@ -62,6 +62,6 @@ def compare(
     chosen = find_deals(variants.deals)
     names = [name.strip() for given in strategy for name in given.split(",")]
     rules = variants.rule_sets([DEFAULT_RULES.draw])
-    options = GameOptions(stock_known, seed, effort, ceiling, ablate)
+    options = GameOptions(stock_known, seed, effort, ceiling, ablate, is_vegas())
     plan = plan_compare(chosen, names or None, order or orderings, rules, limits, options)
     run_and_show(plan, setup)

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from platformdirs import user_state_path
 
-from solver.cli.hint import effort_option, note_expert
+from solver.cli.hint import effort_option
 from solver.cli.options import (
     is_given,
     line_order_option,
@@ -156,8 +156,6 @@ class _Dialogue:
         game = self._game
         game.save(self._path)
         say(f"\nRules: {game.record.rules}. Type help for what else you can say.\n")
-        if not game.can_undo:
-            note_expert(game.record.rules)
         _say_table(game.record)
         told: object = None
         while not game.record.table.is_won:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 
 from solver.cli.options import (
+    is_vegas,
     json_option,
     limit_options,
     line_order_option,
@@ -12,14 +13,15 @@ from solver.cli.options import (
     rule_options,
     seed_option,
 )
-from solver.cli.output import announce_compiling, note, say, say_deal, say_json
+from solver.cli.output import announce_compiling, say, say_deal, say_json
 from solver.formats.move_lists import open_moves
 from solver.formats.sources import STDIN
+from solver.game.cards import PACK
 from solver.game.position import Position
-from solver.game.rules import Rules, rule_fields
+from solver.game.rules import VEGAS_PRIZE, Rules, rule_fields
 from solver.play.advice import Hint
 from solver.play.record import GameRecord, seen_in_play
-from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT, find_strategy
+from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
 from solver.search.limits import Limits
 
 _OTHERS_SHOWN = 8
@@ -83,21 +85,20 @@ def hint(
     if not as_json:
         say_deal(replace(entry, layout=now), rules)
     advice = advise(
-        record.start, moves=moves, undo=undo, rules=rules, effort=effort, seed=seed, limits=limits
+        record.start,
+        moves=moves,
+        undo=undo,
+        rules=rules,
+        effort=effort,
+        seed=seed,
+        limits=limits,
+        vegas=is_vegas(),
     )
     if as_json:
         say_json(advice.to_json() | rule_fields(rules))
     else:
         _say_moves(advice)
         _say_chances(advice, rules, undo)
-    if not undo:
-        note_expert(rules)
-
-
-def note_expert(rules: Rules) -> None:
-    """Say so if the expert was not fitted on these rules."""
-    if sentence := find_strategy("expert").note(rules):
-        note(sentence)
 
 
 def _say_moves(advice: Hint) -> None:
@@ -110,10 +111,13 @@ def _say_moves(advice: Hint) -> None:
         say(f"Plan: {' '.join(map(str, advice.plan))}")
     if advice.certainly_lost:
         return
+    unit, scale = "points of winning chance", 100
+    if is_vegas():
+        unit, scale = "dollars", VEGAS_PRIZE * len(PACK)
     if advice.options[1:]:
-        say("\nOther moves, with the points of winning chance that each may cost:")
+        say(f"\nOther moves, with the {unit} that each may cost:")
     for option in advice.options[1 : 1 + _OTHERS_SHOWN]:
-        say(f"  {option.cost * 100:3.0f}  {option.text}")
+        say(f"  {option.cost * scale:3.0f}  {option.text}")
 
 
 def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
@@ -124,6 +128,6 @@ def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
         say(f"\nWinnable with undo{aside}: {advice.winnable}")
     elif advice.status != "won":
         say(f"\nWinnable by a player who knows every card{aside}: {advice.winnable}")
-        say(f"Won by expert at its quickest, knowing what you know: {advice.expert_wins}")
+        say(f"Won by expert, or by following these hints: {advice.expert_wins}")
     if advice.limit:
         say(f"The search reached its limit ({advice.limit}), so this advice is rougher than usual.")

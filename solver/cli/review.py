@@ -2,7 +2,7 @@
 
 import click
 
-from solver.cli.hint import effort_option, note_expert, stock_known_option
+from solver.cli.hint import effort_option, stock_known_option
 from solver.cli.options import (
     json_option,
     limit_options,
@@ -62,8 +62,6 @@ def review(
         seed=seed,
         limits=limits,
     )
-    if found.judgement:
-        note_expert(rules)
     if as_json:
         say_json(found.to_json() | rule_fields(rules))
         return

@@ -55,7 +55,7 @@ def watch(
     With the same options, it is the very game that `compare` counted.
     """
     entry, rules = open_game(source, rules)
-    position, player = entry.position, find_strategy(strategy, effort=effort)
+    position, player = entry.position, find_strategy(strategy, effort=effort, vegas=is_vegas())
     if not is_fresh(position):
         raise InvalidDealError("this game is part-played: for advice on it, use `klondike hint`")
     if caveat := player.note(rules):

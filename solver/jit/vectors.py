@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Indexes = NDArray[np.int32]
 
-WIDTH = 32  # Of a row.
+WIDTH = 64  # Of a row.
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _LANE, _WORD = ir.IntType(32), ir.IntType(64)
 

@@ -56,6 +56,7 @@ class Option:
         moves: Its moves, with the turns of the stock that they need.
         text: The same in words.
         cost: An estimate of the chance of winning that it gives up against the best option.
+            In Vegas it is the share of the pack that it keeps from home.
     """
 
     moves: tuple[Move, ...]
@@ -74,11 +75,11 @@ class Hint:
         move: The very next move after that, which may be `draw` or `recycle`.
         plan: That move and those after it. They are legal whatever the unknown cards are, and end
             with the first that shows one, or with the win. Empty if the game is won or certainly
-            lost, or if a `limit` came first.
+            lost, if a `limit` came first, or if in Vegas it is best to stop short of either.
         text: The advice in words, and why; or why there is none.
         options: The best line, which starts with `move`, then the other useful moves, best first.
         winnable: The chance that a player who knew every card could win. With undo, from the start.
-        expert_wins: The chance that `expert` wins, at effort 0. With undo it is `winnable`.
+        expert_wins: The chance of winning by following the hints. With undo it is `winnable`.
         unlikely: Whether a win is so unlikely, under 5% at best, that the player may want to stop.
         blockers: Cards that block each other, when a certain loss has such a simple cause.
         certainly_lost: Whether it is proved that no way for the unseen cards to lie allows a win.

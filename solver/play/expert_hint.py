@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import exp, log1p, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.moves import decode_move, encode_line, play
-from solver.engine.state import RECYCLES, UNLIMITED, State, decode_observation, encode
+from solver.engine.state import HIDDEN, HOME, RECYCLES, UNLIMITED, State, decode_observation, encode
 from solver.formats.words import describe, narrate
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import Move
@@ -23,12 +24,13 @@ from solver.play.advice import (
     is_late,
     with_nodes,
 )
-from solver.play.expert.planner import Decision, Reason
-from solver.play.expert.policy import ExpertPolicy, RatedLine, aim, rank_choices
-from solver.play.expert.route import Route, unseen_slots
+from solver.play.expert.choices import RatedLine, aim, rank_choices
+from solver.play.expert.planner import Decision, Planner, Reason
+from solver.play.expert.route import unseen_slots
 from solver.play.plan_choice import PlanChoice
 from solver.play.record import GameRecord, as_plan
 from solver.play.samples import Samples
+from solver.play.strategies import DEFAULT_EFFORT
 from solver.search.limits import Limit, LimitReached, Meter
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.solve import solve
@@ -36,6 +38,10 @@ from solver.search.solve import solve
 _FEWEST_SAMPLES, _NODES_A_SAMPLE = 100, 25  # A sample for each 25 nodes of effort,
 _SAMPLE_NODES, _EFFORTS_A_PROOF = 2000, 5  # whose proof may take this, and five times the effort.
 _KNOWN_NODES = 500_000  # For each proof when every card is known, and for that of a plan.
+
+# What looking ahead at the default effort adds to the log-odds of a win, at the start of a game.
+# It shrinks with the face-down cards, and grows with the logarithm of the effort in these steps.
+_LOOKAHEAD_GAIN, _DEALT_FACE_DOWN, _EFFORT_STEP = 0.3, 21, 300
 
 _REASONS = {
     Reason.SAFE: "{card} can safely go home: no card needs it in a column.",
@@ -48,15 +54,39 @@ _ENDINGS: dict[HintStatus, str] = {
 }
 
 
+def hint_samples(view: State, effort: int, seed: int) -> Samples:
+    return Samples(view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
+
+
+def with_lookahead(quick: Chance, view: State, effort: int) -> Chance:
+    """The expert's chance at an effort, from its chance at effort 0. An exact one is left as it is.
+
+    To play every sample at that effort would take hundreds of times as long. The gain beyond the
+    default effort is not counted.
+    """
+    if quick.low == quick.high:
+        return quick
+    share = min(log1p(effort / _EFFORT_STEP) / log1p(DEFAULT_EFFORT / _EFFORT_STEP), 1)
+    factor = exp(_LOOKAHEAD_GAIN * share * sqrt(view[HIDDEN:HOME].sum() / _DEALT_FACE_DOWN))
+    estimate, low, high = (p * factor / (p * factor + (1 - p)) for p in _figures(quick))
+    return replace(quick, estimate=estimate, low=low, high=high)
+
+
+def _figures(chance: Chance) -> tuple[float, float, float]:
+    return chance.estimate, chance.low, chance.high
+
+
 class ExpertHint:
     """One hint, on the start of a record without moves."""
 
-    def __init__(self, record: GameRecord, meter: Meter, effort: int, seed: int) -> None:
+    def __init__(
+        self, record: GameRecord, meter: Meter, effort: int, seed: int, vegas: bool
+    ) -> None:
         self.record, self.meter, self.effort, self.seed = record, meter, effort, seed
         self.layout, self.rules = record.start, record.rules
         self.view = encode(self.layout, self.rules)
-        self.expert = ExpertPolicy(self.rules, effort)
-        self.samples = Samples(self.view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
+        self.expert = Planner(self.rules, effort, for_score=vegas)
+        self.samples = hint_samples(self.view, effort, seed)
         # Proofs can guide the move if every card is known, but they take no account of a clock.
         self.is_known = not record.unseen and self.rules.clock is None
         meter.limits = with_nodes(meter.limits, _KNOWN_NODES + _EFFORTS_A_PROOF * effort)
@@ -67,7 +97,7 @@ class ExpertHint:
 
     def advise(self, is_lost: bool) -> Hint:
         """The hint. A game that is known to be lost gets a move, but no plan."""
-        decision = self.expert.advise(self.view, self.seed)
+        decision = self.expert.decide(self.view, self.seed, steady=True)
         winnable, expert_wins = self._chances()
         self.has_win = self.is_known and winnable.low == 1
         if self.has_win:
@@ -94,11 +124,16 @@ class ExpertHint:
         )
 
     def _plan(self, decision: Decision) -> tuple[Move, ...] | None:
-        """The expert's plan, or else any. Empty after a limit, and `None` if there is none."""
+        """The expert's plan, or else any. Empty after a limit, and `None` if there is none.
+
+        For the score, no other plan replaces a line of the expert's that stops short.
+        """
         try:
             with suppress(IllegalMoveError):  # The expert gets stuck, or runs out of time.
                 return as_plan(self.record, 0, self._playing_on(decision)).moves
             way = PlanChoice(self.record, self.meter, self.effort, self.seed).choose()
+            if way and self.expert.for_score:
+                return ()
         except LimitReached as reached:
             self.limit = self.limit or reached.limit
             return ()
@@ -122,13 +157,13 @@ class ExpertHint:
             moves = self.expert.decide(view, self.seed).moves
 
     def _chances(self) -> tuple[Chance, Chance]:
-        """That the position is winnable, and that the expert wins it."""
+        """That the position is winnable, and that following the hints wins it."""
         verdicts: list[int] = []
         wins = 0
         for states in self.samples.batches():
             found = self._prove(states)
             if not self.is_known:
-                won = self.expert.play_out(self.view, states, unseen_slots(self.view))
+                won = self.expert.play_out(states, unseen_slots(self.view))
                 found[won & (found == OPEN)] = WON
                 wins += int(won.sum())
             verdicts += found.tolist()
@@ -140,7 +175,10 @@ class ExpertHint:
             self.limit = self.limit or "nodes"
         if self.is_known:
             return winnable, winnable
-        return winnable, self.samples.chance(wins, len(verdicts) - wins)
+        quick = self.samples.chance(wins, len(verdicts) - wins)
+        ours = with_lookahead(quick, self.view, self.effort)
+        estimate, low, high = map(min, _figures(ours), _figures(winnable))
+        return winnable, replace(ours, estimate=estimate, low=low, high=high)
 
     def _is_late(self) -> bool:
         if is_late(self.meter):
@@ -161,10 +199,10 @@ class ExpertHint:
 
     def _keeping_the_win(self) -> Decision:
         """The most promising first edge of a plan that is proved to keep the win."""
-        decision = self.expert.planner.decide(self.view, self.seed, steady=True)
+        decision = self.expert.decide(self.view, self.seed, steady=True)
         unsettled = []
         for edge in decision.openings:
-            route = Route(self.expert.planner.work, self.view)
+            route = self.expert.route(self.view)
             route.make(edge)
             verdict = self._verdict_after(route.moves)
             if verdict == WON:
@@ -179,13 +217,13 @@ class ExpertHint:
     def _status(self, decision: Decision) -> HintStatus:
         if self.rules.max_moves == 0:
             return "no useful move"
-        if decision.reason != Reason.STUCK:
+        if decision.reason != Reason.STUCK or decision.moves:
             return "move"
         if self.view[RECYCLES] != 0 or not self.layout.waste:
             return "no useful move"
         unbound = self.view.copy()
         unbound[RECYCLES] = UNLIMITED
-        would_help = self.expert.planner.decide(unbound, self.seed).reason != Reason.STUCK
+        would_help = self.expert.decide(unbound, self.seed).reason != Reason.STUCK
         return "no passes left" if would_help or not self.layout.stock else "no useful move"
 
     def _options(self, decision: Decision) -> tuple[Option, ...]:
@@ -200,7 +238,9 @@ class ExpertHint:
 
     def _proved(self, choice: RatedLine) -> RatedLine:
         verdict = self._verdict_after(choice.moves)
-        return choice if verdict == OPEN else choice._replace(worth=float(verdict == WON))
+        if verdict == OPEN or (verdict == LOST and self.expert.for_score):
+            return choice
+        return choice._replace(worth=float(verdict == WON))
 
     def _option(self, codes: Sequence[int], cost: float) -> Option:
         moves = _decoded(codes)

@@ -42,6 +42,7 @@ def hint(
     moves: Iterable[Move | str] | str = (),
     undo: bool = False,
     rules: Rules | None = None,
+    vegas: bool = False,
     effort: int | None = None,
     seed: int = 0,
     limits: Limits = DEFAULT_LIMITS,
@@ -55,6 +56,8 @@ def hint(
         undo: Whether those may be taken back. Then every game that can be won is won.
         rules: By default those of a strategy's observation, or else `Rules()`. A clock is the time
             that was left before `moves`. The chance of being winnable ignores it.
+        vegas: Without `undo`, play for the most cards home on average, and not for the win. The
+            passes are still those of `rules`.
         effort: Nodes of looking ahead. It also sets how many samples the chances rest on.
         seed: The source of all chance.
         limits: They bound the samples and each proof, and so widen the intervals.
@@ -68,6 +71,7 @@ def hint(
     effort, seed = check_options(rules, limits, effort, seed)
     record, meter = GameRecord(layout, rules, moves), Meter(limits)
     now, undo = record.now, Switch().check("undo", undo)
+    vegas = Switch().check("vegas", vegas) and not undo
     if now.is_won:
         sure = Chance(estimate=1.0, low=1.0, high=1.0, samples=1)
         return _without_move("won", "Every card is home: the game is won.", sure, meter)
@@ -75,7 +79,7 @@ def hint(
         record = GameRecord(now, record.rules_now)
     cause, blockers = _plain_loss(record, meter)
     if not undo:
-        advice = ExpertHint(record, meter, effort, seed).advise(is_lost=bool(cause))
+        advice = ExpertHint(record, meter, effort, seed, vegas).advise(is_lost=bool(cause))
     elif cause:
         advice = _without_move("no useful move", "", _NO_CHANCE, meter)
     else:
@@ -83,7 +87,8 @@ def hint(
     if advice.certainly_lost:
         return _as_lost(advice, cause, blockers)
     if advice.winnable.high < _UNLIKELY:
-        text = f"{advice.text} A win is now very unlikely: you may stop."
+        counsel = ", but each card home still scores" if vegas else ": you may stop"
+        text = f"{advice.text} A win is now very unlikely{counsel}."
         return replace(advice, text=text, unlikely=True)
     return advice
 

@@ -16,7 +16,8 @@ from solver.game.position import Observation, Position, rules_of
 from solver.game.replay import replay
 from solver.game.rules import Rules, with_moves_left
 from solver.play.advice import Chance, Judgement, Review, check_options, in_words, is_late
-from solver.play.expert.policy import ExpertPolicy, rank_choices
+from solver.play.expert.choices import rank_choices
+from solver.play.expert.planner import Planner
 from solver.play.expert.route import unseen_slots
 from solver.play.intervals import Z
 from solver.play.samples import Samples
@@ -79,7 +80,7 @@ class _Reviewer:
     ) -> None:
         self.meter = Meter(limits)
         self.start, self.rules, self.seed = start, rules, seed
-        self.expert = ExpertPolicy(replace(rules, clock=None), effort)
+        self.expert = Planner(replace(rules, clock=None), effort)
         self.samples = max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES)
 
     def examine(self, line: Line, stock_known: bool) -> Review:
@@ -176,11 +177,10 @@ class _Reviewer:
     ) -> Review:
         """Play both lines out on the same samples of the unseen cards."""
         samples, unseen = zip(*(self._after(seen, line) for line in (played, better)), strict=True)
-        view = encode(seen, self.rules)
         pairs: list[tuple[bool, bool]] = []
         limit = found.limit
         for batches in zip(*(each.batches() for each in samples), strict=True):
-            wins = (self.expert.play_out(view, *game) for game in zip(batches, unseen, strict=True))
+            wins = (self.expert.play_out(*game) for game in zip(batches, unseen, strict=True))
             self.meter.tick()
             pairs += zip(*(won.tolist() for won in wins), strict=True)
             if is_late(self.meter):

@@ -80,8 +80,7 @@ class Strategy(ABC):
 
     def check(self, rules: Rules) -> None:
         """Raise `InvalidOptionError` unless it can play these rules."""
-        if unknown := self.scope.outside(rules):
-            raise InvalidOptionError(f"{self.name} cannot play these rules: {', '.join(unknown)}")
+        self.scope.require(rules, self.name)
 
     def note(self, rules: Rules) -> str | None:
         """A sentence to show beside its results, if it was not fitted on these rules."""
@@ -177,13 +176,13 @@ class _Tuned(_RuleBased):
 @dataclass(frozen=True)
 class _Expert(BuiltIn):
     effort: int
+    for_score: bool
     batch = 1
-    fitted_on = USUAL_GAME
 
     def player(self, rules: Rules) -> Player:
-        from solver.play.expert.policy import ExpertPolicy
+        from solver.play.expert.planner import Planner
 
-        return ExpertPolicy(rules, self.effort)
+        return Planner(rules, self.effort, for_score=self.for_score)
 
     def _play(self, deals: "Cards", terms: Terms) -> "Games":
         from solver.play.choosers import PlanFollower
@@ -206,10 +205,12 @@ class _Function(Strategy):
             return referee.run(deals)
 
 
-def find_strategy(spec: str | Chooser, *, effort: int | None = None) -> Strategy:
+def find_strategy(
+    spec: str | Chooser, *, effort: int | None = None, vegas: bool = False
+) -> Strategy:
     """A built-in strategy by name, or a user's: a function, `module:name` or `path.py:name`.
 
-    Only `expert` heeds `effort`.
+    Only `expert` heeds `effort`, and `vegas`: with that it plays for the score, not for the win.
     """
     if callable(spec):
         return _own(getattr(spec, "__name__", type(spec).__name__), spec)
@@ -220,7 +221,7 @@ def find_strategy(spec: str | Chooser, *, effort: int | None = None) -> Strategy
     ours = package_fingerprint()
     if spec == "expert":
         effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
-        return _Expert(spec, f"{ours}-{effort}", effort)
+        return _Expert(spec, f"{ours}-{effort}{'-vegas' if vegas else ''}", effort, bool(vegas))
     if spec == "tuned":
         return _Tuned(spec, ours)
     if spec in ("random", "greedy"):

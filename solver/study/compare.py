@@ -46,6 +46,7 @@ class GameOptions(NamedTuple):
     effort: int | None = None
     ceiling: bool = True
     ablate: bool = False
+    vegas: bool = False
 
 
 def compare(
@@ -72,7 +73,8 @@ def compare(
         strategies: Built-in names, `module:name`, or functions `(observation, rng) -> move`; a
             mapping gives them names of your choice. By default `greedy` and `tips`.
         rules: One rule set or several. By default those that the file states, or the usual ones.
-        vegas: Give Vegas's usual passes to each rule set that has no limit on them.
+        vegas: Give Vegas's usual passes to each rule set that has no limit on them. `expert`
+            then plays for the score, and not for the win.
         stock_known: Show the players the stock's order from the start.
         seed: The source of all the players' chance.
         effort: How hard `expert` thinks.
@@ -83,7 +85,7 @@ def compare(
 
     The other arguments are those of `rate`.
     """
-    options = GameOptions(stock_known, seed, effort, ceiling, ablate)
+    options = GameOptions(stock_known, seed, effort, ceiling, ablate, vegas)
     chosen = find_deals(deals)
     sets = rule_sets(Rules(**chosen.stated) if rules is None else rules, vegas=vegas)
     plan = plan_compare(chosen, strategies, orderings, sets, limits, options)
@@ -104,7 +106,7 @@ def plan_compare(
     if orderings is False:
         strategies = DEFAULT_STRATEGIES if strategies is None else strategies
         return _plan_games(deals, strategies, rule_sets(rules), limits, options)
-    if strategies is not None or options._replace(ceiling=True) != GameOptions():
+    if strategies is not None or options._replace(ceiling=True, vegas=False) != GameOptions():
         raise InvalidOptionError(
             "orderings are compared inside the solver, so they take no strategy, "
             "ablation, effort, seed or known stock"
@@ -116,9 +118,9 @@ def plan_compare(
 def _plan_games(
     deals: Deals, given: Strategies, rules: Sequence[Rules], limits: Limits, options: GameOptions
 ) -> StudyPlan:
-    players = _find_players(given, options.effort)
+    players = _find_players(given, options)
     unpaired = [name for name in ablation_players() if options.ablate and name not in players]
-    players |= _find_players(unpaired, None) if unpaired else {}
+    players |= _find_players(unpaired, options) if unpaired else {}
     seed, known = whole_number("seed", options.seed, 0, 2**64 - 1), bool(options.stock_known)
     games = [
         Job(
@@ -162,15 +164,13 @@ def _solve_ceilings(run: StudyRun, stored: Sequence[StoredJob], limits: Limits) 
             solve_all(run, jobs, within, verify=False, imply=True)
 
 
-def _find_players(given: Strategies, effort: int | None) -> dict[str, Strategy]:
+def _find_players(given: Strategies, options: GameOptions) -> dict[str, Strategy]:
+    find = partial(find_strategy, effort=options.effort, vegas=options.vegas)
     if isinstance(given, Mapping):
-        found = [
-            replace(find_strategy(spec, effort=effort), name=str(name))
-            for name, spec in given.items()
-        ]
+        found = [replace(find(spec), name=str(name)) for name, spec in given.items()]
     else:
         specs = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-        found = [find_strategy(spec, effort=effort) for spec in specs]
+        found = [find(spec) for spec in specs]
     if not found:
         raise InvalidOptionError("strategies is empty")
     names = Counter(name for name, _ in {(each.name, each.fingerprint) for each in found})

@@ -183,8 +183,7 @@ def test_a_lost_game_can_be_corrected_until_the_player_accepts_it(guide):
 
 
 def test_without_undo_and_with_house_rules(guide, path):
-    result = guide(SEVEN, flags=["--no-undo", "--build", "same-suit", "--spaces", "any"])
-    assert "fitted on the usual game" in result.stderr
+    guide(SEVEN, flags=["--no-undo", "--build", "same-suit", "--spaces", "any"])
     guide("tc-6")
     game = GuidedGame.load(path)
     assert (game.can_undo, game.record.rules) == (False, Rules(build="same-suit", spaces="any"))

@@ -154,6 +154,16 @@ def test_more_effort_narrows_both_chances():
     assert fine.expert_wins.high < fine.winnable.low
 
 
+def test_the_chance_of_following_hints_counts_their_looking_ahead():
+    seen = deal(2).observe(stock_known=True)
+    quick, careful = hint(seen, effort=0), hint(seen, effort=2500)  # Both take 100 samples.
+    assert quick.expert_wins.estimate * 100 == pytest.approx(
+        round(quick.expert_wins.estimate * 100)
+    )
+    assert 0.02 < careful.expert_wins.estimate - quick.expert_wins.estimate < 0.08
+    assert careful.expert_wins.estimate < careful.winnable.estimate
+
+
 def test_a_timeout_costs_samples_and_not_the_move():
     seen = deal(2).observe(stock_known=True)
     whole, cut = hint(seen), hint(seen, limits=Limits(timeout=1e-6))
@@ -199,13 +209,14 @@ def test_the_command_gives_words_and_two_labelled_chances(klondike):
 
 @pytest.mark.parametrize("build", ["alternate", "same-suit", "any-suit"])
 @pytest.mark.parametrize("spaces", ["king", "any", "none"])
-def test_the_command_says_when_the_expert_was_fitted_on_other_rules(klondike, spaces, build):
+def test_the_command_gives_a_move_under_the_house_rules(klondike, spaces, build):
     flags = ["--spaces", spaces, "--build", build, "--effort", 0, "--max-nodes", 200]
-    result = klondike("hint", 2, "--no-peek", *flags)
-    assert "Move: " in result.stdout
-    assert ("fitted on the usual game" in result.stderr) == (
-        (spaces, build) != ("king", "alternate")
-    )
+    assert "Move: " in klondike("hint", 2, "--no-peek", *flags).stdout
+
+
+def test_in_vegas_the_command_gives_costs_in_dollars(klondike):
+    text = klondike("hint", 2, "--stock-known", "--vegas", "--effort", 0).stdout
+    assert "with the dollars that each may cost" in text
 
 
 def test_the_command_can_be_told_not_to_peek(klondike):

@@ -75,11 +75,11 @@ def test_looser_rules_bring_more_wins(name):
 
 
 @pytest.mark.parametrize("name", STRATEGIES)
-def test_a_fitted_player_says_that_it_was_fitted_on_the_usual_game(name):
+def test_a_player_that_was_fitted_on_the_usual_game_says_so(name):
     strategy = find_strategy(name)
     assert strategy.note(Rules(draw=1, passes=2)) is None
     note = strategy.note(Rules(spaces="any"))
-    if name in ("tuned", "expert"):
+    if name == "tuned":
         assert note.startswith(f"{name} was fitted on the usual game")
         assert "any card fills a space" in note
     else:

@@ -17,11 +17,13 @@ from solver.engine.bitboard import (
     with_helpers,
 )
 from solver.engine.state import UNLIMITED
+from solver.engine.stock import draws_to
 from solver.jit import inline
 from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
     LOOKING,
     MAX_EDGES,
+    NO_CLOCK,
     PlanNode,
     PlanWorkspace,
     cards_at,
@@ -169,7 +171,7 @@ def _extend_walk(work: PlanWorkspace, size: int, home: int, steps: int) -> int:
 @inline
 def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
     """The node after an edge, not yet in normal form."""
-    _, _, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending = node
+    _, _, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, spare, pending = node
     card, kind, home = edge_card(edge), edge_kind(edge), edge_home(edge)
     shown = (node.home | node.shown) & ~home
     if card == LOOK:
@@ -189,9 +191,24 @@ def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
             shown |= bit
         else:
             home, shown = home | bit, shown & ~bit
+    if spare != NO_CLOCK:
+        spare -= popcount(node.home & ~home) + (kind in (COLUMN_MOVE, STOCK_MOVE))
+        if kind >= STOCK_MOVE:
+            spare -= _turns_to(node, work.status.draw, waste + (card != LOOK))
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending
-    )
+        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste,
+        recycles, spare, pending,
+    )  # fmt: skip
+
+
+@inline
+def _turns_to(node: PlanNode, draw: int, waste: int) -> int:
+    """The turns of the stock that make the waste this long, in this pass or else in the next."""
+    size = popcount(node.slots)
+    turns = draws_to(draw, size, node.waste, waste)
+    if turns >= 0:
+        return turns
+    return draws_to(draw, size, node.waste, size) + draws_to(draw, size, 0, waste)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""What the fitted value sees of a node: about 130 small patterns, each a row of its weights.
+"""What the fitted value sees of a node: 100 to 240 small patterns, each a row of its weights.
 
 No pattern names a suit, so positions that differ by a symmetry of the suits get the same value.
 Any change here needs the weights fitted again.
@@ -10,23 +10,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.engine.bitboard import KINGS, SUITS, Openings, classes, next_home, parents, surplus
+from solver.engine.bitboard import ALL, KINGS, SUITS, Openings, classes, next_home, parents, surplus
 from solver.engine.cards import PACK_SIZE, card_of, rank_of, suit_of
 from solver.engine.state import UNLIMITED
-from solver.engine.stock import turn_stops
+from solver.engine.stock import pass_indexes, turn_stops
 from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest, popcount, wide
 from solver.play.expert.node import (
+    NO_CLOCK,
     PlanNode,
     PlanWorkspace,
     Prospects,
     cards_at,
     depth_of,
-    indexes_in_reach,
     lids,
     openings_of,
+    passes_are_few,
     prospects,
     stock_is_free,
+    turning_is_free,
     unknown_cards,
 )
 
@@ -48,11 +50,25 @@ _SHAPES = {
     "stock size": (25, 6, 3),
     "foundations": (21, 21),
     "rules": (8, 4, 2, 9),
+    "house rules": (3, 3),
+    # The rest are for games in which turning the stock uses up passes or time.
+    "next in suit, last pass": (5, 8, 8, 8),
+    "reach": (2, 4, 9, 13, 4),
+    "turn's way": (14, 3, 3, 7, 6),
+    "dead end": (2, 3, 2, 13, 3, 3, 3),
+    "passes": (2, 7, 2, 25),
+    "face down": (2, 4, 22, 8),
+    "waste": (2, 4, 25, 9),
+    "time in hand": (2, 64),
+    "odd moves": (4,),
+    "time for the stock": (2, 21, 7),
 }
 *_STARTS, FEATURE_COUNT = accumulate(map(prod, _SHAPES.values()), initial=0)
 (
     _CARD, _PAIRS, _SUIT, _LID, _LID_KIN, _LID_HOME, _PLACE, _WAY, _TURN,
-    _PROGRESS, _LIDS_FREE, _OUTS, _KINGS, _STOCK_SIZE, _FOUNDATIONS, _RULES,
+    _PROGRESS, _LIDS_FREE, _OUTS, _KINGS, _STOCK_SIZE, _FOUNDATIONS, _RULES, _HOUSE_RULES,
+    _LAST_SUIT, _REACH, _TURN_WAY, _DEAD_END, _PASSES, _FACE_DOWN, _WASTE,
+    _TIME, _ODD_MOVES, _STOCK_TIME,
 ) = _STARTS  # fmt: skip
 
 _RANK_GROUP = np.array([0, 0, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3], np.int64)
@@ -93,8 +109,12 @@ def describe(work: PlanWorkspace, node: PlanNode) -> int:
     _code_cards(work, node, board, playable)
     count = _add_cards(work, 0, node)
     count = _add_lids(work, count, node, playable)
-    if not free:
+    if passes_are_few(node, work.status.draw):
+        count = _add_limited_stock(work, count, node)
+    if node.recycles and not free and (work.status.draw > 1 or turning_is_free(node)):
         count = _add_stock(work, count, node)
+    if not turning_is_free(node):
+        count = _add_limits(work, count, node)
     return _add_totals(work, count, node, playable)
 
 
@@ -113,7 +133,9 @@ def _follow_stock(
 ) -> _Playable:
     """Grow the cards within reach: a play bares the card before it, and shifts those after it."""
     draw = work.status.draw
-    this_pass, next_pass = indexes_in_reach(node, draw)
+    stops, size = turn_stops(draw), popcount(node.slots)
+    this_pass = pass_indexes(stops, size, node.waste)
+    next_pass = pass_indexes(stops, size, 0) if node.recycles else 0
     direct = cards_at(work, node, this_pass | (next_pass if node.recycles == UNLIMITED else 0))
     reached = this_pass | next_pass
     near = direct if node.recycles == UNLIMITED else cards_at(work, node, reached)
@@ -127,7 +149,7 @@ def _follow_stock(
             fresh &= fresh - 1
         more, shifting = indexes >> 1, indexes if node.recycles else 0
         for shift in range(1, min(draw, popcount(shifting) + 1)):
-            more |= (turn_stops(draw) << 1 | 1) << shift >> 1 & -(shifting & -shifting)
+            more |= (stops << 1 | 1) << shift >> 1 & -(shifting & -shifting)
             shifting &= shifting - 1
         cards = cards_at(work, node, more & ~reached)
         if cards == 0:
@@ -197,7 +219,7 @@ def _add_cards(work: PlanWorkspace, count: int, node: PlanNode) -> int:
         pattern = min(height, 4)
         for rank in range(height, height + 3):
             pattern = pattern * 8 + _where(work, card_of(rank, suit))
-        work.rows[count + suit] = _SUIT + pattern
+        work.rows[count + suit] = (_SUIT if node.recycles else _LAST_SUIT) + pattern
     return count + 4
 
 
@@ -260,6 +282,69 @@ def _add_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
 
 
 @inline
+def _add_limited_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
+    """Where each card lies in this pass and the next, and whether it covers what it needs.
+
+    A card over both its parents and a lower card of its suit is a dead end, as for the prover.
+    """
+    draw, size, passes = work.status.draw, popcount(node.slots), _passes(node)
+    singly, unknown = int(draw == 1), unknown_cards(node)
+    beneath = earlier = 0
+    next_pass, this_pass = draw, draw  # The cards from here to the end of the turn.
+    following = _use(work, wide(work.listing[0]))
+    for index in range(size):
+        card, use = wide(work.listing[index]), following
+        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_CARD
+        ahead, cover = int(index >= node.waste), node.waste - 1 - index
+        next_pass = (next_pass or draw) - 1
+        this_pass = (this_pass or draw) - ahead
+        if card == PACK_SIZE:
+            continue
+        later, sooner = min(next_pass, size - 1 - index, 2), min(this_pass, size - 1 - index, 2)
+        if ahead:
+            zone = 6 + (min((index - node.waste) >> 2, 2) if singly else sooner)
+        elif cover < 3:
+            zone = cover
+        else:
+            zone = 3 + (later if passes and not singly else min(cover // 3 - 1, 2))
+        reach = ((singly * 4 + passes) * 9 + zone) * 13 + rank_of(card)
+        way = 12 + ahead if singly else later * 4 + ahead * (1 + sooner)
+        way = (way * 3 + min(passes, 2)) * 3 + min(earlier, 2)
+        lower = wide(_SUITS[suit_of(card)]) & (1 << card) - 1
+        dead = ((singly * 3 + min(passes, 2)) * 2 + ahead) * 13 + rank_of(card)
+        dead = dead * 3 + min(popcount(parents(1 << card, work.status.build) & beneath), 2)
+        dead = (dead * 3 + min(popcount(lower & beneath), 2)) * 3
+        work.rows[count] = _REACH + reach * 4 + min(use, 3)
+        work.rows[count + 1] = _TURN_WAY + (way * 7 + following) * 6 + use
+        work.rows[count + 2] = _DEAD_END + dead + min(popcount(lower & unknown), 2)
+        count, beneath = count + 3, beneath | 1 << card
+        earlier += use <= 1
+    return count
+
+
+@inline
+def _add_limits(work: PlanWorkspace, count: int, node: PlanNode) -> int:
+    """The passes and the time that are left, against what remains to be done."""
+    singly, size = int(work.status.draw == 1), popcount(node.slots)
+    face_down = min(popcount(unknown_cards(node)) - popcount(node.unseen), 21)
+    recycles = 6 if node.recycles == UNLIMITED else min(node.recycles, 5)
+    game, home = singly * 4 + _passes(node), min(popcount(node.home) // 3, 8)
+    passes = (singly * 7 + recycles) * 2 + (node.unseen != 0)
+    work.rows[count] = _PASSES + passes * 25 + size - node.waste
+    work.rows[count + 1] = _FACE_DOWN + (game * 22 + face_down) * 8 + node.pending
+    work.rows[count + 2] = _WASTE + (game * 25 + node.waste) * 9 + home
+    if node.spare == NO_CLOCK:
+        return count + 3
+    # A win still takes about a move for each face-down card, and two or three for a stock card.
+    in_hand = min(max(node.spare - face_down - (2 + singly) * size + 64, 0), 255)
+    spare = min(max(node.spare, 0) >> 3 + singly, 20)
+    work.rows[count + 3] = _TIME + singly * 64 + in_hand // 4
+    work.rows[count + 4] = _ODD_MOVES + in_hand % 4
+    work.rows[count + 5] = _STOCK_TIME + (singly * 21 + spare) * 7 + (size + 3) // 4
+    return count + 6
+
+
+@inline
 def _passes(node: PlanNode) -> int:
     return 3 if node.recycles == UNLIMITED else min(node.recycles, 3)
 
@@ -298,4 +383,6 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     work.rows[count + 4] = _STOCK_SIZE + stock
     work.rows[count + 5] = _FOUNDATIONS + max(black, red) * 21 + min(black, red)
     work.rows[count + 6] = _RULES + rules
-    return count + 7
+    spaces = (work.status.fillers != 0) + (work.status.fillers == ALL)
+    work.rows[count + 7] = _HOUSE_RULES + build * 3 + spaces
+    return count + 8

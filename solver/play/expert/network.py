@@ -1,12 +1,13 @@
-"""The fitted value: the log-odds of winning from a node that is about to see a card.
+"""The fitted value of a node: its chance of a win, or the share of the pack that will get home.
 
-A network is one table, `WIDTH` wide: a row for each pattern of `features`, then the hidden layer,
-its bias, and the output layer.
+The network is one table, `WIDTH` wide. It has a row for each pattern of `features`, and then the
+heads: one for each kind of game, made of a hidden layer, its bias and an output layer.
 
     first = sum of the node's rows
-    log-odds = first[0] + relu(relu(first) @ hidden + bias) @ output
+    log-odds = first[head] + relu(relu(first) @ hidden + bias) @ output
 
-`benchmarks/fit_expert.py` writes the files in `networks/`.
+Playing for the score, the odds are those of a card that is not yet home getting there.
+`benchmarks/fit_expert.py` writes `network.npz`.
 """
 
 from functools import cache
@@ -14,91 +15,102 @@ from pathlib import Path
 
 import numpy as np
 
+from solver.engine.cards import PACK_SIZE
 from solver.engine.state import UNLIMITED
-from solver.jit import inline
+from solver.jit import inline, routine
+from solver.jit.intrinsics import popcount
 from solver.jit.vectors import WIDTH, Floats, sum_rows
 from solver.play.expert.features import FEATURE_COUNT, describe
-from solver.play.expert.node import PlanNode, PlanWorkspace
+from solver.play.expert.node import NO_CLOCK, PlanNode, PlanWorkspace
 
-HIDDEN_LAYER = FEATURE_COUNT
-BIAS = HIDDEN_LAYER + WIDTH
-OUTPUT = BIAS + 1
-ROW_COUNT = OUTPUT + 1
+HEAD_COUNT, FIRST_SCORE_HEAD = 8, 6
+BIAS, OUTPUT, HEAD_SIZE = range(WIDTH, WIDTH + 3)  # Rows of a head, after its hidden layer.
+ROW_COUNT = FEATURE_COUNT + HEAD_COUNT * HEAD_SIZE
 
-UNIT = 1 << 16  # A score is log-odds in these units.
-SURE = 30 * UNIT  # The score of a win.
+SURE = PACK_SIZE << 34  # The score of a win. A score is a value in these units.
+_MAX_ODDS = 15.0
 
-_HIDDEN_ROWS = np.arange(HIDDEN_LAYER, OUTPUT, dtype=np.int32)
+_HEAD_ROWS = np.arange(FEATURE_COUNT, ROW_COUNT, dtype=np.int32).reshape(HEAD_COUNT, HEAD_SIZE)
 _ZERO = np.float32(0)
 
 
 @inline
-def choose_network(node: PlanNode) -> int:
-    """0 for unlimited passes with the stock seen, and 1 otherwise."""
-    return 0 if node.recycles == UNLIMITED and node.unseen == 0 else 1
+def choose_head(work: PlanWorkspace, node: PlanNode) -> int:
+    """Two each for no limit, a clock, limited passes and the score. The odd ones are for draw 1."""
+    limit = 2 if node.recycles != UNLIMITED else 1 if node.spare != NO_CLOCK else 0
+    return (FIRST_SCORE_HEAD if work.status.for_score else 2 * limit) + (work.status.draw == 1)
 
 
 @inline
-def score(work: PlanWorkspace, node: PlanNode) -> int:
-    table = work.weights[choose_network(node)]
+def sure_score(work: PlanWorkspace, node: PlanNode) -> int:
+    """The score of giving up at this node."""
+    return popcount(node.home) * (SURE // PACK_SIZE) if work.status.for_score else 0
+
+
+@routine
+def score(work: PlanWorkspace, node: PlanNode, cost: float) -> int:
+    """The score of a node, with `cost` taken from its log-odds."""
+    sure = sure_score(work, node)
+    if node.spare < 0:
+        return sure
+    table, head = work.weights, choose_head(work, node)
     ones, first, second = work.layers[0], work.layers[1], work.layers[2]
     sum_rows(first, table, work.rows, ones, describe(work, node))
-    even, odd = first[0], _ZERO
+    even, odd, output = first[head], _ZERO, table[_HEAD_ROWS[head, OUTPUT]]
     for unit in range(WIDTH):
         first[unit] = max(first[unit], _ZERO)
-    sum_rows(second, table, _HIDDEN_ROWS, first, WIDTH + 1)  # Past `WIDTH`, `first` stays 1.
+    sum_rows(second, table, _HEAD_ROWS[head], first, WIDTH + 1)  # Past `WIDTH`, `first` stays 1.
+    for unit in range(WIDTH):
+        second[unit] = max(second[unit], _ZERO) * output[unit]
     for unit in range(0, WIDTH, 2):
-        even += max(second[unit], _ZERO) * table[OUTPUT, unit]
-        odd += max(second[unit + 1], _ZERO) * table[OUTPUT, unit + 1]
-    return min(max(int((even + odd) * UNIT), -SURE // 2), SURE // 2)
+        even += second[unit]
+        odd += second[unit + 1]
+    odds = min(max(even + odd - cost, -_MAX_ODDS), _MAX_ODDS)
+    return sure + int((SURE - sure) * _chance_of(odds))
 
 
 @inline
-def chance_of(points: int) -> float:
-    """The probability that a score stands for. It avoids `exp`, whose last digit can vary."""
-    if abs(points) >= SURE:
-        return 1.0 if points > 0 else 0.0
-    odds_against = 1.0 - points / (UNIT * 4096.0)
+def _chance_of(log_odds: float) -> float:
+    """It avoids `exp`, whose last digit can vary."""
+    odds_against = 1.0 - log_odds / 4096.0
     for _ in range(12):
         odds_against *= odds_against
     return 1.0 / (1.0 + odds_against)
 
 
-NETWORKS = {
-    name: Path(__file__).with_name("networks") / f"{name}.npz"
-    for name in ("draw1", "draw3", "other1", "other")
-}
-_VERSION = 1
-_STEP = np.float32(1 / 256)  # The patterns' weights are stored as multiples of this.
+NETWORK = Path(__file__).with_name("network.npz")
+_VERSION = 2
+_STEP = np.float32(1 / 128)  # The patterns' weights are stored as multiples of this.
 _CACHE_LINE = 64
 
 
 @cache
-def weights_for(draw: int) -> Floats:
-    """The two networks of a draw size, in the order of `choose_network`."""
-    names = {1: ("draw1", "other1"), 3: ("draw3", "other")}.get(draw, ("other", "other"))
-    tables = aligned_tables(len(names))
-    for table, name in zip(tables, names, strict=True):
-        table[:] = read_network(NETWORKS[name])
-    return tables
+def fitted_weights() -> Floats:
+    return read_network(NETWORK)
 
 
-def aligned_tables(count: int) -> Floats:
-    """Blank networks whose rows start on cache lines, so that each row takes two and not three."""
-    size = count * ROW_COUNT * WIDTH
+def blank_network() -> Floats:
+    """Its rows start on cache lines, so that each takes as few as it can."""
+    size = ROW_COUNT * WIDTH
     spare = np.zeros(size + _CACHE_LINE, np.float32)
     start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
-    return spare[start : start + size].reshape(count, ROW_COUNT, WIDTH)
+    return spare[start : start + size].reshape(ROW_COUNT, WIDTH)
+
+
+def heads_of(table: Floats) -> Floats:
+    return table[FEATURE_COUNT:].reshape(HEAD_COUNT, HEAD_SIZE, WIDTH)
 
 
 def read_network(path: Path) -> Floats:
+    table = blank_network()
     with np.load(path) as stored:
-        table: Floats = np.concatenate([stored["patterns"] * _STEP, stored["layers"]])
-        if stored["version"] != _VERSION or table.shape != (ROW_COUNT, WIDTH):
+        if stored["version"] != _VERSION or len(patterns := stored["patterns"]) != FEATURE_COUNT:
             raise RuntimeError(f"{path} was fitted for another version of the expert")
+        table[:FEATURE_COUNT], heads_of(table)[:] = patterns * _STEP, stored["heads"]
     return table
 
 
 def write_network(path: Path, table: Floats) -> None:
-    patterns = np.rint(table[:HIDDEN_LAYER] / _STEP).astype(np.int16)
-    np.savez_compressed(path, version=_VERSION, patterns=patterns, layers=table[HIDDEN_LAYER:])
+    patterns = np.rint(table[:FEATURE_COUNT] / _STEP).astype(np.int16)
+    heads = heads_of(table).astype(np.float16)
+    np.savez_compressed(path, version=_VERSION, patterns=patterns, heads=heads)

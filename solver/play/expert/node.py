@@ -32,17 +32,25 @@ from solver.engine.state import (
 )
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
+from solver.game.rules import STOCK_SIZE
 from solver.jit import Record, Words, inline, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide
 from solver.jit.vectors import Floats, Indexes
 
 # A row of `tree` is a `PlanNode`, then these.
-NODE_SIZE = 12
-PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, SCORE = range(NODE_SIZE, NODE_SIZE + 7)
+NODE_SIZE = 13
+PENDING = NODE_SIZE - 1
+PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, PRIORITY, SCORE = range(
+    NODE_SIZE, NODE_SIZE + 8
+)
 
 MAX_EDGES = 512
-MAX_FEATURES = 192
+MAX_FEATURES = 248
 LOOKING = 7
+NO_CLOCK = 1 << 20  # In place of a number of spare moves.
+_AMPLE_SPARE = (320, 160)  # A clock is ignored from this many spare moves: at draw 1, and others.
+_CARDS_A_HOP = 8  # Nodes do not count reversible moves, so one is set aside for this many cards.
+_LOOK_SHARE = 8  # Seeing the whole stock is worth one in this many of the spare moves.
 _TURNING_UP = 1 << PACK_SIZE  # Stands for a card that is about to turn up, and so holds a column.
 
 
@@ -53,6 +61,8 @@ class PlanStatus(Record):
     take_back: int
     build: int
     fillers: int
+    for_score: int  # Whether the aim is cards home, and not a win.
+    spare: int  # The `PlanNode.spare` that a state is read with.
     max_nodes: int
     count: int  # Rows of the tree that the last search filled,
     cut_short: int  # and whether it left any move untried.
@@ -75,7 +85,7 @@ class PlanWorkspace(NamedTuple):
     index_of: Words  # and each one's index there.
     rows: Indexes  # The features of a node.
     layers: Floats  # The network's activations.
-    weights: Floats  # Two networks: see `network.choose_network`.
+    weights: Floats
 
 
 def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
@@ -87,7 +97,7 @@ def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
     buckets = np.zeros(2 << size.bit_length(), np.int32)
     rows, layers = np.zeros(MAX_FEATURES, np.int32), np.ones((3, MAX_FEATURES), np.float32)
     status = PlanStatus.zeros()
-    status.max_nodes = max_nodes
+    status.max_nodes, status.spare = max_nodes, NO_CLOCK
     return PlanWorkspace(
         status, order, slot_of, tree, queue, buckets, edges, walk,
         codes, listing, index_of, rows, layers, weights,
@@ -106,6 +116,7 @@ class PlanNode(NamedTuple):
     unseen: int  # and those of them whose card has not been seen.
     waste: int  # How many cards the waste holds.
     recycles: int  # Recycles left, or `UNLIMITED`.
+    spare: int  # Moves on the clock beyond one for each card not home, or `NO_CLOCK`.
     # What is about to be seen: 0 for nothing, `LOOKING` for a turn of the stock, and otherwise the
     # top one of a column's face-down cards, as their number.
     pending: int
@@ -116,6 +127,7 @@ def load(row: Words) -> PlanNode:
     return PlanNode(
         wide(row[0]), wide(row[1]), wide(row[2]), wide(row[3]), wide(row[4]), wide(row[5]),
         wide(row[6]), wide(row[7]), wide(row[8]), wide(row[9]), wide(row[10]), wide(row[11]),
+        wide(row[12]),
     )  # fmt: skip
 
 
@@ -152,16 +164,38 @@ def safe_at(work: PlanWorkspace, home: int) -> int:
     return safe_cards(home, work.status.take_back, work.status.build)
 
 
+def spare_moves(moves_left: int | None, home: int, draw: int) -> int:
+    """The `PlanNode.spare` with this many cards home. A clock that is ample or hopeless is none."""
+    needed = PACK_SIZE - home
+    if moves_left is None or not 0 <= moves_left - needed < _AMPLE_SPARE[draw > 1]:
+        return NO_CLOCK
+    return max(moves_left - needed - needed // _CARDS_A_HOP, 0)
+
+
+@inline
+def turning_is_free(node: PlanNode) -> bool:
+    """Whether turning the stock uses up neither passes nor time."""
+    return node.recycles == UNLIMITED and node.spare == NO_CLOCK
+
+
+@inline
+def passes_are_few(node: PlanNode, draw: int) -> bool:
+    """Whether the rules limit the passes, or a clock does, as a pass takes long at draw 1."""
+    return node.recycles != UNLIMITED or (draw == 1 and node.spare != NO_CLOCK)
+
+
 @inline
 def stock_is_free(node: PlanNode, draw: int) -> bool:
     """Whether every stock card can be had at any time, at no cost."""
-    return draw == 1 and node.recycles == UNLIMITED and node.unseen == 0
+    return draw == 1 and turning_is_free(node) and node.unseen == 0
 
 
 @inline
 def looking_is_free(node: PlanNode, draw: int) -> bool:
-    """Whether going once round the stock leaves every card as much in reach as it is now."""
-    return node.recycles == UNLIMITED and _is_in_step(node.waste, node.slots, draw)
+    """Whether going once round the stock leaves every card in reach, and takes little time."""
+    seen = popcount(node.slots ^ node.unseen)  # So that a look, once begun, is finished.
+    has_time = node.spare * draw + seen >= _LOOK_SHARE * STOCK_SIZE
+    return node.recycles == UNLIMITED and has_time and _is_in_step(node.waste, node.slots, draw)
 
 
 @inline
@@ -196,8 +230,9 @@ def read_state(work: PlanWorkspace, state: State, unseen: int) -> PlanNode:
         if not unseen >> slot & 1:
             talon |= place_in_talon(work, slot, wide(state[TALON + slot]))
     slots, waste, recycles = (1 << size) - 1, wide(state[WASTE_SIZE]), wide(state[RECYCLES])
+    spare = wide(work.status.spare)
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, 0
+        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, spare, 0
     )
 
 
@@ -211,7 +246,7 @@ def place_in_talon(work: PlanWorkspace, slot: int, card: int) -> int:
 @inline
 def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
     """Send home every card that is safe there or can come back, short of turning one up."""
-    home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending = node
+    home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, _, _, _ = node
     draw = work.status.draw
     handy = talon if stock_is_free(node, draw) else 0
     loose = ~bases if work.status.take_back else 0
@@ -224,11 +259,12 @@ def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
         home, shown, bases = home | card, shown & ~card, bases & ~card
         if card & talon:
             talon, slots = talon ^ card, slots ^ 1 << wide(work.slot_of[lowest(card)])
-    if recycles == UNLIMITED and unseen == 0 and _is_in_step(waste, slots, draw):
+    if turning_is_free(node) and unseen == 0 and _is_in_step(waste, slots, draw):
         waste = 0
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, pending
-    )
+        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste,
+        node.recycles, node.spare, node.pending,
+    )  # fmt: skip
 
 
 @inline
@@ -242,7 +278,7 @@ def turn_up(work: PlanWorkspace, node: PlanNode, card: int) -> PlanNode:
         node.deep1 | bit * (depth & 1),
         node.deep2 | bit * (depth >> 1 & 1),
         node.deep4 | bit * (depth >> 2),
-        node.talon, node.slots, node.unseen, node.waste, node.recycles, 0,
+        node.talon, node.slots, node.unseen, node.waste, node.recycles, node.spare, 0,
     )  # fmt: skip
 
 
@@ -251,7 +287,8 @@ def see_stock(node: PlanNode, slots: int, cards: int) -> PlanNode:
     """The node once these unseen slots have proved to hold these cards."""
     return PlanNode(
         node.home, node.shown, node.bases, node.deep1, node.deep2, node.deep4,
-        node.talon | cards, node.slots, node.unseen & ~slots, node.waste, node.recycles, 0,
+        node.talon | cards, node.slots, node.unseen & ~slots, node.waste,
+        node.recycles, node.spare, 0,
     )  # fmt: skip
 
 

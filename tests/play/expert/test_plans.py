@@ -8,7 +8,7 @@ import pytest
 
 from solver import Card, Position, Rules, deal, parse
 from solver.engine.cards import decode_cards
-from solver.engine.moves import MAX_MOVES, decode_move, generate, play
+from solver.engine.moves import MAX_MOVES, RECYCLE, decode_move, generate, play
 from solver.engine.rng import mix
 from solver.engine.shuffle import own_deals
 from solver.engine.state import (
@@ -24,11 +24,13 @@ from solver.engine.state import (
     is_won,
 )
 from solver.game.position import all_cards
+from solver.play.expert.choices import possible_edges
+from solver.play.expert.edges import COLUMN_HOME, LOOK, STOCK_HOME, follow, make_edge
 from solver.play.expert.features import FEATURE_COUNT, describe
-from solver.play.expert.network import BIAS, HIDDEN_LAYER, OUTPUT, UNIT, chance_of, choose_network
-from solver.play.expert.node import PARENT, SCORE, load
+from solver.play.expert.network import BIAS, NETWORK, OUTPUT, SURE, choose_head, heads_of, score
+from solver.play.expert.node import NO_CLOCK, PARENT, SCORE, load
 from solver.play.expert.planner import Planner, Reason
-from solver.play.expert.route import Route
+from solver.play.expert.plans import new_log
 from solver.play.strategies import find_strategy
 
 RULES = [
@@ -38,6 +40,7 @@ RULES = [
     Rules(draw=1, passes=2),
     Rules(passes=3),
     Rules(draw=5),
+    Rules(clock=300),
     Rules(spaces="any"),
     Rules(spaces="any", draw=1, take_back=False),
     Rules(spaces="any", build="same-suit", draw=1),
@@ -122,31 +125,70 @@ def test_a_plan_takes_a_card_back_when_it_must():
         assert [str(decode_move(move)).replace("6H", "6D") for move in moves] == expected
 
 
-def first_scores(position, rules):
+def first_scores(position, rules, for_score=False):
     """The nodes and scores of the plans of one edge, and the planner that found them."""
-    planner = Planner(rules, 0)
+    planner = Planner(rules, 0, for_score=for_score)
     view = encode(position.observe(stock_known=True), rules)
-    planner.search(Route(planner.work, view).node())
+    planner.search(planner.route(view).node())
     rows = planner.work.tree[1 : planner.work.status.count]
     return planner, [(load(r), r[SCORE]) for r in rows if r[PARENT] == 0 and load(r).pending]
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(draw=1), Rules(passes=2)], ids=str)
-def test_the_compiled_value_is_the_network_that_its_docstring_gives(rules):
+@pytest.mark.parametrize("for_score", [False, True])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(draw=1), Rules(passes=2), Rules(draw=1, clock=300)], ids=str
+)
+def test_the_compiled_value_is_the_network_that_its_docstring_gives(rules, for_score):
     checked = 0
     for number in range(1, 11):
-        planner, plans = first_scores(deal(number), rules)
-        for node, score in plans:
+        planner, plans = first_scores(deal(number), rules, for_score)
+        for node, found in plans:
             rows = planner.work.rows[: describe(planner.work, node)]
             assert 0 <= rows.min() <= rows.max() < FEATURE_COUNT
-            table = planner.work.weights[choose_network(node)].astype(float)
-            first = table[rows].sum(axis=0)
-            second = np.maximum(first, 0) @ table[HIDDEN_LAYER:BIAS] + table[BIAS]
-            odds = first[0] + np.maximum(second, 0) @ table[OUTPUT]
-            assert score / UNIT == pytest.approx(odds, abs=1e-3)
-            assert chance_of(score) == pytest.approx(1 / (1 + np.exp(-odds)), abs=1e-3)
+            head = choose_head(planner.work, node)
+            first = planner.work.weights[rows].astype(float).sum(axis=0)
+            layers = heads_of(planner.work.weights)[head]
+            second = np.maximum(first, 0) @ layers[:BIAS] + layers[BIAS]
+            chance = 1 / (1 + np.exp(-first[head] - np.maximum(second, 0) @ layers[OUTPUT]))
+            sure = node.home.bit_count() / 52 if for_score else 0
+            expected = pytest.approx(sure + (1 - sure) * chance, abs=3e-4)
+            assert score(planner.work, node, 0.0) / SURE == expected
+            if rules in (Rules(), Rules(draw=1)):  # Other plans are charged for what they use up.
+                assert found / SURE == expected
             checked += 1
     assert checked > 5
+
+
+def test_the_log_for_fitting_can_hold_every_pattern():
+    assert np.iinfo(new_log(0).patterns.dtype).max >= FEATURE_COUNT
+
+
+def test_the_weights_stay_under_two_megabytes():
+    assert NETWORK.stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("draw", [1, 2, 3])
+def test_an_edge_costs_the_clock_its_turns_and_its_move_to_a_column(draw):
+    rules, checked = Rules(draw=draw, clock=300), set()
+    planner = Planner(rules, 0)
+    for number in range(1, 21):
+        position = deal(number)
+        for _ in range(number % 7):
+            position = position.play("draw", rules=rules)
+        view = encode(position.observe(stock_known=number % 4 > 0), rules)
+        node = planner.route(view).node()
+        assert node.spare < NO_CLOCK
+        for kind, card in possible_edges(planner.route(view), node):
+            route = planner.route(view)
+            if card == LOOK:
+                route.look()
+            else:
+                route.move_card(card, home=kind in (COLUMN_HOME, STOCK_HOME))
+            after = follow(planner.work, node, make_edge(node.home, kind, card))
+            taps = sum(move != RECYCLE for move in route.moves)
+            assert node.spare - after.spare == taps - (after.home != node.home)
+            checked.add((card == LOOK, RECYCLE in route.moves))
+    assert checked == {(False, False), (False, True), (True, False)}
 
 
 def test_the_value_ignores_a_symmetry_of_the_suits():
@@ -156,4 +198,4 @@ def test_the_value_ignores_a_symmetry_of_the_suits():
         mirror = Position.from_cards([Card(c.rank, swap[c.suit]) for c in all_cards(position)])
         ours, theirs = ([s for _, s in first_scores(p, Rules())[1]] for p in (position, mirror))
         if len(ours) > 1:  # A lone plan may be forced, and then the lowest suit goes first.
-            assert sorted(ours) == pytest.approx(sorted(theirs), abs=5)
+            assert sorted(ours) == pytest.approx(sorted(theirs), abs=SURE / 50_000)
