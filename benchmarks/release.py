@@ -30,8 +30,9 @@ def rate(deals, **rules):
     solver.rate(deals, rules=Rules(**rules), workers=1)
 
 def command(text):
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
-        cli(text.split())
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with contextlib.suppress(SystemExit):
+            cli(text.split())
 
 def loop(deals):
     for number in range(*map(int, deals.split("-"))):
