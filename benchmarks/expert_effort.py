@@ -1,6 +1,6 @@
 """Plot the expert's wins against its effort, with the stock known.
 
-    python -m benchmarks.expert_effort docs/img/expert-effort.png [--store FILE]
+    python -m benchmarks.expert_effort FILE.png [--store FILE]
 
 It takes about nine minutes on one core. With a store it resumes.
 """
