@@ -34,7 +34,9 @@ def test_a_port_in_use_is_named(klondike):
 def test_clients_that_hang_up_free_their_places(address):
     def send(**more):
         connection = HTTPConnection(urlsplit(address).netloc)
-        body = json.dumps({"deal": "solvitaire:92221", "rules": {"passes": 6}, **more})
+        # This loss takes 5.8 million slow nodes, so no search below comes to its end.
+        rules = {"spaces": "none", "build": "any-suit"}
+        body = json.dumps({"deal": "solvitaire:428", "rules": rules, **more})
         connection.request("POST", "/api/solve", body, {"Content-Type": "application/json"})
         return connection
 
@@ -46,7 +48,7 @@ def test_clients_that_hang_up_free_their_places(address):
         connection.close()
     # However loaded the machine, go on until a search has been long enough to need such a place.
     timeout, nodes = 1, 0
-    while nodes < 1_000_000:
+    while nodes < 400_000:
         with closing(send(timeout=timeout)) as connection:
             response = connection.getresponse()
             assert response.status == 200
