@@ -20,10 +20,10 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, decode
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove import rounds
+from solver.search.prove import prover
 from solver.search.prove.prover import LOST, OPEN, WON, Proofs, Prover
-from solver.search.prove.tuning import PRUNINGS, Tuning
-from tests.search.prove.breaks import BREAKS, WITNESSES, broken, tuning_for
+from solver.search.prove.tuning import PRUNINGS
+from tests.search.prove.breaks import BREAKS, WITNESSES, broken, kernel_for, tuning_for
 from tests.search.prove.positions import (
     HOUSE,
     HOUSE_RULES,
@@ -32,6 +32,7 @@ from tests.search.prove.positions import (
     edge_positions,
     exhaust,
     exhaust_smallest,
+    tuning_without,
 )
 
 LIMITS = Limits(max_nodes=300)
@@ -45,7 +46,7 @@ def against_exhaustive(chains: int, rule_sets: list[Rules], losses: int) -> None
         truth = exhaust_smallest(states[proofs.verdicts == LOST], losses, 10_000)
         wrong = int((truth == WON).sum())
         for off in PRUNINGS:
-            tuning = Tuning(off=frozenset([off]), first_round=1)
+            tuning = tuning_without(off, first_round=1)
             verdicts = Prover(rules, Limits(max_nodes=200), tuning).prove_states(states).verdicts
             wrong += int(((verdicts != proofs.verdicts) & (verdicts != OPEN)).sum())
         replayed = count_replayed(states, proofs, rules)
@@ -58,14 +59,14 @@ def against_exhaustive(chains: int, rule_sets: list[Rules], losses: int) -> None
 @cache
 def judged(rules: Rules, chains: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions at the edge and fresh deals, with their verdicts."""
-    fresh = dealt_states(own_deals(np.arange(chains)), rules)
+    fresh = dealt_states(own_deals(np.arange(20 * chains)), rules)
     states = np.concatenate([edge_positions(rules, 0, chains, 100), fresh])
     return states, Prover(rules, LIMITS).prove_states(states).verdicts
 
 
 def broken_proofs(name: str, pools: dict[Rules, np.ndarray]) -> list[Proofs]:
     """Compile the prover with one break, and run it. This spoils the process."""
-    rounds.prove_rows._cache = NullCache()
+    getattr(prover, kernel_for(name))._cache = NullCache()
     with broken(name):
         return [Prover(r, LIMITS, tuning_for(name)).prove_states(pools[r]) for r in pools]
 
@@ -75,7 +76,8 @@ def find_witnesses(chains: int) -> None:
     for name, edit in BREAKS.items():
         if witnesses.get(name):
             continue
-        pools = {r: judged(r, chains)[0] for r in (replace(edit.rules, **h) for h in HOUSE)}
+        houses = [replace(edit.rules, **house) for house in HOUSE]
+        pools = {r: judged(r, chains)[0] for r in houses if r in PRUNINGS[edit.pruning]}
         with multiprocessing.get_context("spawn").Pool(1) as process:
             found = process.apply(broken_proofs, (name, pools))
         witnesses[name], counts = {}, []

@@ -47,6 +47,24 @@ def below(cards: int) -> int:
 
 
 @inline
+def and_above(cards: int) -> int:
+    """The cards, and all the higher ones of their suits."""
+    cards |= above(cards)
+    cards |= (cards & ALL >> 2 * _RANK) << 2 * _RANK
+    cards |= (cards & ALL >> 4 * _RANK) << 4 * _RANK
+    return (cards | (cards & ALL >> 8 * _RANK) << 8 * _RANK) & ALL
+
+
+@inline
+def and_below(cards: int) -> int:
+    """The cards, and all the lower ones of their suits."""
+    cards |= below(cards)
+    cards |= cards >> 2 * _RANK
+    cards |= cards >> 4 * _RANK
+    return cards | cards >> 8 * _RANK
+
+
+@inline
 def suit_below(card: int) -> int:
     """The lower cards of a card's suit."""
     suit = suit_of(card)

@@ -33,6 +33,7 @@ from solver.engine.state import (
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
 from solver.jit import inline, routine
+from solver.jit.intrinsics import lowest
 
 # Where a leg goes, besides the code of the parent that it prefers.
 TO_FOUNDATION, TO_SPACE, TO_COLUMN = 64, 65, 66
@@ -60,6 +61,15 @@ def carry(state: State, line: Moves, count: int, card: int, onto: int) -> int:
         if source < WASTE:  # Its run may have been moved, to empty a column.
             source, depth = locate(state, card)
     return -1
+
+
+@inline
+def carry_all(state: State, line: Moves, count: int, cards: int, goes_home: bool) -> int:
+    """Carry a set of cards home, or to the columns, lowest first."""
+    while cards:
+        count = carry(state, line, count, lowest(cards), TO_FOUNDATION if goes_home else TO_COLUMN)
+        cards &= cards - 1
+    return count
 
 
 @inline

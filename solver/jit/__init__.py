@@ -23,7 +23,16 @@ from numpy.typing import NDArray
 from solver.jit import cache
 from solver.jit.events import on_compile, search_seconds
 
-__all__ = ["Record", "Words", "inline", "kernel", "on_compile", "routine", "search_seconds"]
+__all__ = [
+    "Record",
+    "Words",
+    "if_uncompiled",
+    "inline",
+    "kernel",
+    "on_compile",
+    "routine",
+    "search_seconds",
+]
 
 Words = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -71,6 +80,13 @@ def kernel(function: Function) -> Function:
         finally:
             numba.config.CACHE_DIR = usual
     return cast(Function, compiled)
+
+
+def if_uncompiled(compiled: Function) -> Function | None:
+    """A kernel as plain Python, if to call it would mean compiling it first."""
+    if HAS_INTERNALS and hasattr(compiled, "py_func") and internals.is_uncompiled(compiled):
+        return cast(Function, compiled.py_func)
+    return None
 
 
 def inline(function: Function) -> Function:

@@ -10,18 +10,34 @@ from solver.engine.bitboard import (
     safe_cards,
     suit_below,
 )
+from solver.engine.state import (
+    RECYCLES,
+    TAKE_BACK,
+    TALON_SIZE,
+    UNLIMITED,
+    WASTE_SIZE,
+    State,
+    home_cards,
+)
 from solver.engine.stock import last_of, pass_slots
+from solver.game.rules import STOCK_SIZE
 from solver.jit import inline
-from solver.jit.intrinsics import lowest, popcount
+from solver.jit.intrinsics import lowest, popcount, wide
 from solver.search.prove.search_state import (
     ANY_PASSES,
     NO_LIMIT,
+    REAL,
+    REAL_TAG,
     TAKE_BACKS,
     Game,
     Node,
     SearchState,
     cards_in,
+    game_at,
     images,
+    read_deal,
+    save,
+    set_game,
 )
 from solver.search.prove.tuning import EARLY_WIN, NORMAL_FORM, SAFE_CARDS, SAFE_STOCK
 
@@ -185,3 +201,22 @@ def relaxed(search: SearchState, game: Game, node: Node) -> Node:
         piled &= piled - 1
     slots = ordered | images(search, game, talon)
     return Node(node.home, up, tops & ~game.grounded, talon, slots, reach, recycles, depths)
+
+
+@inline
+def set_root(search: SearchState, state: State, free: int, kept: int) -> None:
+    """Make a state the root, and its rules the real game, relaxed as far as is asked."""
+    up, bases, depths = read_deal(search, state)
+    slots, recycles = (1 << wide(state[TALON_SIZE])) - 1, wide(state[RECYCLES])
+    if recycles == UNLIMITED or recycles >= STOCK_SIZE:  # No card needs more than one.
+        recycles = NO_LIMIT
+    ordered = 0 if search.draw == 1 and recycles == NO_LIMIT else slots
+    reach = reach_from(search, ordered, wide(state[WASTE_SIZE]), recycles)
+    root = Node(
+        home_cards(state), up, bases, cards_in(search, slots), slots, reach, recycles, depths
+    )
+    allows = ANY_PASSES * (recycles == NO_LIMIT) | TAKE_BACKS * wide(state[TAKE_BACK])
+    set_game(search, REAL, free, ordered & (1 << kept) - 1, allows, REAL_TAG)
+    if free or ordered >> kept:
+        root = relaxed(search, game_at(search, REAL), root)
+    save(search.root, 0, root)

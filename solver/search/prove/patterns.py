@@ -3,48 +3,24 @@
 Most losses turn on a dozen cards, and the other forty only multiply the nodes. So the real game
 is relaxed step by step, and a step is kept unless it lets in a quick win. What is left is searched
 beside the real game from then on. The guess can be poor; a loss found in it is a proof.
-
-A relaxation is one word here:
-
-    bits 0-51   `Game.free`
-    bits 52-56  how many slots stay in `Game.ordered`
-    bits 57-58  `Game.allows`
 """
 
-from solver.engine.bitboard import ALL
-from solver.engine.stock import ALL_SLOTS
-from solver.game.moves import COLUMN_COUNT
 from solver.jit import Words, inline, routine
-from solver.jit.intrinsics import popcount
 from solver.search.prove.dfs import search_relaxation
 from solver.search.prove.order import reorder
+from solver.search.prove.relaxations import STEPS, real_game, relax, set_relaxation
 from solver.search.prove.search_state import (
     FIRST_PATTERN,
     LOST,
     MAX_GAMES,
     MAX_TAGS,
     OPEN,
-    REAL,
     REAL_TAG,
     TRIAL,
     WON,
     SearchState,
-    cards_in,
     game_at,
-    set_game,
 )
-
-_ORDERED_SHIFT, _ALLOWS_SHIFT = 52, 57
-_ORDERED_BITS = 31
-
-# The steps, in order: lift each of two rules, keep only some turns of the stock in order, free
-# each column, and free the reserve's cards of ranks A to 4, J to K, 5 to 7 and 8 to 10.
-_TURNS = (0, 1, 2, 3, 4, 6)
-_RANKS = (0xFFFF, 0xFFF << 40, 0xFFF << 16, 0xFFF << 28)
-_FIRST_TURNS_STEP = 2
-_FIRST_COLUMN_STEP = _FIRST_TURNS_STEP + len(_TURNS)
-_FIRST_RANKS_STEP = _FIRST_COLUMN_STEP + COLUMN_COUNT
-_STEPS = _FIRST_RANKS_STEP + len(_RANKS)
 
 _FIRST_TRY = 100  # Nodes before a trial's first restart.
 _FIRST_CREDIT = 4  # Times the budget of a trial.
@@ -58,11 +34,10 @@ def learn(search: SearchState, table: Words, ply: int, budget: int) -> bool:
 
     `budget` is the nodes within which a win counts as quick.
     """
-    rules = game_at(search, REAL)
-    real = rules.free | popcount(rules.ordered) << _ORDERED_SHIFT | rules.allows << _ALLOWS_SHIFT
+    real = real_game(search)
     game, verdict = real, OPEN
-    for step in range(_STEPS):
-        trial = _relax(search, game, step)
+    for step in range(STEPS):
+        trial = relax(search, game, step)
         if trial != game:
             found = _try(search, table, trial, ply, budget)
             if found in (LOST, verdict):  # A proved loss is never traded for a guess.
@@ -97,20 +72,6 @@ def is_refuted(search: SearchState, table: Words, card: int) -> bool:
 
 
 @inline
-def _relax(search: SearchState, game: int, step: int) -> int:
-    ordered = game >> _ORDERED_SHIFT & _ORDERED_BITS
-    if step < _FIRST_TURNS_STEP:
-        return game | 1 << _ALLOWS_SHIFT + step
-    if step < _FIRST_COLUMN_STEP:
-        kept = _TURNS[step - _FIRST_TURNS_STEP] * max(search.draw, 3)
-        return game - (max(ordered - kept, 0) << _ORDERED_SHIFT)
-    if step < _FIRST_RANKS_STEP:  # The columns come in another order in each round.
-        column = (step - _FIRST_COLUMN_STEP) * (1 + search.rounds % 6) + search.rounds
-        return int(game | search.columns[column % COLUMN_COUNT])
-    return game | _RANKS[step - _FIRST_RANKS_STEP] & cards_in(search, ALL_SLOTS & -(1 << ordered))
-
-
-@inline
 def _earliest_loss(search: SearchState, table: Words, game: int, ply: int, budget: int) -> int:
     """Go up the path from a ply that is lost in this game, while its parent is lost too."""
     while ply and _try(search, table, game, ply - 1, budget) == LOST:
@@ -141,8 +102,7 @@ def _install(search: SearchState, number: int, game: int) -> bool:
     if tag == MAX_TAGS:
         return False
     search.tagged[tag], search.tag_count = game, max(search.tag_count, tag + 1)
-    ordered = (1 << (game >> _ORDERED_SHIFT & _ORDERED_BITS)) - 1
-    set_game(search, number, game & ALL, ordered, game >> _ALLOWS_SHIFT, tag)
+    set_relaxation(search, number, game, tag)
     return True
 
 

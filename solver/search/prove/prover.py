@@ -10,20 +10,26 @@ from solver.engine.cards import Cards
 from solver.engine.moves import Moves
 from solver.engine.state import State, dealt_states
 from solver.game.rules import STOCK_SIZE, Rules
-from solver.jit import Words
+from solver.jit import Words, if_uncompiled
 from solver.search.limits import DEFAULT_LIMITS, Limit, Limits
+from solver.search.prove.batch import MAX_LINE, Batch
+from solver.search.prove.learning.rounds import learn_rows
 from solver.search.prove.plain import search_plainly
-from solver.search.prove.rounds import MAX_LINE, Batch, prove_rows
+from solver.search.prove.rounds import prove_rows
 from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
 from solver.search.prove.table import words_to_grow
-from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, SCOPE, Tuning
+from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, NOGOODS, SCOPE, Tuning
 
 __all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
 
 Progress = Callable[[int], object]
+_Kernel = Callable[[SearchState, Words, Batch, int, bool], int]
 
 _WORD_BYTES = 8
 _STARTING_WORDS = 5 << 18
+# What `prove_soon` may do as plain Python in one process, in about two seconds. Setting a deal up
+# and writing its line count as some nodes more.
+_PLAIN_PYTHON_NODES, _SETTING_UP = 4000, 200
 _NO_LINE: Moves = np.zeros(0, np.int16)
 
 
@@ -52,6 +58,8 @@ class Prover:
     may raise to stop the search, and the prover stays usable.
     """
 
+    _plain_python_nodes = _PLAIN_PYTHON_NODES
+
     def __init__(
         self, rules: Rules, limits: Limits = DEFAULT_LIMITS, tuning: Tuning = DEFAULT_TUNING
     ) -> None:
@@ -60,7 +68,7 @@ class Prover:
         search.prunings, search.restarts = tuning.prunings(rules), tuning.restarts
         search.first_round = tuning.first_round
         search.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
-        self._is_in_scope = rules in SCOPE
+        self._is_in_scope, self._learns = rules in SCOPE, tuning.prunings(rules) & NOGOODS != 0
         self._table = np.empty(min(_STARTING_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
@@ -73,6 +81,18 @@ class Prover:
         proofs, limit = self._run(self._batch(state[None].copy(), True, goal), progress)
         assert proofs.lines is not None
         return Proof(int(proofs.verdicts[0]), int(proofs.nodes[0]), limit, proofs.lines[0])
+
+    def prove_soon(self, state: State, progress: Progress | None = None) -> Proof:
+        """The same proof. On a first run, an easy deal is settled sooner without compiling."""
+        may_wait = self._learns and self.limits.timeout is None and Prover._plain_python_nodes > 0
+        if may_wait and (kernel := if_uncompiled(learn_rows)):
+            batch = self._batch(state[None].copy(), True)
+            batch.max_nodes[0] = min(batch.max_nodes[0], Prover._plain_python_nodes)
+            (line,), _ = self._run_kernel(kernel, batch, None)
+            Prover._plain_python_nodes -= int(batch.nodes[0]) + _SETTING_UP
+            if batch.verdicts[0] != OPEN:
+                return Proof(int(batch.verdicts[0]), int(batch.nodes[0]), None, line)
+        return self.prove(state, progress)
 
     def prove_deals(
         self, deals: Cards, lines: bool = False, progress: Progress | None = None
@@ -115,10 +135,10 @@ class Prover:
         free: Words | int = 0,
         ordered: Words | int = STOCK_SIZE,
     ) -> Batch:
-        goals, frees, kept, nodes, times, lengths = np.zeros((6, len(states)), np.int64)
-        goals[:], frees[:], kept[:] = goal, free, ordered
+        goals, frees, kept, most, nodes, times, lengths = np.zeros((7, len(states)), np.int64)
+        goals[:], frees[:], kept[:], most[:] = goal, free, ordered, self.limits.max_nodes or 2**62
         verdicts, moves = np.full(len(states), OPEN, np.int8), self._moves if lines else _NO_LINE
-        return Batch(states, goals, frees, kept, verdicts, nodes, times, moves, lengths)
+        return Batch(states, goals, frees, kept, most, verdicts, nodes, times, moves, lengths)
 
     def _run(self, batch: Batch, progress: Progress | None) -> tuple[Proofs, Limit | None]:
         """The proofs, and the limit that stopped the last of them."""
@@ -132,12 +152,36 @@ class Prover:
     def _run_fast(
         self, batch: Batch, progress: Progress | None
     ) -> tuple[list[Moves], Limit | None]:
-        count, max_nodes = len(batch.states), self.limits.max_nodes or 2**62
-        table, row, resume = self._table, 0, False
+        """Let the learning search settle what it can, and the other the rest."""
+        if not self._learns or (batch.goals | batch.free | batch.ordered ^ STOCK_SIZE).any():
+            return self._run_kernel(prove_rows, batch, progress)
+        lines, limit = self._run_kernel(learn_rows, batch, progress)
+        rows = np.flatnonzero(batch.verdicts == OPEN)
+        if not len(rows):
+            return lines, limit
+        is_late = batch.nanoseconds[rows] >= (self.limits.timeout or np.inf) * 1e9
+        is_spent = batch.nodes[rows] >= batch.max_nodes[rows]
+        limit = "nodes" if is_spent[-1] else "timeout" if is_late[-1] else None
+        if len(rows := rows[~(is_late | is_spent)]):
+            rest = Batch._make(part if part is batch.moves else part[rows] for part in batch)
+            spent = rest.nodes.copy()
+            rest.max_nodes[:], rest.nodes[:] = rest.max_nodes - spent, 0
+            report = progress and (lambda nodes: progress(nodes + int(spent[0])))
+            more_lines, last_limit = self._run_kernel(prove_rows, rest, report)
+            batch.verdicts[rows], batch.nodes[rows] = rest.verdicts, rest.nodes + spent
+            batch.nanoseconds[rows], limit = rest.nanoseconds, limit or last_limit
+            for row, line in zip(rows.tolist(), more_lines, strict=False):
+                lines[row] = line
+        return lines, limit
+
+    def _run_kernel(
+        self, kernel: _Kernel, batch: Batch, progress: Progress | None
+    ) -> tuple[list[Moves], Limit | None]:
+        count, table, row, resume = len(batch.states), self._table, 0, False
         lines: list[Moves] = []
         limit: Limit | None = None
         while row < count:
-            row = prove_rows(self.search, table, batch, row, resume, max_nodes)
+            row = kernel(self.search, table, batch, row, resume)
             resume, limit = bool(row < count and batch.nodes[row]), "nodes"
             if resume:
                 table = self._with_room(table)

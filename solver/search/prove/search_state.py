@@ -28,6 +28,8 @@ REAL, TRIAL, FIRST_PATTERN, MAX_GAMES = 0, 1, 2, 18  # Indexes of `SearchState.g
 REAL_TAG, MAX_TAGS = 1, 1 << 13
 MAX_PLIES = 256  # For two games at once. A card makes at most two moves that cannot be undone.
 STACK_SIZE = 1 << 15
+MAX_SLEEPERS = 1 << 11
+MAX_DETOURS = 600
 _BY_CARDS = 7 * 256
 
 
@@ -123,6 +125,21 @@ class SearchState(Record):
     walk_end: Annotated[Words, MAX_PLIES]
     moves: Annotated[Words, STACK_SIZE]
     walk: Annotated[Words, STACK_SIZE]
+
+    # The learning search, which also uses the path, `asleep` and `walk`.
+    stock: int  # The cards of the root's talon that are not free.
+    stored: int  # Nogoods,
+    groups: int  # and how many groups of them there is room for.
+    false_wins: int
+    activity: Annotated[Words, PACK_SIZE]  # Added to the score of each card's move.
+    played: Annotated[Words, MAX_PLIES]  # The card moved, as a mask.
+    recalled: Annotated[Words, MAX_PLIES]  # The nogoods that its row knows of.
+    row_end: Annotated[Words, MAX_PLIES]
+    sleeper_count: int
+    sleepers: Annotated[Words, MAX_SLEEPERS]  # Cards of the last node recalled,
+    sleeper_nogoods: Annotated[Words, 3 * MAX_SLEEPERS]  # and what holds each one back.
+    taken_back: Annotated[Words, PACK_SIZE + 2]  # The arrangements that are still to be tried.
+    visited: Annotated[Words, MAX_DETOURS]
 
 
 @inline

@@ -71,6 +71,7 @@ PRUNINGS = {
     "patterns": HOUSE_RULES,
     "sleep_sets": HOUSE_RULES,
     "idle_moves": HOUSE_RULES.but(spaces=["none"]),
+    "nogoods": HOUSE_RULES.but(spaces=["king"], build=["alternate"], passes=[None]),
 }
 (
     NORMAL_FORM,
@@ -87,6 +88,7 @@ PRUNINGS = {
     PATTERNS,
     SLEEP_SETS,
     IDLE_MOVES,
+    NOGOODS,
 ) = (1 << bit for bit in range(len(PRUNINGS)))
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from solver.game.rules import Rules
 from solver.search.prove.tuning import Tuning
+from tests.search.prove.positions import WITHOUT_LEARNING
 
 WITNESSES = Path(__file__).with_name("witnesses.json")
 
@@ -106,7 +107,7 @@ BREAKS = {
         "patterns", TWO_PASSES, "node.relaxed", " | last_of(ordered)", ""
     ),
     "two games share their entries": Break(
-        "patterns", THREE, "patterns._install", "_ALLOWS_SHIFT, tag)", "_ALLOWS_SHIFT, REAL_TAG)"
+        "patterns", THREE, "patterns._install", "game, tag)", "game, REAL_TAG)"
     ),
     "a peer wakes no card": Break(
         "sleep_sets", THREE, "node.still_asleep", "(riders | placed)", "riders"
@@ -135,6 +136,30 @@ BREAKS = {
     "by any suit, cards are safe a rank early": Break(
         "safe_cards", NO_TAKE_BACKS, "bitboard.safe_cards", "full << 2 * _RANK", "full << 3 * _RANK"
     ),
+    "a card that could be home never comes back": Break(
+        "nogoods", THREE, "learning.bounds.bounds_of", "gone & placeless", "gone & ~held"
+    ),
+    "six columns leave no room": Break(
+        "nogoods", THREE, "learning.bounds.bounds_of", ">= COLUMN_COUNT", ">= COLUMN_COUNT - 1"
+    ),
+    "a nogood fits whatever the reach": Break(
+        "nogoods", THREE, "learning.nogoods.fits", "(node.reach | ~game.ordered)", "0"
+    ),
+    "a far card's cover may leave": Break(
+        "nogoods", THREE, "learning.conflict._why_far", "kept | cover & node.talon", "kept"
+    ),
+    "one card more may leave before a far one": Break(
+        "nogoods", THREE, "learning.conflict._why_far", "range(place -", "range(place + 1 -"
+    ),
+    "one card more may lie before a far one": Break(
+        "nogoods", THREE, "learning.conflict._why_far", "search.draw - 2", "search.draw - 1"
+    ),
+    "a pinned card needs no cause": Break(
+        "nogoods", ONE, "learning.conflict.analyse", "if best.pinned:", "if best.pinned < 0:"
+    ),
+    "only one twin is taken back": Break(
+        "nogoods", ONE, "learning.arrange.arrange", "missing &= missing - 1", "missing = 0"
+    ),
 }
 
 
@@ -148,14 +173,22 @@ def witnesses():
 
 def tuning_for(name):
     """Patterns are sought from the first node on when they are what is broken."""
-    return Tuning(first_round=1) if BREAKS[name].pruning == "patterns" else Tuning()
+    pruning = BREAKS[name].pruning
+    if pruning == "nogoods":
+        return Tuning()
+    return replace(WITHOUT_LEARNING, first_round=1) if pruning == "patterns" else WITHOUT_LEARNING
+
+
+def kernel_for(name):
+    """The name in `prover.py` of the kernel that is broken."""
+    return "learn_rows" if BREAKS[name].pruning == "nogoods" else "prove_rows"
 
 
 @contextmanager
 def broken(name):
     """While this is open the function runs, and compiles, with the edit made."""
     edit = BREAKS[name]
-    module_name, function_name = edit.function.split(".")
+    module_name, function_name = edit.function.rsplit(".", 1)
     package = "engine" if module_name in ("bitboard", "closure", "stock") else "search.prove"
     module = importlib.import_module(f"solver.{package}.{module_name}")
     function = getattr(module, function_name)

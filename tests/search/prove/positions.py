@@ -14,8 +14,10 @@ from solver.game.replay import play_line
 from solver.game.rules import OPTIONS, Rules
 from solver.jit import inline, kernel
 from solver.search.limits import Limits
+from solver.search.prove import prover
 from solver.search.prove.plain import search_plainly
 from solver.search.prove.prover import OPEN, WON, Prover
+from solver.search.prove.tuning import Tuning
 
 RULES = [
     Rules(draw=1),
@@ -37,6 +39,18 @@ HOUSE = [
 ]
 STOCKS = [{}, {"draw": 1}, {"take_back": False}, {"passes": 2}, {"draw": 1, "passes": 1}]
 HOUSE_RULES = [Rules(**house, **stock) for house in HOUSE[1:] for stock in STOCKS]
+WITHOUT_LEARNING = Tuning(off=frozenset(["nogoods"]))
+
+
+def tuning_without(*prunings, **options):
+    """The learning search would settle nearly all before the others came into play."""
+    return Tuning(off=WITHOUT_LEARNING.off.union(prunings), **options)
+
+
+def in_plain_python(monkeypatch, name):
+    """Have the prover run a kernel uncompiled, so that a change to its source takes effect."""
+    kernel = getattr(prover, name)
+    monkeypatch.setattr(prover, name, getattr(kernel, "py_func", kernel))
 
 
 def count_replayed(states, proofs, rules):
@@ -82,13 +96,13 @@ def edge_positions(rules: Rules, seed: int, chains: int, steps: int, cards=None)
 
     Half of the walks also count it as a change when only a take-back comes to win.
     """
-    rng, prover = np.random.default_rng(seed), Prover(rules, Limits(max_nodes=20_000))
+    rng, judge = np.random.default_rng(seed), Prover(rules, Limits(max_nodes=20_000))
     current = np.array([_late_state(rules, rng, cards or cards_left(rules)) for _ in range(chains)])
-    kinds, found = _kinds(prover, current), []
+    kinds, found = _kinds(judge, current), []
     for _ in range(steps):
         changed = current.copy()
         _change(changed, np.zeros(moves.MAX_MOVES, np.int16), int(rng.integers(2**62)))
-        new = _kinds(prover, changed)
+        new = _kinds(judge, changed)
         turned = new != kinds
         found.append(changed[turned])
         # A walk that has not met the edge yet drifts, and one that needs a take-back stays.
@@ -98,13 +112,13 @@ def edge_positions(rules: Rules, seed: int, chains: int, steps: int, cards=None)
     return np.unique(np.concatenate(found), axis=0)
 
 
-def _kinds(prover, states):
+def _kinds(judge, states):
     """0 for lost, 1 for won, and in the first half 2 for won only with a take-back."""
-    kinds = prover.prove_states(states).verdicts
-    if prover.rules.take_back:
+    kinds = judge.prove_states(states).verdicts
+    if judge.rules.take_back:
         half = states[: len(states) // 2].copy()
         half[:, layout.TAKE_BACK] = 0
-        kinds[: len(half)] += kinds[: len(half)] > prover.prove_states(half).verdicts
+        kinds[: len(half)] += kinds[: len(half)] > judge.prove_states(half).verdicts
     return kinds
 
 

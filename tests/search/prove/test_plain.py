@@ -70,6 +70,7 @@ def test_rules_outside_the_fast_search_fall_back_on_it(monkeypatch):
     fast = Prover(RULES).prove_states(states)
     monkeypatch.setattr(prover, "SCOPE", USUAL_GAME)
     monkeypatch.setattr(prover, "prove_rows", None)
+    monkeypatch.setattr(prover, "learn_rows", None)
     proofs = Prover(RULES).prove_states(states, lines=True)
     assert np.array_equal(proofs.verdicts, fast.verdicts)
     assert 0 < count_replayed(states, proofs, RULES) < len(states)
@@ -77,4 +78,4 @@ def test_rules_outside_the_fast_search_fall_back_on_it(monkeypatch):
 
 def test_a_pruning_is_off_outside_its_scope():
     bit = 1 << list(PRUNINGS).index("idle_moves")
-    assert Tuning().prunings(Rules(spaces="none")) == Tuning().prunings(Rules()) + bit
+    assert Tuning().prunings(Rules(spaces="none")) == Tuning().prunings(Rules(spaces="any")) + bit

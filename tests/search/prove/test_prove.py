@@ -11,18 +11,20 @@ from solver.engine.state import dealt_states, encode
 from solver.formats.reading import parse
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove import prover, rounds
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import ORDERS, PRUNINGS, Tuning
-from tests.search.prove.breaks import BREAKS, broken, tuning_for, witnesses
+from tests.search.prove.breaks import BREAKS, broken, kernel_for, tuning_for, witnesses
 from tests.search.prove.positions import (
     HOUSE,
     HOUSE_RULES,
     RULES,
+    WITHOUT_LEARNING,
     count_replayed,
     edge_positions,
     exhaust,
     exhaust_smallest,
+    in_plain_python,
+    tuning_without,
 )
 
 LIMITS = Limits(max_nodes=2000)
@@ -61,8 +63,7 @@ def test_verdicts_are_those_of_the_exhaustive_search(rules):
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_no_pruning_changes_a_verdict(rules):
     states, truth, _ = (column[::3] for column in judged(rules))
-    for off in [(), *zip(PRUNINGS)]:
-        tuning = Tuning(off=frozenset(off), first_round=1)
+    for tuning in [Tuning(first_round=1), *(tuning_without(p, first_round=1) for p in PRUNINGS)]:
         proofs = Prover(rules, LIMITS, tuning).prove_states(states, lines=True)
         assert_agree(proofs.verdicts, truth, 0.95)
         few = proofs._replace(verdicts=proofs.verdicts[:40])
@@ -84,7 +85,7 @@ def test_house_rules_against_the_exhaustive_search_and_each_pruning_off(rules):
     assert LOST in truth or rules == Rules(draw=1, build="any-suit")
     assert WON not in truth
     for off in PRUNINGS:
-        prover = Prover(rules, Limits(max_nodes=500), Tuning(off=frozenset([off]), first_round=20))
+        prover = Prover(rules, Limits(max_nodes=500), tuning_without(off, first_round=20))
         assert_agree(prover.prove_states(states[::2]).verdicts, proofs.verdicts[::2], 0.5)
 
 
@@ -97,6 +98,7 @@ def test_wins_from_fresh_deals_replay(rules):
 def test_each_switch_changes_the_search_of_fresh_deals_but_no_verdict(off):
     # While safe cards go home by themselves, an early win saves no node.
     others = frozenset(["safe_cards", "safe_stock"] if off == "early_win" else [])
+    others |= WITHOUT_LEARNING.off - {off}
     changed = False
     for rules in (Rules(draw=1), Rules(spaces="none" if off == "idle_moves" else "king")):
         states, usual = fresh_deals(rules)
@@ -109,9 +111,10 @@ def test_each_switch_changes_the_search_of_fresh_deals_but_no_verdict(off):
 
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize("restarts", [True, False])
-def test_no_order_changes_a_verdict(order, restarts):
+@pytest.mark.parametrize("off", [frozenset(), WITHOUT_LEARNING.off])
+def test_no_order_changes_a_verdict(order, restarts, off):
     states, usual = fresh_deals(Rules())
-    proofs = Prover(Rules(), LIMITS, Tuning(ORDERS[order], restarts)).prove_states(states)
+    proofs = Prover(Rules(), LIMITS, Tuning(ORDERS[order], restarts, off)).prove_states(states)
     assert_agree(proofs.verdicts, usual.verdicts, 0.5)
 
 
@@ -134,10 +137,7 @@ def test_a_broken_pruning_gives_a_wrong_verdict(name, rules, board, monkeypatch)
     if not count_replayed(state, proofs, rules):
         assert exhaust(state) == proofs.verdicts == LOST
 
-    # As plain Python, so that the break needs no compiling.
-    monkeypatch.setattr(
-        prover, "prove_rows", getattr(rounds.prove_rows, "py_func", rounds.prove_rows)
-    )
+    in_plain_python(monkeypatch, kernel_for(name))
     assert sound.prove_states(state).verdicts == proofs.verdicts
     with broken(name):
         assert sound.prove_states(state).verdicts == WON + LOST - proofs.verdicts

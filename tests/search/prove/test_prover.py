@@ -11,14 +11,15 @@ from solver.formats.families import deal
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import LEAST_MEMORY, Limits
-from solver.search.prove import movegen, prover, rounds
+from solver.search.prove import movegen, prover
 from solver.search.prove.blockers import blocking_cards
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import Tuning
+from tests.search.prove.positions import WITHOUT_LEARNING, in_plain_python, tuning_without
 
 RULES = Rules()
 # Without these prunings this loss takes a table larger than the one that a prover starts with.
-PLAIN = Tuning(off=frozenset(["patterns", "sleep_sets"]))
+PLAIN = tuning_without("patterns", "sleep_sets")
 HARD = encode(deal(106), RULES)
 
 
@@ -49,7 +50,10 @@ def test_a_limit_leaves_the_deal_open_and_is_named(limits, name):
 @pytest.mark.parametrize("limits", [Limits(max_nodes=300), Limits(memory=LEAST_MEMORY)], ids=str)
 def test_limits_never_change_a_verdict(limits):
     deals = own_deals(np.arange(500))
-    full, cut = Prover(RULES).prove_deals(deals), Prover(RULES, limits).prove_deals(deals)
+    full, cut = (
+        Prover(RULES).prove_deals(deals),
+        Prover(RULES, limits, WITHOUT_LEARNING).prove_deals(deals),
+    )
     settled = cut.verdicts != OPEN
     assert 300 < settled.sum() < 500
     assert (cut.verdicts == full.verdicts)[settled].all()
@@ -57,11 +61,9 @@ def test_limits_never_change_a_verdict(limits):
 
 
 def test_stacks_that_overflow_leave_the_deal_open(monkeypatch):
-    monkeypatch.setattr(
-        prover, "prove_rows", getattr(rounds.prove_rows, "py_func", rounds.prove_rows)
-    )
+    in_plain_python(monkeypatch, "prove_rows")
     monkeypatch.setattr(movegen, "STACK_SIZE", movegen._MARGIN + 10)
-    proof = Prover(RULES).prove(encode(deal(42), RULES))
+    proof = Prover(RULES, tuning=WITHOUT_LEARNING).prove(encode(deal(42), RULES))
     assert (proof.verdict, proof.limit) == (OPEN, "memory")
 
 

@@ -1,0 +1,1 @@
+"""A search that learns from each dead end, for the usual columns. See docs/learning.md."""

@@ -1,0 +1,181 @@
+"""The learning search against the other one, and each of its nogoods against real wins."""
+
+import inspect
+
+import numpy as np
+import pytest
+
+from solver.engine import moves
+from solver.engine.shuffle import own_deals
+from solver.engine.state import HIDDEN, TALON, TALON_SIZE, WASTE_SIZE, card_at, dealt_states
+from solver.engine.stock import pass_indexes, turn_stops
+from solver.game.rules import Rules
+from solver.search.limits import LEAST_MEMORY, Limits
+from solver.search.prove import prover
+from solver.search.prove.learning import conflict
+from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prove.tuning import ORDERS
+from tests.search.prove.positions import (
+    WITHOUT_LEARNING,
+    count_replayed,
+    in_plain_python,
+    tuning_without,
+)
+
+RULES = [*(Rules(draw=d) for d in (1, 2, 3, 4, 7, 13)), Rules(take_back=False)]
+QUICK = Limits(max_nodes=3000)
+# At draw 3: a deal whose cards can leave in an order that no real line follows, and a hard loss.
+FALSE_WIN, HARD = 1225, 5_015_095
+
+
+def fresh(rules, *numbers):
+    return dealt_states(own_deals(np.array(numbers)), rules)
+
+
+def played_on(states, steps):
+    """The states after some random moves."""
+    rng, legal, states = (
+        np.random.default_rng(0),
+        np.zeros(moves.MAX_MOVES, np.int16),
+        states.copy(),
+    )
+    for state in states:
+        for _ in range(rng.integers(steps)):
+            if count := moves.generate(state, legal):
+                moves.play(state, int(legal[rng.integers(count)]))
+    return states
+
+
+@pytest.fixture
+def handed_over(monkeypatch):
+    """How many deals each call of the other search was given."""
+    sizes, prove_rows = [], prover.prove_rows
+
+    def counting(search, table, batch, row, resume):
+        sizes.append(len(batch.states))
+        return prove_rows(search, table, batch, row, resume)
+
+    monkeypatch.setattr(prover, "prove_rows", counting)
+    return sizes
+
+
+@pytest.mark.parametrize("rules", RULES, ids=str)
+def test_verdicts_are_those_of_the_other_search(rules):
+    states = fresh(rules, *range(1500))
+    states = np.concatenate([played_on(states[:60], 80), states])
+    proofs = Prover(rules, QUICK).prove_states(states, lines=True)
+    truth = Prover(rules, QUICK, WITHOUT_LEARNING).prove_states(states).verdicts
+    settled = (proofs.verdicts != OPEN) & (truth != OPEN)
+    assert settled.mean() > 0.9
+    assert (proofs.verdicts == truth)[settled].all()
+    assert count_replayed(states, proofs._replace(verdicts=proofs.verdicts[:400]), rules)
+
+
+def cards_and_reach(start, state, draw):
+    """The cards that lie where they lay at the start, and the first slots that turning reaches."""
+    talon = state[TALON:][: state[TALON_SIZE]].tolist()
+    stay, slots = set(talon), start[TALON : TALON + 24].tolist()
+    for column in range(7):
+        hidden = int(state[HIDDEN + column])
+        stay.update(card_at(start, column, depth) for depth in range(hidden + 1 if hidden else 0))
+    stops = turn_stops(draw)
+    reach = pass_indexes(stops, len(talon), int(state[WASTE_SIZE]))
+    reach |= pass_indexes(stops, len(talon), 0)
+    return stay, sum(1 << slots.index(c) for i, c in enumerate(talon) if reach >> i & 1)
+
+
+def positions_along(start, line, draw):
+    """Each position of a line, as masks of the cards that stay and of the slots within reach."""
+    state, feet = start.copy(), {card_at(start, column, 0): column for column in range(7)}
+    for move in line.tolist():
+        moves.play(state, move)
+        if move < moves.DRAW:
+            feet.pop(moves.move_card(move), None)
+        stay, reach = cards_and_reach(start, state, draw)
+        stay.update(foot for foot in feet if foot < 48)  # A king on the table counts as gone.
+        yield sum(1 << card for card in stay), reach
+
+
+@pytest.mark.parametrize("draw", [1, 3, 5])
+def test_no_nogood_fits_a_position_of_a_real_win(draw):
+    rules, checked = Rules(draw=draw), 0
+    states, learner = fresh(rules, *range(400)), Prover(rules, QUICK)
+    others = [Prover(rules, QUICK, tuning_without(order=ORDERS[o])) for o in ("default", "tip1")]
+    for start in states:
+        if learner.prove(start).verdict != WON or learner.search.stored < 30:
+            continue
+        stay, gone, far = learner._table[: 3 * learner.search.stored].reshape(-1, 3).T
+        for other in others:
+            for left, reach in set(positions_along(start, other.prove(start).line, draw)):
+                assert ((stay & ~left) | (gone & left) | (far & reach)).all()
+                checked += len(stay)
+    assert checked > 50_000
+
+
+def test_it_needs_far_fewer_nodes_and_hardly_ever_gives_up(handed_over):
+    states = fresh(Rules(), *range(1500))
+    learning = Prover(Rules(), Limits(max_nodes=20_000)).prove_states(states)
+    assert sum(handed_over) <= 5
+    other = Prover(Rules(), Limits(max_nodes=20_000), WITHOUT_LEARNING).prove_states(states)
+    assert 3 * learning.nodes.sum() < other.nodes.sum()
+
+
+def test_an_order_that_no_line_follows_is_left_to_the_other_search(handed_over):
+    states = fresh(Rules(), 1, FALSE_WIN, 2)
+    proofs = Prover(Rules()).prove_states(states, lines=True)
+    truth = Prover(Rules(), tuning=WITHOUT_LEARNING).prove_states(states).verdicts
+    assert handed_over[0] == 1
+    assert proofs.verdicts.tolist() == truth.tolist()
+    assert count_replayed(states, proofs, Rules()) == (truth == WON).sum()
+    # The two share one limit.
+    most = int(proofs.nodes[1]) - 1
+    assert Prover(Rules(), Limits(max_nodes=most)).prove(states[1])[:3] == (OPEN, most, "nodes")
+
+
+def test_a_hard_loss_pauses_on_the_way(handed_over):
+    calls = []
+    assert Prover(Rules()).prove(fresh(Rules(), HARD)[0], calls.append).verdict == LOST
+    assert not handed_over
+    assert 0 < np.diff([0, *calls]).min() <= np.diff(calls).max() < 30_000
+
+
+@pytest.mark.parametrize(
+    ("limits", "name"),
+    [
+        (Limits(max_nodes=1), "nodes"),
+        (Limits(max_nodes=20_000), "nodes"),
+        (Limits(memory=LEAST_MEMORY), "memory"),
+        (Limits(timeout=1e-6), "timeout"),
+    ],
+)
+def test_a_limit_leaves_the_deal_open_and_is_named(limits, name):
+    proof = Prover(Rules(), limits).prove(fresh(Rules(), HARD)[0])
+    assert (proof.verdict, proof.limit) == (OPEN, name)
+    assert proof.nodes == limits.max_nodes or name != "nodes"
+
+
+def test_a_nogood_that_lacks_a_card_is_not_believed(monkeypatch, handed_over):
+    states = fresh(Rules(), *range(25))
+    truth = Prover(Rules()).prove_states(states).verdicts
+    source, edited = inspect.getsource(conflict._trace).split("\n", 1)[1], {}
+    exec(source.replace("gone |= riders & ~game.grounded", "pass"), vars(conflict), edited)
+    monkeypatch.setattr(conflict, "_trace", edited["_trace"])
+    in_plain_python(monkeypatch, "learn_rows")
+    assert (Prover(Rules()).prove_states(states).verdicts == truth).all()
+    assert sum(handed_over) > 2
+
+
+def test_a_first_run_gives_the_same_proofs_until_it_has_to_compile(monkeypatch):
+    states, compiled, runs = fresh(Rules(), *range(8), HARD), prover.learn_rows, []
+
+    def uncompiled(*arguments):
+        runs.append(arguments)
+        return getattr(compiled, "py_func", compiled)(*arguments)
+
+    monkeypatch.setattr(prover, "if_uncompiled", lambda kernel: uncompiled)
+    monkeypatch.setattr(Prover, "_plain_python_nodes", 1000)
+    for state in states[[0, 1, 8, 2, 3]]:
+        soon, usual = Prover(Rules()).prove_soon(state), Prover(Rules()).prove(state)
+        assert soon[:3] == usual[:3]
+        assert np.array_equal(soon.line, usual.line)
+    assert len(runs) == 3
