@@ -98,7 +98,7 @@ def solve(
             if number > 1 and not flags.as_json:
                 say()
             place = f"Deal {number:,} of {total:,}" if total > 1 else ""
-            report = DealReport(entry, rules_for(entry, rules), flags, ticker, place, number == 1)
+            report = DealReport(entry, rules_for(entry, rules), flags, ticker, place)
             verdicts[report.run(limits).verdict] += 1
     if total > 1 and not flags.as_json:
         counts = (f"{verdicts[name]:,} {name}" for name in ("winnable", "unwinnable", "unknown"))
@@ -114,7 +114,6 @@ class DealReport:
     flags: SolveFlags
     ticker: Ticker
     place: str
-    is_first: bool
     is_announced: bool = False
 
     def run(self, limits: Limits) -> Result:
@@ -124,10 +123,6 @@ class DealReport:
         announce_compiling()
         from solver.search.solve import solve
 
-        if self.is_first and (flags.best or flags.shortest or not flags.verdict_only):
-            from solver.search.first_run import compile_both
-
-            compile_both(self.rules)
         try:
             result = solve(
                 self.entry.position,

@@ -173,7 +173,7 @@ class _Solving:
         prover: Prover | None = vars(_thread).pop("prover", None)
         if prover is None or (prover.rules, prover.limits) != (self.rules, self.meter.limits):
             prover = Prover(self.rules, self.meter.limits)
-        proof = prover.prove(encode(self.position, self.rules), self._count)
+        proof = prover.prove_soon(encode(self.position, self.rules), self._count)
         _thread.prover = prover
         return proof
 

@@ -10,11 +10,13 @@ from collections.abc import Callable
 from flask import Flask
 from waitress.server import create_server
 
+from solver.engine.state import encode
 from solver.formats.families import deal
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.play.hint import hint
 from solver.search.limits import Limits
+from solver.search.prove.prover import Prover
 from solver.search.solve import solve
 from solver.web.app import create_app
 from solver.web.capacity import Capacity
@@ -79,6 +81,7 @@ def _address_of(listener: socket.socket) -> str:
 def warm_up() -> None:
     """Load or compile the kernels now: a request's time limit could not stop that."""
     position = deal(1)
+    Prover(Rules()).prove(encode(position, Rules()))  # `solve` would do without, on so easy a deal.
     solve(position, rules=_TIGHT, limits=Limits(max_nodes=500_000))
     solve(deal(_LOST_DEAL), best=True, explain=True)
     # With few passes the hint thinks in another way, with kernels of its own.
