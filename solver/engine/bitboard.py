@@ -114,12 +114,12 @@ def parents(cards: int, build: int) -> int:
 @inline
 def children(cards: int, build: int) -> int:
     """The cards that fit on any of these."""
-    return _one_down(classes(cards, build), build)
+    return fitting_on(classes(cards, build), build)
 
 
 @inline
-def _one_down(cards: int, build: int) -> int:
-    """Move each card to its place in the class that fits on its own."""
+def fitting_on(cards: int, build: int) -> int:
+    """Move each card to its place in the class below: for whole classes, the cards that fit."""
     return below(cards) if build == SAME_SUIT else cards >> _RANK
 
 
@@ -157,7 +157,7 @@ def surplus(up: int, riders: int, build: int) -> int:
 
     There are such riders only where any card may enter an empty column. Each stands in one.
     """
-    return _counted(riders, build) & ~_one_down(_counted(up, build), build)
+    return _counted(riders, build) & ~fitting_on(_counted(up, build), build)
 
 
 class Openings(NamedTuple):
@@ -184,7 +184,7 @@ def openings(up: int, bases: int, free: int, build: int, fillers: int) -> Openin
     if fillers == ALL:
         used += popcount(surplus(up, riders, build))
     room = fillers if used < COLUMN_COUNT else 0
-    on_parent = _one_down(open_, build) | free
+    on_parent = fitting_on(open_, build) | free
     return Openings(riders, open_, on_parent, room, on_parent | room, bared(open_, room))
 
 
@@ -192,12 +192,6 @@ def openings(up: int, bases: int, free: int, build: int, fillers: int) -> Openin
 def bared(open_: int, room: int) -> int:
     """The cards that can be laid bare: all of them, if any rider has an empty column to go to."""
     return ALL if room == ALL else open_
-
-
-@inline
-def fitting_on(open_: int, build: int) -> int:
-    """The cards that fit on some whole classes."""
-    return _one_down(open_, build)
 
 
 @inline

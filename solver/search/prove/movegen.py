@@ -83,7 +83,7 @@ def list_moves(search: SearchState, number: int, ply: int) -> bool:
     here, last, end = search.walk_next[ply], search.walk_end[ply], start
     if max(end, last) > STACK_SIZE - _MARGIN or last - first > _MAX_WALK:
         return False
-    turnable = cards_in(search, _turnable_slots(search, game, node))
+    turnable = cards_in(search, turnable_slots(search, game, node))
     position, discards = with_home(node, search.walk[here] & ALL), 0
     placed, homed, steps, linked, awaited, filling = choices_at(
         search, game, position, turnable & ~game.free, search.link[ply]
@@ -113,7 +113,7 @@ def list_moves(search: SearchState, number: int, ply: int) -> bool:
 
 
 @inline
-def _turnable_slots(search: SearchState, game: Game, node: Node) -> int:
+def turnable_slots(search: SearchState, game: Game, node: Node) -> int:
     """The slots of the ordered stock that are worth turning to, in this pass or the next."""
     if node.recycles == NO_LIMIT:
         return node.reach

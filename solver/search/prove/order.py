@@ -122,7 +122,6 @@ def _turning_score(search: SearchState, node: Node, slot: int) -> int:
     score = weights[_POSITION] * index + weights[_ENDS_TURN] * ends_turn
     if node.recycles != NO_LIMIT:
         skipped = index - popcount(node.slots & (node.reach & -node.reach) - 1)
-        score += weights[_SKIPS] * (
-            skipped if slot & node.reach else skipped + popcount(node.slots)
-        )
+        skipped += 0 if slot & node.reach else popcount(node.slots)
+        score += weights[_SKIPS] * skipped * (3 if search.draw == 1 else 1)
     return int(score)

@@ -18,7 +18,7 @@ from solver.search.prove.plain import search_plainly
 from solver.search.prove.rounds import prove_rows
 from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
 from solver.search.prove.table import words_to_grow
-from solver.search.prove.tuning import DEFAULT_TUNING, FEATURES, NOGOODS, SCOPE, Tuning
+from solver.search.prove.tuning import DEADLINES, DEFAULT_TUNING, FEATURES, NOGOODS, SCOPE, Tuning
 
 __all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
 
@@ -68,7 +68,8 @@ class Prover:
         search.prunings, search.restarts = tuning.prunings(rules), tuning.restarts
         search.first_round = tuning.first_round
         search.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
-        self._is_in_scope, self._learns = rules in SCOPE, tuning.prunings(rules) & NOGOODS != 0
+        self._is_in_scope = rules in SCOPE
+        self._learns = tuning.prunings(rules) & (DEADLINES if rules.passes else NOGOODS) != 0
         self._table = np.empty(min(_STARTING_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 

@@ -11,6 +11,7 @@ from solver.game.moves import COLUMN_COUNT
 from solver.jit import inline
 from solver.jit.intrinsics import popcount
 from solver.search.prove.search_state import (
+    ANY_PASSES,
     REAL,
     SearchState,
     cards_in,
@@ -35,6 +36,12 @@ STEPS = _FIRST_RANKS_STEP + len(_RANKS)
 def real_game(search: SearchState) -> int:
     rules = game_at(search, REAL)
     return rules.free | popcount(rules.ordered) << _ORDERED_SHIFT | rules.allows << _ALLOWS_SHIFT
+
+
+@inline
+def with_any_passes(search: SearchState, game: int) -> int:
+    game |= ANY_PASSES << _ALLOWS_SHIFT
+    return game & ~(_ORDERED_BITS << _ORDERED_SHIFT) if search.draw == 1 else game
 
 
 @inline

@@ -30,6 +30,7 @@ MAX_PLIES = 256  # For two games at once. A card makes at most two moves that ca
 STACK_SIZE = 1 << 15
 MAX_SLEEPERS = 1 << 11
 MAX_DETOURS = 600
+JAM_SIZE, MAX_JAMS = 11, 2 * STOCK_SIZE + 1  # A jam ends with a play, or with a pass.
 _BY_CARDS = 7 * 256
 
 
@@ -137,7 +138,11 @@ class SearchState(Record):
     row_end: Annotated[Words, MAX_PLIES]
     sleeper_count: int
     sleepers: Annotated[Words, MAX_SLEEPERS]  # Cards of the last node recalled,
-    sleeper_nogoods: Annotated[Words, 3 * MAX_SLEEPERS]  # and what holds each one back.
+    sleeper_nogoods: Annotated[Words, 4 * MAX_SLEEPERS]  # and what holds each one back.
+    jam_count: int
+    jams: Annotated[Words, JAM_SIZE * MAX_JAMS]
+    to_stay: Annotated[Words, MAX_JAMS]  # Cards that have to be shown to stay through each jam,
+    to_block: Annotated[Words, MAX_JAMS]  # and those that do through a later one only if so.
     taken_back: Annotated[Words, PACK_SIZE + 2]  # The arrangements that are still to be tried.
     visited: Annotated[Words, MAX_DETOURS]
 

@@ -20,7 +20,7 @@ FEATURES = {
     "frees": "sends home a stock card that a column's lowest face-up card can follow",
     "position": "place of a card in a stock whose order matters, from 0",
     "ends_turn": "plays the last card of a turn, so that the next pass shows the same cards",
-    "skips": "cards turned past to reach the card, when passes are limited",
+    "skips": "cards turned past to reach the card, if passes are limited; at draw 1, three times",
     "takes_back": "has no effect: a move that needs a take-back is always tried after the others",
     "contested": "takes the one parent that a peer of the card, still in its column, could use",
     "king_waits": "empties a column while a king covers face-down cards",
@@ -72,6 +72,7 @@ PRUNINGS = {
     "sleep_sets": HOUSE_RULES,
     "idle_moves": HOUSE_RULES.but(spaces=["none"]),
     "nogoods": HOUSE_RULES.but(spaces=["king"], build=["alternate"], passes=[None]),
+    "deadlines": HOUSE_RULES.but(spaces=["king"], build=["alternate"], draw=[1]),
 }
 (
     NORMAL_FORM,
@@ -89,6 +90,7 @@ PRUNINGS = {
     SLEEP_SETS,
     IDLE_MOVES,
     NOGOODS,
+    DEADLINES,
 ) = (1 << bit for bit in range(len(PRUNINGS)))
 
 

@@ -29,7 +29,7 @@ def losses_under(rules):
     strict, is_lenient = replace(rules, take_back=False), rules.spaces == "any"
     sizes = (18, 30) if is_lenient else (9, 20)
     states = edge_positions(
-        strict, 0, 150 if is_lenient or rules.build == "any-suit" else 20, 20, sizes
+        strict, 0, 150 if is_lenient or rules.build == "any-suit" else 30, 20, sizes
     )
     states[:, TAKE_BACK] = rules.take_back
     lost = states[Prover(rules, Limits(max_nodes=300)).prove_states(states).verdicts == LOST]

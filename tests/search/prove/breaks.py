@@ -76,7 +76,7 @@ BREAKS = {
         "safe_stock", ONE_PASS, "node._harmless_slots", "rest & -rest", "rest"
     ),
     "nothing before a safe card is offered": Break(
-        "safe_stock", ONE_PASS, "movegen._turnable_slots", "(ahead ^ ahead - 1)", "ahead"
+        "safe_stock", ONE_PASS, "movegen.turnable_slots", "(ahead ^ ahead - 1)", "ahead"
     ),
     "the stock is forgotten": Break(
         "early_win", THREE, "node.is_won", " | node.talon & ~game.reserve", ""
@@ -146,19 +146,31 @@ BREAKS = {
         "nogoods", THREE, "learning.nogoods.fits", "(node.reach | ~game.ordered)", "0"
     ),
     "a far card's cover may leave": Break(
-        "nogoods", THREE, "learning.conflict._why_far", "kept | cover & node.talon", "kept"
+        "nogoods", THREE, "learning.waiting._why_far", "kept | cover & node.talon", "kept"
     ),
     "one card more may leave before a far one": Break(
-        "nogoods", THREE, "learning.conflict._why_far", "range(place -", "range(place + 1 -"
+        "nogoods", THREE, "learning.waiting._why_far", "range(place -", "range(place + 1 -"
     ),
     "one card more may lie before a far one": Break(
-        "nogoods", THREE, "learning.conflict._why_far", "search.draw - 2", "search.draw - 1"
+        "nogoods", THREE, "learning.waiting._why_far", "search.draw - 2", "search.draw - 1"
     ),
     "a pinned card needs no cause": Break(
         "nogoods", ONE, "learning.conflict.analyse", "if best.pinned:", "if best.pinned < 0:"
     ),
     "only one twin is taken back": Break(
         "nogoods", ONE, "learning.arrange.arrange", "missing &= missing - 1", "missing = 0"
+    ),
+    "a nogood fits at any time": Break(
+        "deadlines", ONE_PASS, "learning.nogoods.fits", " and time_of(node) >= nogood.time", ""
+    ),
+    "a card that was passed needs no cover": Break(
+        "deadlines", ONE_PASS, "learning.waiting._why_passed", "|= covers & -covers", "|= 0"
+    ),
+    "a card that was passed needs no cause": Break(
+        "deadlines", ONE_PASS, "learning.waiting._why_passed", "[blocked] |= card", "[blocked] |= 0"
+    ),
+    "a card that falls asleep later needs no cause": Break(
+        "deadlines", ONE_PASS, "learning.waiting.why_waiting", "time)] |= card", "time)] |= 0"
     ),
 }
 
@@ -174,14 +186,14 @@ def witnesses():
 def tuning_for(name):
     """Patterns are sought from the first node on when they are what is broken."""
     pruning = BREAKS[name].pruning
-    if pruning == "nogoods":
+    if pruning in WITHOUT_LEARNING.off:
         return Tuning()
     return replace(WITHOUT_LEARNING, first_round=1) if pruning == "patterns" else WITHOUT_LEARNING
 
 
 def kernel_for(name):
     """The name in `prover.py` of the kernel that is broken."""
-    return "learn_rows" if BREAKS[name].pruning == "nogoods" else "prove_rows"
+    return "learn_rows" if BREAKS[name].pruning in WITHOUT_LEARNING.off else "prove_rows"
 
 
 @contextmanager

@@ -39,7 +39,7 @@ HOUSE = [
 ]
 STOCKS = [{}, {"draw": 1}, {"take_back": False}, {"passes": 2}, {"draw": 1, "passes": 1}]
 HOUSE_RULES = [Rules(**house, **stock) for house in HOUSE[1:] for stock in STOCKS]
-WITHOUT_LEARNING = Tuning(off=frozenset(["nogoods"]))
+WITHOUT_LEARNING = Tuning(off=frozenset(["nogoods", "deadlines"]))
 
 
 def tuning_without(*prunings, **options):

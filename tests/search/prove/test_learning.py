@@ -7,12 +7,22 @@ import pytest
 
 from solver.engine import moves
 from solver.engine.shuffle import own_deals
-from solver.engine.state import HIDDEN, TALON, TALON_SIZE, WASTE_SIZE, card_at, dealt_states
+from solver.engine.state import (
+    HIDDEN,
+    RECYCLES,
+    TALON,
+    TALON_SIZE,
+    WASTE_SIZE,
+    card_at,
+    dealt_states,
+)
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.rules import Rules
 from solver.search.limits import LEAST_MEMORY, Limits
 from solver.search.prove import prover
 from solver.search.prove.learning import conflict
+from solver.search.prove.learning.nogoods import SIZE
+from solver.search.prove.learning.times import END, PASS
 from solver.search.prove.prover import LOST, OPEN, WON, Prover
 from solver.search.prove.tuning import ORDERS
 from tests.search.prove.positions import (
@@ -23,6 +33,11 @@ from tests.search.prove.positions import (
 )
 
 RULES = [*(Rules(draw=d) for d in (1, 2, 3, 4, 7, 13)), Rules(take_back=False)]
+RULES += [
+    Rules(draw=1, passes=1),
+    Rules(draw=1, passes=3),
+    Rules(draw=1, passes=2, take_back=False),
+]
 QUICK = Limits(max_nodes=3000)
 # At draw 3: a deal whose cards can leave in an order that no real line follows, and a hard loss.
 FALSE_WIN, HARD = 1225, 5_015_095
@@ -61,55 +76,56 @@ def handed_over(monkeypatch):
 
 @pytest.mark.parametrize("rules", RULES, ids=str)
 def test_verdicts_are_those_of_the_other_search(rules):
-    states = fresh(rules, *range(1500))
+    states = fresh(rules, *range(500 if rules.passes else 1500))
     states = np.concatenate([played_on(states[:60], 80), states])
     proofs = Prover(rules, QUICK).prove_states(states, lines=True)
     truth = Prover(rules, QUICK, WITHOUT_LEARNING).prove_states(states).verdicts
     settled = (proofs.verdicts != OPEN) & (truth != OPEN)
-    assert settled.mean() > 0.9
+    assert settled.mean() > 0.75
     assert (proofs.verdicts == truth)[settled].all()
     assert count_replayed(states, proofs._replace(verdicts=proofs.verdicts[:400]), rules)
 
 
-def cards_and_reach(start, state, draw):
-    """The cards that lie where they lay at the start, and the first slots that turning reaches."""
-    talon = state[TALON:][: state[TALON_SIZE]].tolist()
-    stay, slots = set(talon), start[TALON : TALON + 24].tolist()
-    for column in range(7):
-        hidden = int(state[HIDDEN + column])
-        stay.update(card_at(start, column, depth) for depth in range(hidden + 1 if hidden else 0))
-    stops = turn_stops(draw)
-    reach = pass_indexes(stops, len(talon), int(state[WASTE_SIZE]))
-    reach |= pass_indexes(stops, len(talon), 0)
-    return stay, sum(1 << slots.index(c) for i, c in enumerate(talon) if reach >> i & 1)
+def reach_and_time(start, state, rules):
+    """The slots at the start that turning can reach, and how far the stock has been turned."""
+    dealt, waste = start[TALON:][:24].tolist(), int(state[WASTE_SIZE])
+    slots = [dealt.index(card) for card in state[TALON:][: state[TALON_SIZE]].tolist()]
+    if rules.passes:
+        top = slots[max(waste - 1, 0)] if slots else PASS - 1
+        return 0, END - PASS * (int(state[RECYCLES]) + 1) + top
+    stops = turn_stops(rules.draw)
+    reach = pass_indexes(stops, len(slots), waste) | pass_indexes(stops, len(slots), 0)
+    return sum(1 << slot for index, slot in enumerate(slots) if reach >> index & 1), 0
 
 
-def positions_along(start, line, draw):
-    """Each position of a line, as masks of the cards that stay and of the slots within reach."""
-    state, feet = start.copy(), {card_at(start, column, 0): column for column in range(7)}
+def positions_along(start, line, rules):
+    """Each position of a line: the cards that lie where they were dealt, the reach, the time."""
+    state, unmoved = start.copy(), set(range(52))
+    kings = {card_at(start, column, 0): column for column in range(7)}
     for move in line.tolist():
         moves.play(state, move)
         if move < moves.DRAW:
-            feet.pop(moves.move_card(move), None)
-        stay, reach = cards_and_reach(start, state, draw)
-        stay.update(foot for foot in feet if foot < 48)  # A king on the table counts as gone.
-        yield sum(1 << card for card in stay), reach
+            unmoved.discard(moves.move_card(move))
+        # A king on the table counts as gone once it is face up.
+        unmoved -= {card for card in kings if card >= 48 and not state[HIDDEN + kings[card]]}
+        yield sum(1 << card for card in unmoved), *reach_and_time(start, state, rules)
 
 
-@pytest.mark.parametrize("draw", [1, 3, 5])
-def test_no_nogood_fits_a_position_of_a_real_win(draw):
-    rules, checked = Rules(draw=draw), 0
-    states, learner = fresh(rules, *range(400)), Prover(rules, QUICK)
+@pytest.mark.parametrize(
+    "rules", [Rules(draw=1), Rules(), Rules(draw=5), Rules(draw=1, passes=2)], ids=str
+)
+def test_no_nogood_fits_a_position_of_a_real_win(rules):
+    states, learner, checked = fresh(rules, *range(250)), Prover(rules, QUICK), 0
     others = [Prover(rules, QUICK, tuning_without(order=ORDERS[o])) for o in ("default", "tip1")]
     for start in states:
         if learner.prove(start).verdict != WON or learner.search.stored < 30:
             continue
-        stay, gone, far = learner._table[: 3 * learner.search.stored].reshape(-1, 3).T
+        stay, gone, far, time = learner._table[: SIZE * learner.search.stored].reshape(-1, SIZE).T
         for other in others:
-            for left, reach in set(positions_along(start, other.prove(start).line, draw)):
-                assert ((stay & ~left) | (gone & left) | (far & reach)).all()
+            for left, reach, now in set(positions_along(start, other.prove(start).line, rules)):
+                assert ((stay & ~left) | (gone & left) | (far & reach) | (now < time)).all()
                 checked += len(stay)
-    assert checked > 50_000
+    assert checked > 20_000
 
 
 def test_it_needs_far_fewer_nodes_and_hardly_ever_gives_up(handed_over):

@@ -100,7 +100,8 @@ def test_each_switch_changes_the_search_of_fresh_deals_but_no_verdict(off):
     others = frozenset(["safe_cards", "safe_stock"] if off == "early_win" else [])
     others |= WITHOUT_LEARNING.off - {off}
     changed = False
-    for rules in (Rules(draw=1), Rules(spaces="none" if off == "idle_moves" else "king")):
+    own = {"idle_moves": Rules(spaces="none"), "deadlines": Rules(draw=1, passes=2)}
+    for rules in (Rules(draw=1), own.get(off, Rules())):
         states, usual = fresh_deals(rules)
         with_it = Prover(rules, LIMITS, Tuning(off=others)).prove_states(states)
         without = Prover(rules, LIMITS, Tuning(off=others | {off})).prove_states(states)

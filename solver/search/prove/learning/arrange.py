@@ -57,5 +57,5 @@ def arrange(search: SearchState, table: Words, game: Game, node: Node, card: int
             lower = suit_below(lowest(blamed)) & stay
             why_stay |= 0 if lower & why_stay else lower & -lower
             blamed &= blamed - 1
-    remember(search, table, Nogood(why_stay, why_gone, 0))
+    remember(search, table, Nogood(why_stay, why_gone, 0, 0))
     return -1

@@ -15,7 +15,7 @@ from solver.engine.bitboard import (
     twins,
 )
 from solver.jit import inline
-from solver.jit.intrinsics import highest, lowest, popcount
+from solver.jit.intrinsics import highest, lowest, wide
 from solver.search.prove.learning.bounds import (
     bounds_while,
     columns_of,
@@ -24,63 +24,71 @@ from solver.search.prove.learning.bounds import (
     pinned_by,
     staying,
 )
-from solver.search.prove.learning.jam import Jam
-from solver.search.prove.learning.nogoods import SIZE, Nogood, read
-from solver.search.prove.search_state import Game, Node, SearchState, cards_in, images
-
-_COSTLY = 1000  # More than any nogood costs.
+from solver.search.prove.learning.jam import jam_at
+from solver.search.prove.learning.nogoods import COSTLY, NONE, Nogood, added_cost, cheapest
+from solver.search.prove.learning.times import END
+from solver.search.prove.learning.waiting import why_waiting
+from solver.search.prove.search_state import Game, Node, SearchState, images
 
 
 class Cause(NamedTuple):
-    """A nogood, and what it claims of its cards."""
+    """A nogood in the making."""
 
     nogood: Nogood
-    immobile: int  # Cards that stay because they have nowhere to go.
     pinned: int  # Cards that stay out of home because they carry a rider.
+    hidden: int  # Cards that have been shown never to be face up.
     cost: int
 
 
 @inline
-def analyse(search: SearchState, game: Game, node: Node, jam: Jam) -> Nogood:
-    """The cheapest nogood found. It is checked by itself, and if that fails the search gives up."""
-    best, tried = Cause(Nogood(0, 0, 0), 0, 0, _COSTLY), 0
-    seeds = jam.bases or jam.stay & (jam.far | jam.asleep)
+def analyse(search: SearchState, game: Game, node: Node) -> Nogood:
+    """The cheapest nogood found. Its claims are checked, and if one fails the search gives up."""
+    last, best, tried = search.jam_count - 1, Cause(NONE, 0, 0, COSTLY), 0
+    jam = jam_at(search, last)
+    deadline = NONE if jam.end == END else cheapest(search, wide(0), jam.stay, jam.end, NONE)
+    seeds = deadline.stay or jam.bases or jam.stay & (jam.far | jam.asleep)
     while seeds:
-        best = _trace(search, game, node, jam, seeds & -seeds, tried, best)
-        tried, seeds = tried | seeds & -seeds, seeds & seeds - 1
-    stay, gone, far = best.nogood
-    bounds = bounds_while(search, game, stay, gone, best.pinned)
-    search.overflowed |= best.immobile & ~immobile(bounds) | best.pinned & ~bounds.carrying != 0
+        seed, cause = (
+            deadline.stay or seeds & -seeds,
+            Cause(Nogood(0, deadline.gone, 0, 0), 0, 0, 0),
+        )
+        for index in range(last + 1):
+            search.to_stay[index], search.to_block[index] = seed if index == last else 0, 0
+        for index in range(last, -1, -1):
+            if cause.cost < best.cost and search.to_stay[index] | search.to_block[index]:
+                cause = _trace(search, game, node, index, cause, tried * (index == last), best.cost)
+        best = cause if cause.cost < best.cost else best
+        tried, seeds = tried | seed, seeds ^ seed
+    stay, gone, far, time = best.nogood
     if best.pinned:
         stay, gone = _pinning(search, game, node, stay, gone, best.pinned)
-    return Nogood(stay, gone, far)
-
-
-@inline
-def _cost(stay: int, gone: int) -> int:
-    """A card that is gone makes a nogood more special than one that stays."""
-    return 2 * popcount(stay) + 3 * popcount(gone)
+    return Nogood(stay, gone, far, time)
 
 
 @inline
 def _trace(
-    search: SearchState, game: Game, node: Node, jam: Jam, seed: int, tried: int, best: Cause
+    search: SearchState, game: Game, node: Node, index: int, cause: Cause, tried: int, most: int
 ) -> Cause:
-    """Follow the reasons back from one card, unless that leads to a seed `tried` or costs more."""
-    bounds, moved, piled = jam.bounds, gone_from(game, node), jam.stay & ~node.talon
+    """Follow the reasons back within one jam, unless that costs `most` or meets a seed `tried`."""
+    jam, moved = jam_at(search, index), gone_from(game, node)
+    bounds, piled = jam.bounds, jam.stay & ~node.talon
     stuck, unplayed = immobile(bounds), node.talon & (jam.far | jam.asleep)
-    # What has to be shown: that cards stay, are never face up, and are never home.
-    to_stay, to_hide, to_hold = seed, 0, 0
-    stay = gone = far = hidden = pinned = fixed = waiting = 0
+    (stay, gone, far, time), pinned, hidden, _ = cause
+    # What has to be shown: that cards cannot move, stay, are never face up, and are never home.
+    to_block, to_stay, to_hide, to_hold = search.to_block[index], search.to_stay[index], 0, 0
+    fixed = waiting = 0
     while True:
-        fresh, unseen = (to_stay | to_hide & piled) & ~stay, to_hide & ~(hidden | piled | to_stay)
+        fresh = to_block | to_stay & ~stay | to_hide & piled & ~hidden
+        unseen = to_hide & ~(hidden | piled | to_stay | stay)
         unheld, carrying = to_hold & ~and_above(stay | pinned), 0
+        known = Nogood(stay, gone, far, time)
         if fresh | unseen:
             # 1. A column stays with its base, and a card stays if it has nowhere to go.
             column = columns_of(search, fresh) & piled
             stay, fresh = stay | fresh | column, fresh & node.talon | column & jam.bases
+            to_block, hidden = 0, hidden | column & ~jam.bases
             if fresh & tried:
-                return best
+                return Cause(NONE, 0, 0, COSTLY)
             fixed, waiting, fresh = fixed | fresh & stuck, waiting | fresh & ~stuck, fresh & stuck
             to_hold, carrying = to_hold | below(fresh) & bounds.held, fresh & ~above(bounds.held)
             # 2. A card of the stock or at home is never face up if it has no place.
@@ -99,13 +107,14 @@ def _trace(
                 riders |= KINGS & (moved | game.grounded) & bounds.held
             to_hide, to_hold = to_hide | wanted & bounds.unseen, to_hold | riders
             gone |= riders & ~game.grounded
-        elif _cost(stay, gone) >= best.cost:
-            return best
+        elif added_cost(known, NONE) >= most:
+            return Cause(NONE, 0, 0, COSTLY)
         elif waiting:
             # 4. Any other card is out of reach, or asleep.
             card = 1 << highest(waiting)
-            reason = _why_waiting(search, node, jam, card, stay, gone)
-            to_stay, gone, far = to_stay | reason.stay, gone | reason.gone, far | reason.far
+            reason = why_waiting(search, node, index, card, known)
+            to_stay |= reason.stay | search.to_stay[index]
+            gone, far, time = gone | reason.gone, far | reason.far, max(time, reason.time)
             waiting ^= card
         elif unheld:
             # 5. A card is never home if one up to it in its suit stays, or carries a rider.
@@ -114,48 +123,16 @@ def _trace(
             carrying = 0 if blockers else 1 << lowest(lower & jam.pinned)
             to_stay, pinned = to_stay | blockers & -blockers, pinned | carrying
         else:
-            return Cause(Nogood(stay, gone, far), fixed, pinned, _cost(stay, gone))
+            # The claims must follow from the nogood's own cards.
+            own = bounds_while(search, game, stay, gone, pinned)
+            search.overflowed |= fixed & ~immobile(own) | pinned & ~own.carrying != 0
+            return Cause(known, pinned, hidden, added_cost(known, NONE))
         if carrying:
             # 6. It carries a rider if it and its twin have two, or the twin is never face up.
             riders = children(carrying, ALTERNATE) & moved & bounds.held
             absent = twins(carrying) & ~parents(full_classes(riders, ALTERNATE), ALTERNATE)
             gone, to_hold = gone | riders, to_hold | riders
             to_hide, to_stay = to_hide | absent & bounds.unseen, to_stay | absent & ~bounds.unseen
-
-
-@inline
-def _why_waiting(
-    search: SearchState, node: Node, jam: Jam, card: int, stay: int, gone: int
-) -> Nogood:
-    """What keeps a card from moving, adding least to the cards known to stay or be gone."""
-    best, least = Nogood(0, 0, 0), _COSTLY
-    if card & jam.far:
-        best = _why_far(search, node, jam, search.slot[lowest(card)], stay, gone)
-        least = _cost(best.stay & ~stay, best.gone & ~gone)
-    for index in range(search.sleeper_count if card & jam.asleep else 0):
-        nogood = read(search.sleeper_nogoods, SIZE * index)
-        if search.sleepers[index] == card and not nogood.stay & ~jam.stay:
-            cost = _cost(nogood.stay & ~stay, nogood.gone & ~gone)
-            if cost < least:
-                best, least = nogood, cost
-    search.overflowed |= least == _COSTLY
-    return best
-
-
-@inline
-def _why_far(search: SearchState, node: Node, jam: Jam, slot: int, stay: int, gone: int) -> Nogood:
-    """The next card stays, and there are too few or too many before it for a turn to end there."""
-    later, before = node.slots & -2 * slot, cards_in(search, slot - 1)
-    cover = cards_in(search, (later ^ later - 1) & -2 * slot)
-    place = popcount(before & node.talon) % search.draw
-    kept, played = before & node.talon & jam.stay & ~stay, before & ~(node.talon | gone)
-    # That holds with `place` cards fewer, and with `draw - 2 - place` more.
-    for _ in range(place - popcount(before & node.talon & ~jam.stay)):
-        dear = kept & jam.asleep & ~jam.far or kept & ~jam.far or kept
-        kept ^= dear & -dear
-    for _ in range(search.draw - 2 - place):
-        played &= ~(1 << highest(played | 1))
-    return Nogood(kept | cover & node.talon, played | cover & ~node.talon, slot)
 
 
 @inline

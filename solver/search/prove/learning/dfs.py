@@ -17,7 +17,7 @@ from solver.jit.intrinsics import lowest
 from solver.search.prove.learning.arrange import arrange
 from solver.search.prove.learning.bounds import gone_from, plain_openings, with_loose_home
 from solver.search.prove.learning.conflict import analyse
-from solver.search.prove.learning.jam import find_jam
+from solver.search.prove.learning.jam import find_jams
 from solver.search.prove.learning.nogoods import (
     Nogood,
     fits,
@@ -27,6 +27,7 @@ from solver.search.prove.learning.nogoods import (
     remember,
     start_rows,
 )
+from solver.search.prove.movegen import turnable_slots
 from solver.search.prove.node import after, with_home
 from solver.search.prove.order import GOES_HOME, card_in, listed, score_of
 from solver.search.prove.search_state import (
@@ -70,24 +71,20 @@ def search_learning(search: SearchState, table: Words, number: int, last_node: i
         else:
             # On the way down, a node is tested only if it has no plain move.
             card, home = _plain_move(search, game, node, ply)
-            jam_cards = 0
-            if not (is_new and card):
-                jam = find_jam(search, game, node, search.asleep[ply])
-                jam_cards = jam.stay
-                if jam_cards:
-                    nogood = analyse(search, game, node, jam)
-                    _learn(search, table, nogood)
-                elif not card:
-                    card = jam.first & node.bases or jam.first
+            first = card if is_new and card else find_jams(search, game, node)
+            if first:
+                if not card:
+                    card = first & node.bases or first
                     card &= -card
                     home = arrange(search, table, game, node, card)
-            if not jam_cards:
                 is_new = home >= 0
                 if is_new:
                     _make_move(search, game, node, ply, card, home)
                     ply += 1
                     inherit(search, table, ply, lowest(card))
                 continue
+            nogood = analyse(search, game, node)
+            _learn(search, table, nogood)
         ply, is_new = _back_up(search, table, game, ply, nogood), False
         if ply < 0:
             return OPEN if search.overflowed else LOST
@@ -97,7 +94,10 @@ def search_learning(search: SearchState, table: Words, number: int, last_node: i
 def _plain_move(search: SearchState, game: Game, node: Node, ply: int) -> tuple[int, int]:
     """The best card that is awake and needs no other moved first, or 0; and then the cards home."""
     now, ready = plain_openings(game, node)
-    turnable, reserve = cards_in(search, node.reach), node.talon & game.reserve
+    turnable, reserve = (
+        cards_in(search, turnable_slots(search, game, node)),
+        node.talon & game.reserve,
+    )
     moves = (node.bases | turnable | reserve) & (now.fitting | ready) & ~search.asleep[ply]
     safe = moves & ready & ~turnable & safe_cards(node.home, TAKE_BACKS, ALTERNATE)
     moves = safe & -safe or moves
@@ -141,6 +141,6 @@ def _back_up(search: SearchState, table: Words, game: Game, ply: int, nogood: No
         ply -= 1
     if ply >= 0 and not nogood.gone & search.played[ply]:
         # The move did harm only by turning the stock past a card.
-        card = search.played[ply]
-        remember(search, table, Nogood(nogood.stay | card, nogood.gone | card, nogood.far))
+        card, (stay, gone, far, time) = search.played[ply], nogood
+        remember(search, table, Nogood(stay | card, gone | card, far, time))
     return ply

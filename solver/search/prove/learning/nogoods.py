@@ -1,6 +1,6 @@
 """The nogoods learnt so far, and those of them that bear on a node.
 
-They are kept in the array that the other search uses for its table. Besides its own three words, a
+They are kept in the array that the other search uses for its table. Besides its own four words, a
 nogood has a bit in each of some rows, so that one instruction deals with a group of 63:
 
     for each card   whether the nogood has it stay, and whether it has it gone
@@ -17,6 +17,7 @@ from solver.engine.stock import last_of
 from solver.jit import Words, inline, routine
 from solver.jit.intrinsics import lowest, popcount
 from solver.search.prove.learning.bounds import gone_from, staying
+from solver.search.prove.learning.times import PASS, pass_of, time_of
 from solver.search.prove.node import reach_from
 from solver.search.prove.search_state import (
     MAX_SLEEPERS,
@@ -28,7 +29,7 @@ from solver.search.prove.search_state import (
     unsigned,
 )
 
-SIZE = 3  # Words.
+SIZE = 4  # Words.
 _INDEX = 0xFFFFFFFF  # Spares Numba its test for a negative index.
 _GROUP = 63
 _CARD_WORDS, _PLY_WORDS = 2, 7
@@ -46,6 +47,11 @@ class Nogood(NamedTuple):
     stay: int  # Cards that have not moved.
     gone: int  # Cards that have.
     far: int  # Slots that turning the stock does not reach.
+    time: int  # It is at least this late.
+
+
+NONE = Nogood(0, 0, 0, 0)
+COSTLY = 1000  # More than any nogood costs.
 
 
 @inline
@@ -67,13 +73,13 @@ def _ply_row(search: SearchState, ply: int) -> int:
 @inline
 def read(words: Words, at: int) -> Nogood:
     at &= _INDEX
-    return Nogood(words[at], words[at + 1], words[at + 2])
+    return Nogood(words[at], words[at + 1], words[at + 2], words[at + 3])
 
 
 @inline
 def write(words: Words, at: int, nogood: Nogood) -> None:
     at &= _INDEX
-    words[at], words[at + 1], words[at + 2] = nogood
+    words[at], words[at + 1], words[at + 2], words[at + 3] = nogood
 
 
 @routine
@@ -103,7 +109,8 @@ def _set_bit(table: Words, at: int, bit: int, value: int) -> None:
 @inline
 def fits(game: Game, node: Node, nogood: Nogood) -> bool:
     """Whether a node is lost by a nogood whose `stay` cards have stayed."""
-    return not (nogood.gone & ~gone_from(game, node) | nogood.far & (node.reach | ~game.ordered))
+    differs = nogood.gone & ~gone_from(game, node) | nogood.far & (node.reach | ~game.ordered)
+    return not differs and time_of(node) >= nogood.time
 
 
 @inline
@@ -171,11 +178,17 @@ def recall(search: SearchState, table: Words, game: Game, node: Node, ply: int) 
 def _put_to_sleep(
     search: SearchState, game: Game, node: Node, ply: int, nogood: Nogood, card: int
 ) -> None:
-    """Note a sleeper, if moving this card would make the node fit the nogood."""
-    stay, gone, far = nogood.stay, nogood.gone ^ card, nogood.far
-    if popcount(card) != 1 or card & game.free or far & ~game.ordered:
+    """Note a sleeper, if moving this card would make the node fit the nogood, now or later.
+
+    With no card it is a deadline: the node will fit once the stock has been turned far enough.
+    """
+    stay, gone, far, time = nogood.stay, nogood.gone ^ card, nogood.far, nogood.time
+    if card & (card - 1 | game.free) or far & ~game.ordered or not card | time:
         return
-    slot = search.slot[lowest(card)] & game.ordered
+    slot, soonest = search.slot[lowest(card)] & game.ordered if card else 0, time_of(node)
+    if slot and time:
+        soonest = pass_of(soonest) + (0 if slot & node.reach else PASS) + lowest(slot)
+        time = pass_of(time) if lowest(slot) > time % PASS else time
     if slot and far:
         rest = node.slots & game.ordered ^ slot
         if far & reach_from(search, rest, popcount(rest & slot - 1), NO_LIMIT):
@@ -187,16 +200,40 @@ def _put_to_sleep(
         return
     index = unsigned(min(search.sleeper_count, MAX_SLEEPERS - 1))
     search.sleepers[index] = card
-    write(search.sleeper_nogoods, SIZE * index, Nogood(stay, gone, far))
+    write(search.sleeper_nogoods, SIZE * index, Nogood(stay, gone, far, time))
     search.sleeper_count = index + 1
     search.overflowed |= search.sleeper_count == MAX_SLEEPERS
-    search.asleep[ply] |= card
+    search.asleep[ply] |= card if time <= soonest else 0
 
 
 @inline
-def still_sleeping(search: SearchState, stay: int) -> int:
-    """The sleepers that a nogood holds back while these cards stay."""
+def is_in_force(search: SearchState, index: int, stay: int, time: int) -> bool:
+    """Whether a sleeper's nogood holds at this time, while these cards stay."""
+    nogood = read(search.sleeper_nogoods, SIZE * index)
+    return (nogood.stay & ~stay == 0) & (nogood.time <= time)
+
+
+@inline
+def still_sleeping(search: SearchState, stay: int, time: int) -> int:
     asleep = 0
     for index in range(search.sleeper_count):
-        asleep |= 0 if search.sleeper_nogoods[SIZE * index] & ~stay else search.sleepers[index]
-    return asleep
+        asleep |= search.sleepers[index] if is_in_force(search, index, stay, time) else 0
+    return asleep & stay
+
+
+@inline
+def cheapest(search: SearchState, card: int, stay: int, time: int, known: Nogood) -> Nogood:
+    """Of the nogoods in force for a sleeper, the one that adds least to another, or `NONE`."""
+    best, least = NONE, COSTLY
+    for index in range(search.sleeper_count):
+        if search.sleepers[index] == card and is_in_force(search, index, stay, time):
+            nogood = read(search.sleeper_nogoods, SIZE * index)
+            if added_cost(nogood, known) < least:
+                best, least = nogood, added_cost(nogood, known)
+    return best
+
+
+@inline
+def added_cost(nogood: Nogood, known: Nogood) -> int:
+    """A card that is gone makes a nogood more special than one that stays."""
+    return 2 * popcount(nogood.stay & ~known.stay) + 3 * popcount(nogood.gone & ~known.gone)

@@ -23,6 +23,7 @@ from solver.search.prove.relaxations import (
     real_game,
     relax,
     set_relaxation,
+    with_any_passes,
 )
 from solver.search.prove.search_state import (
     ANY_PASSES,
@@ -60,8 +61,9 @@ def _begin(search: SearchState, table: Words, state: State, free: int, kept: int
     search.false_wins = 0
     for card in range(PACK_SIZE):
         search.activity[card] = 0
+    has_passes = search.draw == 1 or game_at(search, REAL).allows & ANY_PASSES
     is_usual = search.build == ALTERNATE and search.fillers == KINGS
-    search.overflowed = not (is_usual and game_at(search, REAL).allows & ANY_PASSES)
+    search.overflowed = not (is_usual and has_passes)
 
 
 @routine
@@ -91,6 +93,11 @@ def _advance(search: SearchState, table: Words, pause: int) -> int:
 def _is_lost(search: SearchState, table: Words, game: int) -> bool:
     """Relax a game step by step, keeping each step that lets in no quick win."""
     size, search.noise = search.round_size, 0
+    if game != with_any_passes(search, game):
+        game = with_any_passes(search, game)
+        verdict = _try(search, table, game, size)
+        if verdict != OPEN:
+            return verdict == LOST
     short = max(size // _TRIALS_IN_A_ROUND, _MIN_TRIAL)
     for step in range(FIRST_TURNS_STEP, STEPS if size >= _FULL_ROUND else FIRST_TURNS_STEP + 2):
         trial = relax(search, game, step)
