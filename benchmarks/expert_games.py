@@ -2,7 +2,7 @@
 
     python -m benchmarks.expert_games LOG [--only NAME] [--games N]
 
-They are the games that `klondike compare` plays, on deals from 2,000,001. The kinds take turns.
+They are the games that `klondike compare` plays, on deals from 3,000,001. The kinds take turns.
 Each game is added to the log as it ends, and a run goes on where that stops. Times are CPU seconds.
 """
 
@@ -19,9 +19,9 @@ from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import vegas_score
 from solver.play.intervals import rate_interval
-from solver.play.strategies import find_strategy
+from solver.play.strategies import DEFAULT_EFFORT, find_strategy
 
-FIRST_DEAL = 2_000_001
+FIRST_DEAL = 3_000_001
 
 
 class Kind(NamedTuple):
@@ -29,20 +29,21 @@ class Kind(NamedTuple):
     rules: Rules
     stock_known: bool = False
     vegas: bool = False
+    effort: int = DEFAULT_EFFORT
 
 
 KINDS = {
     "draw3": Kind(5000, Rules(), stock_known=True),
     "draw1": Kind(2000, Rules(draw=1), stock_known=True),
     "passes": Kind(3000, Rules(passes=3)),
-    "vegas": Kind(5000, Rules(draw=1, passes=1), vegas=True),
+    "vegas": Kind(5000, Rules(draw=1, passes=1), vegas=True, effort=50_000),
     "clock": Kind(300, Rules(clock=300)),
 }
 
 
 def play(name: str, number: int) -> dict:
-    _, rules, stock_known, vegas = KINDS[name]
-    expert, started = find_strategy("expert", vegas=vegas), time.process_time()
+    _, rules, stock_known, vegas, effort = KINDS[name]
+    expert, started = find_strategy("expert", vegas=vegas, effort=effort), time.process_time()
     games = expert.play(own_deals([number]), rules, stock_known=stock_known, lines=True)
     seconds = round(time.process_time() - started, 4)
     moves = " ".join(map(str, decode_line(games.lines[0])))

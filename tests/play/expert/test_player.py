@@ -58,10 +58,10 @@ def test_a_playout_ends_as_the_refereed_game_does(rules):
 @pytest.mark.parametrize(
     ("rules", "floor"),
     [
-        (Rules(), 0.45),
+        (Rules(), 0.46),
         (Rules(draw=1), 0.72),
         (Rules(draw=2), 0.58),
-        (Rules(draw=1, passes=10), 0.62),
+        (Rules(draw=1, passes=10), 0.65),
         (Rules(passes=3), 0.15),
         (Rules(clock=300), 0.38),
         (Rules(draw=1, clock=300), 0.45),
