@@ -10,32 +10,15 @@ import gymnasium
 import numpy as np
 import pytest
 
-from solver import Position, Rules, strategy
+from solver import Position, strategy
 from solver.engine.cards import decode_cards
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import OPTIONS
 from solver.play.environment.arrays import to_move
 from solver.play.strategies import STRATEGIES, find_strategy
+from tests.play.rule_sets import RULES
 
-RULES = [
-    Rules(),
-    Rules(draw=1),
-    Rules(draw=1, passes=1),
-    Rules(passes=3, take_back=False),
-    Rules(draw=1, take_back=False),
-    Rules(draw=2, passes=2),
-    Rules(draw=24),
-    Rules(draw=1, clock=240, pace=1.5),
-    Rules(spaces="any"),
-    Rules(spaces="any", build="same-suit", draw=1),
-    Rules(spaces="any", build="any-suit", passes=2),
-    Rules(spaces="none", draw=1),
-    Rules(spaces="none", build="same-suit", take_back=False),
-    Rules(spaces="none", build="any-suit"),
-    Rules(build="same-suit", clock=300),
-    Rules(build="any-suit"),
-]
 # The lowest cards of the last columns turn up late, and so do the stock's last cards.
 LATE_IN_COLUMNS, LATE_IN_STOCK = [6, 10, 15, 16, 21, 22, 23], list(range(43, 52))
 

@@ -14,17 +14,7 @@ from solver.play.expert.network import SURE
 from solver.play.expert.planner import Planner, Reason
 from solver.play.expert.plans import QUICK_BREADTH, new_log, play_games
 from solver.play.strategies import find_strategy
-
-RULES = [
-    Rules(),
-    Rules(draw=1),
-    Rules(draw=1, passes=1),
-    Rules(passes=3, take_back=False),
-    Rules(draw=1, take_back=False),
-    Rules(draw=2, passes=2),
-    Rules(draw=24),
-    Rules(draw=1, clock=300),
-]
+from tests.play.rule_sets import RULES
 
 
 def position(cards):
