@@ -31,11 +31,11 @@ from solver.web.capacity import Capacity
 from solver.web.settings import DEFAULT_SETTINGS
 
 MEGABYTE = 2**20
-# Losses that are slow to prove: two on which Solvitaire gave up, a clock missed by one move, and
-# the first again with limited passes.
+# Losses that are slow to prove: the two slowest of Solvitaire's million, a clock missed by one
+# move, and one with limited passes.
 HARDEST = [
-    {"deal": "solvitaire:92221"},
-    {"deal": "solvitaire:807655"},
+    {"deal": "solvitaire:893976"},
+    {"deal": "solvitaire:493341"},
     {"deal": 47, "rules": {"draw": 1, "clock": 246}},
     {"deal": "solvitaire:92221", "rules": {"passes": 6}},
 ]

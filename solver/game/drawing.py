@@ -1,6 +1,7 @@
 """Draw a board: as text that parses back, as a picture for a terminal, and as HTML."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -25,9 +26,14 @@ _FADED_STYLE = "opacity:.25;"
 _FACE_UP, _FACE_DOWN = "#fff", "#c9d3e0"
 
 
+@cache
+def _card_name(card: Card | None) -> str:
+    return str(card or UNKNOWN)
+
+
 def card_text(cards: Sequence[Card | None]) -> str:
     """Cards as in a deal line: `TH ?? 4C`."""
-    return " ".join(str(card or UNKNOWN) for card in cards)
+    return " ".join(map(_card_name, cards))
 
 
 def foundation_tops(layout: Board) -> list[Card]:

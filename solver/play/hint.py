@@ -122,7 +122,8 @@ def _plain_loss(record: GameRecord, meter: Meter) -> tuple[str, tuple[Card, ...]
         return f"The clock allows {count_moves(allowed)}, and a win takes at least {needed}.", ()
     if unseen := record.unseen:
         state = next(Samples(encode(start, rules), 1, 0).batches())
-        prover = Prover(replace(rules, clock=None), with_nodes(meter.limits, _RELAXED_NODES))
+        limits = with_nodes(meter.limits, _RELAXED_NODES)
+        prover = Prover(replace(rules, clock=None), limits, defer_compiling=True)
         free = sum(1 << CODES[card] for card in unseen)
         proofs = prover.prove_relaxed(state, free)
         meter.nodes += int(proofs.nodes[0])

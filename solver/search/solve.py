@@ -172,8 +172,8 @@ class _Solving:
         # Taken away while it is in use, since `progress` may call `solve` too.
         prover: Prover | None = vars(_thread).pop("prover", None)
         if prover is None or (prover.rules, prover.limits) != (self.rules, self.meter.limits):
-            prover = Prover(self.rules, self.meter.limits)
-        proof = prover.prove_soon(encode(self.position, self.rules), self._count)
+            prover = Prover(self.rules, self.meter.limits, defer_compiling=True)
+        proof = prover.prove(encode(self.position, self.rules), self._count)
         _thread.prover = prover
         return proof
 

@@ -130,7 +130,7 @@ def test_a_strategys_observation_brings_its_own_rules():
 
 def test_unsettled_samples_are_counted_and_left_out_of_the_estimate():
     seen, rules = deal(1).observe(), Rules(draw=1, passes=1)
-    rough = hint(seen, rules=rules, effort=0).winnable
+    rough = hint(seen, rules=rules, effort=0, limits=Limits(max_nodes=300)).winnable
     wins = rough.estimate * (rough.samples - rough.unsettled)
     assert rough.unsettled > 20
     assert wins == pytest.approx(round(wins))

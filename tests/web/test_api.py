@@ -18,7 +18,7 @@ from solver.web.app import create_app
 from solver.web.capacity import Capacity
 from solver.web.settings import MAX_BODY, MAX_MOVES, Settings
 
-HARD = "solvitaire:92221"
+HARD = "solvitaire:893976"
 UNSEEN = board_text(deal(1).observe())
 PILES = {
     "hidden": [[], ["KC"], [], [], [], [], []],

@@ -15,7 +15,7 @@ from benchmarks.serving import serving
 def test_it_serves_on_loopback_within_its_limits_until_ctrl_c():
     with serving("--timeout", "0.001") as (address, server):
         assert address.startswith("http://127.0.0.1:")
-        body, headers = b'{"deal": "solvitaire:92221"}', {"Content-Type": "application/json"}
+        body, headers = b'{"deal": "solvitaire:893976"}', {"Content-Type": "application/json"}
         with urlopen(Request(f"{address}api/solve", body, headers)) as response:
             assert json.load(response)["limit"] == "timeout"
         server.send_signal(signal.SIGINT)

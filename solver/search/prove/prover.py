@@ -1,6 +1,7 @@
 """The Python side of the search: memory, limits and progress."""
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,8 @@ _Kernel = Callable[[SearchState, Words, Batch, int, bool], int]
 
 _WORD_BYTES = 8
 _STARTING_WORDS = 5 << 18
-# What `prove_soon` may do as plain Python in one process, in about two seconds. Setting a deal up
-# and writing its line count as some nodes more.
+# What one process may search as plain Python, in about two seconds. Setting a deal up and writing
+# its line count as some nodes more.
 _PLAIN_PYTHON_NODES, _SETTING_UP = 4000, 200
 _NO_LINE: Moves = np.zeros(0, np.int16)
 
@@ -56,13 +57,22 @@ class Prover:
 
     `progress` is called with the nodes of the deal in hand every few hundredths of a second. It
     may raise to stop the search, and the prover stays usable.
+
+    With `defer_compiling`, a first run tries an easy position as plain Python, which gives the same
+    proof sooner. It is for a prover that is asked about one position at a time.
     """
 
     _plain_python_nodes = _PLAIN_PYTHON_NODES
 
     def __init__(
-        self, rules: Rules, limits: Limits = DEFAULT_LIMITS, tuning: Tuning = DEFAULT_TUNING
+        self,
+        rules: Rules,
+        limits: Limits = DEFAULT_LIMITS,
+        tuning: Tuning = DEFAULT_TUNING,
+        *,
+        defer_compiling: bool = False,
     ) -> None:
+        self._defers = defer_compiling and limits.timeout is None
         self.rules, self.limits = rules, limits
         search = self.search = SearchState.zeros()
         search.prunings, search.restarts = tuning.prunings(rules), tuning.restarts
@@ -82,18 +92,6 @@ class Prover:
         proofs, limit = self._run(self._batch(state[None].copy(), True, goal), progress)
         assert proofs.lines is not None
         return Proof(int(proofs.verdicts[0]), int(proofs.nodes[0]), limit, proofs.lines[0])
-
-    def prove_soon(self, state: State, progress: Progress | None = None) -> Proof:
-        """The same proof. On a first run, an easy deal is settled sooner without compiling."""
-        may_wait = self._learns and self.limits.timeout is None and Prover._plain_python_nodes > 0
-        if may_wait and (kernel := if_uncompiled(learn_rows)):
-            batch = self._batch(state[None].copy(), True)
-            batch.max_nodes[0] = min(batch.max_nodes[0], Prover._plain_python_nodes)
-            (line,), _ = self._run_kernel(kernel, batch, None)
-            Prover._plain_python_nodes -= int(batch.nodes[0]) + _SETTING_UP
-            if batch.verdicts[0] != OPEN:
-                return Proof(int(batch.verdicts[0]), int(batch.nodes[0]), None, line)
-        return self.prove(state, progress)
 
     def prove_deals(
         self, deals: Cards, lines: bool = False, progress: Progress | None = None
@@ -164,7 +162,7 @@ class Prover:
         is_spent = batch.nodes[rows] >= batch.max_nodes[rows]
         limit = "nodes" if is_spent[-1] else "timeout" if is_late[-1] else None
         if len(rows := rows[~(is_late | is_spent)]):
-            rest = Batch._make(part if part is batch.moves else part[rows] for part in batch)
+            rest = _rows_of(batch, rows)
             spent = rest.nodes.copy()
             rest.max_nodes[:], rest.nodes[:] = rest.max_nodes - spent, 0
             report = progress and (lambda nodes: progress(nodes + int(spent[0])))
@@ -176,6 +174,19 @@ class Prover:
         return lines, limit
 
     def _run_kernel(
+        self, kernel: _Kernel, batch: Batch, progress: Progress | None
+    ) -> tuple[list[Moves], Limit | None]:
+        if self._defers and Prover._plain_python_nodes > 0 and (plain := if_uncompiled(kernel)):
+            trial = _rows_of(batch, np.arange(len(batch.states)))
+            trial.max_nodes.clip(max=Prover._plain_python_nodes, out=trial.max_nodes)
+            found = self._run_slices(plain, trial, None)
+            Prover._plain_python_nodes -= int(trial.nodes.sum()) + _SETTING_UP
+            if OPEN not in trial.verdicts:
+                batch.verdicts[:], batch.nodes[:] = trial.verdicts, trial.nodes
+                return found
+        return self._run_slices(kernel, batch, progress)
+
+    def _run_slices(
         self, kernel: _Kernel, batch: Batch, progress: Progress | None
     ) -> tuple[list[Moves], Limit | None]:
         count, table, row, resume = len(batch.states), self._table, 0, False
@@ -234,11 +245,13 @@ class Prover:
 
     def _cut_lines(self, batch: Batch, first: int, end: int) -> list[Moves]:
         """Copy out the lines that the last call wrote."""
-        lengths = batch.lengths[first:end]
-        if (lengths < 0).any():
+        lengths = batch.lengths[first:end].tolist()
+        if -1 in lengths:
             raise RuntimeError("a win was found that could not be written out")
-        ends = np.cumsum(lengths).tolist()
-        moves = batch.moves[: lengths.sum()].copy()
-        return [
-            moves[stop - size : stop] for stop, size in zip(ends, lengths.tolist(), strict=True)
-        ]
+        moves = batch.moves[: sum(lengths)].copy()
+        return [moves[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]
+
+
+def _rows_of(batch: Batch, rows: NDArray[np.intp]) -> Batch:
+    """A copy of some rows."""
+    return Batch._make(part if part is batch.moves else part[rows] for part in batch)

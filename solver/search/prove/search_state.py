@@ -132,6 +132,7 @@ class SearchState(Record):
     stored: int  # Nogoods,
     groups: int  # and how many groups of them there is room for.
     false_wins: int
+    won_steps: int  # The steps on the stock that let in a win, and are not tried again.
     activity: Annotated[Words, PACK_SIZE]  # Added to the score of each card's move.
     played: Annotated[Words, MAX_PLIES]  # The card moved, as a mask.
     recalled: Annotated[Words, MAX_PLIES]  # The nogoods that its row knows of.

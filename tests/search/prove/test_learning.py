@@ -40,7 +40,7 @@ RULES += [
 ]
 QUICK = Limits(max_nodes=3000)
 # At draw 3: a deal whose cards can leave in an order that no real line follows, and a hard loss.
-FALSE_WIN, HARD = 1225, 5_015_095
+FALSE_WIN, HARD = 1225, 5_009_934
 
 
 def fresh(rules, *numbers):
@@ -191,7 +191,8 @@ def test_a_first_run_gives_the_same_proofs_until_it_has_to_compile(monkeypatch):
     monkeypatch.setattr(prover, "if_uncompiled", lambda kernel: uncompiled)
     monkeypatch.setattr(Prover, "_plain_python_nodes", 1000)
     for state in states[[0, 1, 8, 2, 3]]:
-        soon, usual = Prover(Rules()).prove_soon(state), Prover(Rules()).prove(state)
+        soon = Prover(Rules(), defer_compiling=True).prove(state)
+        usual = Prover(Rules()).prove(state)
         assert soon[:3] == usual[:3]
         assert np.array_equal(soon.line, usual.line)
     assert len(runs) == 3

@@ -32,6 +32,7 @@ from solver.search.prove.search_state import (
 SIZE = 4  # Words.
 _INDEX = 0xFFFFFFFF  # Spares Numba its test for a negative index.
 _GROUP = 63
+_MAX_GROUPS = 640  # With more, a node costs so much that the table search is as quick.
 _CARD_WORDS, _PLY_WORDS = 2, 7
 _CARDS_START = SIZE * _GROUP  # In words for each group that there is room for.
 _PLIES_START = _CARDS_START + _CARD_WORDS * PACK_SIZE
@@ -57,7 +58,7 @@ COSTLY = 1000  # More than any nogood costs.
 @inline
 def forget(search: SearchState, table: Words) -> None:
     # An odd number, so that the rows do not compete for the same lines of the processor's cache.
-    search.stored, search.groups = 0, len(table) // _GROUP_WORDS - 1 | 1
+    search.stored, search.groups = 0, min(len(table) // _GROUP_WORDS, _MAX_GROUPS) - 1 | 1
 
 
 @inline

@@ -58,7 +58,7 @@ def _begin(search: SearchState, table: Words, state: State, free: int, kept: int
     set_root(search, state, free, kept)
     score_cards(search)
     forget(search, table)
-    search.false_wins = 0
+    search.false_wins = search.won_steps = 0
     for card in range(PACK_SIZE):
         search.activity[card] = 0
     has_passes = search.draw == 1 or game_at(search, REAL).allows & ANY_PASSES
@@ -95,17 +95,19 @@ def _is_lost(search: SearchState, table: Words, game: int) -> bool:
     size, search.noise = search.round_size, 0
     if game != with_any_passes(search, game):
         game = with_any_passes(search, game)
-        verdict = _try(search, table, game, size)
+        verdict = WON if search.won_steps & 1 else _try(search, table, game, size)
+        search.won_steps |= verdict == WON
         if verdict != OPEN:
             return verdict == LOST
     short = max(size // _TRIALS_IN_A_ROUND, _MIN_TRIAL)
     for step in range(FIRST_TURNS_STEP, STEPS if size >= _FULL_ROUND else FIRST_TURNS_STEP + 2):
         trial = relax(search, game, step)
-        if trial != game:
+        if trial != game and not search.won_steps >> step & 1:
             verdict = _try(search, table, trial, size if step < FIRST_COLUMN_STEP else short)
             if verdict == LOST:
                 return True
             game = trial if verdict == OPEN else game
+            search.won_steps |= (verdict == WON and step < FIRST_COLUMN_STEP) << step
     return game & ALL != 0 and _try(search, table, game, 3 * short) == LOST
 
 
