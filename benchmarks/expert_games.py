@@ -1,6 +1,6 @@
 """Play the expert's measured games, and keep their moves for `benchmarks.calibration`.
 
-    python -m benchmarks.expert_games LOG [--only NAME] [--games N]
+    python -m benchmarks.expert_games LOG [--only NAME] [--games N] [--effort N]
 
 They are the games that `klondike compare` plays, on deals from 3,000,001. The kinds take turns.
 Each game is added to the log as it ends, and a run goes on where that stops. Times are CPU seconds.
@@ -41,14 +41,14 @@ KINDS = {
 }
 
 
-def play(name: str, number: int) -> dict:
-    _, rules, stock_known, vegas, effort = KINDS[name]
+def play(name: str, number: int, effort: int) -> dict:
+    _, rules, stock_known, vegas, _ = KINDS[name]
     expert, started = find_strategy("expert", vegas=vegas, effort=effort), time.process_time()
     games = expert.play(own_deals([number]), rules, stock_known=stock_known, lines=True)
     seconds = round(time.process_time() - started, 4)
     moves = " ".join(map(str, decode_line(games.lines[0])))
-    outcome = {"won": bool(games.won[0]), "home": int(games.home[0])}
-    return {"kind": name, "deal": number, **outcome, "seconds": seconds, "moves": moves}
+    outcome = {"won": bool(games.won[0]), "home": int(games.home[0]), "seconds": seconds}
+    return {"kind": name, "deal": number, "effort": effort, **outcome, "moves": moves}
 
 
 def read_log(log: Path) -> list[dict]:
@@ -70,8 +70,12 @@ def summary(name: str, games: list[dict]) -> str:
 @click.argument("log", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(KINDS)), help="Play just this kind.")
 @click.option("--games", "most", default=5000, help="The most of each kind. 0 only sums up.")
-def main(log: Path, only: tuple[str, ...], most: int) -> None:
+@click.option("--effort", type=click.IntRange(0), help="In place of each kind's own.")
+def main(log: Path, only: tuple[str, ...], most: int, effort: int | None) -> None:
     games = read_log(log)
+    efforts = {name: kind.effort if effort is None else effort for name, kind in KINDS.items()}
+    if any(game["effort"] != efforts[game["kind"]] for game in games):
+        raise click.UsageError(f"{log} holds games at another effort.")
     done = {(game["kind"], game["deal"]) for game in games}
     turns = sorted(
         (index / KINDS[name].games, name, FIRST_DEAL + index)
@@ -81,9 +85,9 @@ def main(log: Path, only: tuple[str, ...], most: int) -> None:
     )
     if turns:
         log.write_text("".join(json.dumps(game) + "\n" for game in games))
-        play("draw3", 1)  # Load the compiled code before any timing.
+        play("draw3", 1, DEFAULT_EFFORT)  # Load the compiled code before any timing.
     for _, name, number in turns:
-        games.append(play(name, number))
+        games.append(play(name, number, efforts[name]))
         with log.open("a") as file:
             print(json.dumps(games[-1]), file=file)
     for name in KINDS:
