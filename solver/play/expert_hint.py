@@ -41,7 +41,7 @@ _KNOWN_NODES = 500_000  # For each proof when every card is known, and for that 
 
 # What looking ahead at the default effort adds to the log-odds of a win, at the start of a game.
 # It shrinks with the face-down cards, and grows with the logarithm of the effort in these steps.
-_LOOKAHEAD_GAIN, _DEALT_FACE_DOWN, _EFFORT_STEP = 0.3, 21, 300
+_LOOKAHEAD_GAIN, _DEALT_FACE_DOWN, _EFFORT_STEP = 0.15, 21, 300
 
 _REASONS = {
     Reason.SAFE: "{card} can safely go home: no card needs it in a column.",
