@@ -172,7 +172,8 @@ def node_ratios(axes: Axes, findings: Findings) -> None:
         _intervals(axes, rows, "node_ratio", colour, shift=shift, label=word)
     _lines(axes, [labels[row["first"]] for row in rows])
     axes.axvline(1, color=_GREY, linewidth=0.8)
-    _log_scale(axes, steps=(1, 1.5, 2, 3, 5, 7))
+    if axes.get_xlim()[1] > 2:  # Less would leave a log scale with hardly a label.
+        _log_scale(axes, steps=(1, 1.5, 2, 3, 5, 7))
     axes.set_xlabel("geometric mean over the deals, with 95% interval")
     base = next(job.player for job in findings.jobs if job.restarts)
     axes.set_title(f"Nodes, as a multiple of {base} with restarts")

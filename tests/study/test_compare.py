@@ -163,6 +163,13 @@ def test_every_built_in_order_runs_with_restarts_on_and_off():
     assert {(row["strategy"], row["restarts"]) for row in summary} == expected
 
 
+def test_orders_that_differ_little_are_plotted_on_a_readable_axis():
+    axes = compare("1-300", orderings="tip3", limits=LIMITS).plot().axes[0]
+    low, high = axes.get_xlim()
+    assert high < 1.5
+    assert sum(low <= tick <= high for tick in axes.get_xticks()) >= 3
+
+
 def test_an_order_that_changes_a_verdict_stops_the_study(monkeypatch):
     prove = solving._prove
 
