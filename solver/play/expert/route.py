@@ -7,7 +7,17 @@ import numpy as np
 
 from solver.engine.bitboard import ALL, next_home
 from solver.engine.cards import UNKNOWN
-from solver.engine.moves import Moves, locate, play, turn_move
+from solver.engine.moves import (
+    DRAW,
+    Moves,
+    locate,
+    make_move,
+    move_card,
+    move_source,
+    move_target,
+    play,
+    turn_move,
+)
 from solver.engine.route import MAX_LEG, TO_COLUMN, TO_FOUNDATION, carry
 from solver.engine.state import (
     DRAW_SIZE,
@@ -123,7 +133,10 @@ class Route:
         ways = rearrangements(self._work, node)
         for moved in next(moved for home, moved in ways if self._allows(node, home, edge)):
             self.move_card(moved, home=not home_cards(self.view) >> moved & 1)
-        self.move_card(card, home=edge_kind(edge) in (COLUMN_HOME, STOCK_HOME))
+        home, kind = home_cards(self.view), edge_kind(edge)
+        if kind == STOCK_MOVE and (next_home(home) & safe_at(self._work, home)) >> card & 1:
+            kind = STOCK_HOME  # Both lead to one node, and the search keeps whichever came first.
+        self.move_card(card, home=kind in (COLUMN_HOME, STOCK_HOME))
 
     def look(self) -> None:
         """Turn the stock until it shows a card that has not been seen."""
@@ -138,7 +151,8 @@ class Route:
         leg = np.zeros(MAX_LEG, np.int16)
         count = _carry(self.view, leg, card, TO_FOUNDATION if home else TO_COLUMN)
         assert count > 0, "a plan's move cannot be made"
-        self.moves += leg[:count].tolist()
+        for move in leg[:count].tolist():
+            self._list(move)
 
     def movable(self, node: PlanNode, home: int, kind: int) -> int:
         """The cards for which a kind of edge has a place, with these cards home."""
@@ -165,6 +179,15 @@ class Route:
 
     def _is_covered(self, card: int) -> bool:
         return top_card(self.view, locate(self.view, card)[0]) != card
+
+    def _list(self, move: int) -> None:
+        """Two moves of one card in a row are listed as one, or as none if it goes back."""
+        last = self.moves[-1] if self.moves else DRAW
+        if max(last, move) < DRAW and move_card(last) == move_card(move):
+            move = make_move(move_card(move), move_source(self.moves.pop()), move_target(move))
+            if move_source(move) == move_target(move):
+                return
+        self.moves.append(move)
 
     def _turn(self) -> None:
         move = turn_move(self.view)

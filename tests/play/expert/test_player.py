@@ -1,6 +1,7 @@
 """The strategy `expert`: legal under every rule, and strong."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from solver.engine.state import dealt_states, encode
 from solver.play.expert.network import SURE
 from solver.play.expert.planner import Planner, Reason
 from solver.play.expert.plans import QUICK_BREADTH, new_log, play_games
+from solver.play.referee import RefereedGame
 from solver.play.strategies import find_strategy
 from tests.play.rule_sets import RULES
 
@@ -128,3 +130,25 @@ def test_vegas_reaches_the_expert_in_compare_and_watch(klondike, tmp_path):
     flags += ["--deals", f"{row + 1}-{row + 1}", "--no-ceiling", "--workers", 1]
     summary = json.loads(klondike("compare", *flags).stdout.splitlines()[0])
     assert summary["vegas"] == 5 * int(for_score[row]) - 52
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(draw=1), Rules(draw=1, passes=1)], ids=str)
+def test_no_plan_moves_a_card_twice_in_a_row(rules):
+    """Such as an ace onto a two and then home, or a card home and then back to a column."""
+    expert, moved = Planner(rules, 0), 0
+    for number in range(1, 11):
+        game = RefereedGame(deal(number), rules, stock_known=False)
+        while not game.is_over and (codes := expert.decide(encode(game.seen, rules), 0).moves):
+            plan = decode_line(np.array(codes))
+            assert not any(one.card and one.card == other.card for one, other in pairwise(plan))
+            for move in plan:
+                game.play(move)
+            moved += len(plan)
+    assert moved > 300
+
+
+def test_with_every_card_known_a_hint_sends_an_ace_straight_home():
+    line = []
+    for _ in range(6):
+        line += hint(replay(deal(17), line), effort=0).options[0].moves
+    assert {move.kind for move in line if move.card and move.card.rank == 1} == {"home"}
