@@ -19,13 +19,13 @@ from matplotlib.figure import Figure
 
 from benchmarks.expert_games import KINDS, read_log
 from solver import Move, deal
+from solver.advice.intervals import rate_interval
+from solver.advice.without_undo import hint_samples, with_lookahead
 from solver.engine.state import encode
-from solver.play.expert.planner import Planner
-from solver.play.expert.route import unseen_slots
-from solver.play.expert_hint import hint_samples, with_lookahead
-from solver.play.intervals import rate_interval
-from solver.play.referee import RefereedGame, RuledObservation
-from solver.play.strategies import DEFAULT_EFFORT
+from solver.players.expert.planner import Planner
+from solver.players.expert.route import unseen_slots
+from solver.players.referee import RefereedGame, RuledObservation
+from solver.players.strategies import DEFAULT_EFFORT
 
 ONE_IN = 50  # Positions.
 

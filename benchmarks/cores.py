@@ -18,7 +18,7 @@ import numpy as np
 from solver import Limits, Rules, deal
 from solver.engine.shuffle import own_deals
 from solver.search.explain import explain
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prover import LOST, OPEN, WON, Prover
 from tests.search.explain.exchanges import exchanged_states
 
 FIRST_DEAL = 1_000_001  # The budgets and orders were chosen on deals below 3,000.

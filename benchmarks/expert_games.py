@@ -15,11 +15,11 @@ from typing import NamedTuple
 import click
 
 from solver import Rules
+from solver.advice.intervals import rate_interval
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import vegas_score
-from solver.play.intervals import rate_interval
-from solver.play.strategies import DEFAULT_EFFORT, find_strategy
+from solver.players.strategies import DEFAULT_EFFORT, find_strategy
 
 FIRST_DEAL = 3_000_001
 

@@ -19,8 +19,8 @@ from solver.engine.state import TAKE_BACK, dealt_states
 from solver.engine.stock import ALL_SLOTS
 from solver.game.rules import Rules
 from solver.jit.vectors import WIDTH
-from solver.play.expert.features import FEATURE_COUNT
-from solver.play.expert.network import (
+from solver.players.expert.features import FEATURE_COUNT
+from solver.players.expert.network import (
     BIAS,
     FIRST_SCORE_HEAD,
     NETWORK,
@@ -32,8 +32,8 @@ from solver.play.expert.network import (
     read_network,
     write_network,
 )
-from solver.play.expert.node import MAX_FEATURES, new_workspace, spare_moves
-from solver.play.expert.plans import QUICK_BREADTH, QUICK_NODES, new_log, play_games
+from solver.players.expert.node import MAX_FEATURES, new_workspace, spare_moves
+from solver.players.expert.plans import QUICK_BREADTH, QUICK_NODES, new_log, play_games
 
 FIRST_DEAL = 10**12  # Far from any deal that is used to measure the player.
 BATCH, MEMORY = 2048, 1_000_000  # Nodes.

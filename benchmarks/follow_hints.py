@@ -14,9 +14,9 @@ from statistics import mean, median, stdev
 import click
 
 from solver import Rules, deal, hint, replay, solve
+from solver.advice.real_game import GameRecord
 from solver.cli.options import rule_options, rules_in_force
 from solver.game.moves import length
-from solver.play.record import GameRecord
 
 
 def follow(number: int, rules: Rules, undo: bool) -> dict:

@@ -14,7 +14,7 @@ import numpy as np
 
 from solver import Rules
 from solver.engine.shuffle import own_deals
-from solver.play.strategies import find_strategy
+from solver.players.strategies import find_strategy
 from solver.study.generate.records import LEVELS
 
 

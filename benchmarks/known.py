@@ -12,7 +12,7 @@ from solver.engine.cards import Cards, encode_cards
 from solver.engine.shuffle import solvitaire_deals
 from solver.game.cards import Card
 from solver.game.rules import Rules
-from solver.search.prove.prover import LOST, OPEN, WON
+from solver.search.prover import LOST, OPEN, WON
 
 VERDICTS = {"winnable": WON, "unwinnable": LOST, "unknown": OPEN}
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from solver import Move, Observation, Rules
 from solver.engine.shuffle import own_deals
-from solver.play.strategies import Chooser, find_strategy
+from solver.players.strategies import Chooser, find_strategy
 
 PLAYERS = ("random", "greedy", "plain", "tips", "tuned")
 
 
 def in_python(seen: Observation, rng: random.Random) -> Move | None:
-    """The example of `docs/strategies.md`."""
+    """The example of `docs/reference/strategies.md`."""
     lids = {run[0] for run, down in zip(seen.shown, seen.hidden, strict=True) if down}
 
     def worth(move: Move) -> int:

@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 import solver
-from solver.play.intervals import rate_interval
+from solver.advice.intervals import rate_interval
 
 COUNTS = Path(__file__).with_suffix(".tsv")
 FIELDS = ("draw", "million", "won", "lost", "unknown", "cpu_seconds")

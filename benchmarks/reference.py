@@ -14,7 +14,7 @@ from benchmarks import known
 from solver.engine.shuffle import solvitaire_deals
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prover import LOST, OPEN, WON, Prover
 from solver.study.solving import check_win
 
 # Blake and Gent's wins among Solvitaire's seeds 1 to 10,000.

@@ -19,10 +19,10 @@ from numba.core.caching import NullCache
 from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, decode
 from solver.game.rules import Rules
+from solver.search import prover
 from solver.search.limits import Limits
-from solver.search.prove import prover
-from solver.search.prove.prover import LOST, OPEN, WON, Proofs, Prover
-from solver.search.prove.tuning import PRUNINGS
+from solver.search.prover import LOST, OPEN, WON, Proofs, Prover
+from solver.search.tuning import PRUNINGS
 from tests.search.prove.breaks import BREAKS, WITNESSES, broken, kernel_for, tuning_for
 from tests.search.prove.positions import (
     HOUSE,

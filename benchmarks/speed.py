@@ -23,7 +23,7 @@ from solver.engine.cards import Cards, decode_cards
 from solver.engine.shuffle import own_deals
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove.prover import Prover
+from solver.search.prover import Prover
 
 SIGNATURE_RULES = [
     Rules(draw=1),

@@ -23,10 +23,10 @@ from solver.engine.state import State, deal_into, is_won
 from solver.game.rules import Rules
 from solver.jit import Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
-from solver.play.rule_based import tuned
-from solver.play.rule_based.board_masks import pick
-from solver.play.rule_based.move_features import Feature
-from solver.play.rule_based.referee import STUCK, CompiledReferee, new_referee, play_out
+from solver.players.rule_based import tuned
+from solver.players.rule_based.board_masks import pick
+from solver.players.rule_based.move_features import Feature
+from solver.players.rule_based.referee import STUCK, CompiledReferee, new_referee, play_out
 
 Floats = NDArray[np.float64]
 

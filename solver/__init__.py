@@ -6,7 +6,7 @@ first use, so that importing the package does not import Numba.
 
 import lazy_loader
 
-from solver.play.environment import register as _register_environment
+from solver.players.environment import register as _register_environment
 
 __version__ = "0.2.0"
 

@@ -1,5 +1,11 @@
 # The public API. Type checkers read this list, and so does `__init__.py`, which loads it lazily.
 
+from .advice.hint import hint as hint
+from .advice.results import Chance as Chance
+from .advice.results import Hint as Hint
+from .advice.results import Option as Option
+from .advice.results import Review as Review
+from .advice.review import review as review
 from .formats.families import deal as deal
 from .formats.reading import parse as parse
 from .game.cards import Card as Card
@@ -13,15 +19,9 @@ from .game.position import Observation as Observation
 from .game.position import Position as Position
 from .game.replay import replay as replay
 from .game.rules import Rules as Rules
-from .play.advice import Chance as Chance
-from .play.advice import Hint as Hint
-from .play.advice import Option as Option
-from .play.advice import Review as Review
-from .play.choosers import strategy as strategy
-from .play.environment.arrays import gym_strategy as gym_strategy
-from .play.errors import StrategyError as StrategyError
-from .play.hint import hint as hint
-from .play.review import review as review
+from .players.as_function import strategy as strategy
+from .players.environment.arrays import gym_strategy as gym_strategy
+from .players.errors import StrategyError as StrategyError
 from .search.limits import Limits as Limits
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result

@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 from platformdirs import user_state_path
 
+from solver.advice.guide.guided_game import GuidedGame
+from solver.advice.real_game import GameRecord, Way
 from solver.cli.hint import effort_option
 from solver.cli.options import (
     is_given,
@@ -26,8 +28,6 @@ from solver.game.cards import Card
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.moves import COLUMN_COUNT, Move
 from solver.game.rules import Rules
-from solver.play.guide import GuidedGame
-from solver.play.record import GameRecord, Way
 
 _MAX_LINE = 10_000
 _HELP = """\
@@ -184,7 +184,7 @@ class _Dialogue:
         say()
         if game.plan is None:
             announce_compiling()
-            from solver.play.hint import hint
+            from solver.advice.hint import hint
 
             advice = hint(
                 record.start,

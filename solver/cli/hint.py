@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import click
 
+from solver.advice.real_game import GameRecord, seen_in_play
+from solver.advice.results import Hint
 from solver.cli.options import (
     is_vegas,
     json_option,
@@ -19,9 +21,7 @@ from solver.formats.sources import STDIN
 from solver.game.cards import PACK
 from solver.game.position import Position
 from solver.game.rules import VEGAS_PRIZE, Rules, rule_fields
-from solver.play.advice import Hint
-from solver.play.record import GameRecord, seen_in_play
-from solver.play.strategies import DEFAULT_EFFORT, MAX_EFFORT
+from solver.players.strategies import DEFAULT_EFFORT, MAX_EFFORT
 from solver.search.limits import Limits
 
 _OTHERS_SHOWN = 8
@@ -80,7 +80,7 @@ def hint(
         record = seen_in_play(entry.layout, rules, moves, stock_known=stock_known)
     now = record.now  # So that bad input is named before any compiling.
     announce_compiling()
-    from solver.play.hint import hint as advise
+    from solver.advice.hint import hint as advise
 
     if not as_json:
         say_deal(replace(entry, layout=now), rules)

@@ -63,7 +63,7 @@ def report(
 
 def _note_players(studies: Sequence["Study"]) -> None:
     """Say which built-in players were fitted on other rules, as the run did."""
-    from solver.play.strategies import STRATEGIES, find_strategy
+    from solver.players.strategies import STRATEGIES, find_strategy
     from solver.study.results import findings_of
 
     jobs = [job for study in studies for job in findings_of(study).jobs if job.kind == "play"]

@@ -51,7 +51,7 @@ def review(
     moves = open_moves(words, entry.position, rules)
     replay(entry.position, moves, rules=rules)  # So that a bad move is named before any compiling.
     announce_compiling()
-    from solver.play.review import review as examine
+    from solver.advice.review import review as examine
 
     found = examine(
         entry.position,

@@ -12,10 +12,10 @@ from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.jit import Words
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
-from solver.search.prove.prover import LOST, OPEN, WON, Progress, Proof, Proofs, Prover
-from solver.search.prove.tuning import DEFAULT_TUNING, Tuning
+from solver.search.prover import LOST, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.shorten import goals
 from solver.search.shorten.beam import LineSearch
+from solver.search.tuning import DEFAULT_TUNING, Tuning
 
 _NO_LINE: Moves = np.zeros(0, np.int16)
 _FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.

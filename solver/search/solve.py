@@ -14,9 +14,9 @@ from solver.game.moves import length
 from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
 from solver.game.rules import DEFAULT_RULES, Rules
+from solver.search.blockers import blocking_cards
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
-from solver.search.prove.blockers import blocking_cards
-from solver.search.prove.prover import LOST, WON, Proof, Prover
+from solver.search.prover import LOST, WON, Proof, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch

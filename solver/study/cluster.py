@@ -18,7 +18,7 @@ from typing import Any
 import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, get_worker
 
-from solver.play.fingerprint import is_users_file
+from solver.players.fingerprint import is_users_file
 from solver.study.errors import WorkerError, notify
 from solver.study.workers import TaskControl, WorkerPool, check_code, code_digest, worker_count
 

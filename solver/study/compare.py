@@ -13,9 +13,9 @@ import solver
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.game.values import whole_number
-from solver.play.strategies import Chooser, Strategy, find_strategy
+from solver.players.strategies import Chooser, Strategy, find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.search.prove.tuning import ORDERS, Tuning
+from solver.search.tuning import ORDERS, Tuning
 from solver.study.deals import Deals, DealsLike, find_deals
 from solver.study.errors import notify
 from solver.study.jobs import Budget, Job

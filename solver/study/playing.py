@@ -10,8 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from solver.game.rules import Rules
-from solver.play.errors import StrategyError
-from solver.play.strategies import Strategy, find_strategy
+from solver.players.errors import StrategyError
+from solver.players.strategies import Strategy, find_strategy
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
 from solver.study.runner import DealBatch
 from solver.study.workers import TaskControl

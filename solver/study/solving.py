@@ -19,8 +19,8 @@ from solver.game.replay import play_line
 from solver.game.rules import Rules, strictest_first, win_carries
 from solver.game.table import Table
 from solver.search.limits import Limits
-from solver.search.prove.prover import Proofs, Prover
-from solver.search.prove.tuning import Tuning
+from solver.search.prover import Proofs, Prover
+from solver.search.tuning import Tuning
 from solver.study.errors import ProofError
 from solver.study.jobs import (
     LOST,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.advice.intervals import Interval, Z
 from solver.game.errors import InvalidOptionError
-from solver.play.intervals import Interval, Z
 from solver.study.jobs import LOST, MISSING, OPEN, WON, Mask, Rows, missing_rows, unsettled
 
 Counts = NDArray[np.int64]

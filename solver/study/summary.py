@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
+from solver.advice.intervals import rate_interval
 from solver.game.rules import vegas_score
-from solver.play.intervals import rate_interval
-from solver.play.strategies import ablations
+from solver.players.strategies import ablations
 from solver.study import stats
 from solver.study.jobs import LOST, MISSING, OPEN, WON, Job, Numbers, Rows
 from solver.study.results import Chunk, Findings, Record

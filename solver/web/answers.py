@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from solver.advice.hint import hint
+from solver.advice.real_game import GameRecord
+from solver.advice.results import Hint
+from solver.advice.review import review
 from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
 from solver.game.rules import Rules
-from solver.play.advice import Hint
-from solver.play.hint import hint
-from solver.play.record import GameRecord
-from solver.play.review import review
 from solver.search.limits import Limits
 from solver.search.result import Result, details, headline, result_fields
 from solver.search.solve import solve

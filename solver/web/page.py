@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import takewhile
 
+from solver.advice.real_game import GameRecord
+from solver.advice.results import Hint
 from solver.formats import board
 from solver.formats.entry import Entry, check_passes
 from solver.formats.words import narrate
@@ -18,8 +20,6 @@ from solver.game.position import lay_out
 from solver.game.rules import OPTIONS, RuleOption, Rules, vegas_passes, vegas_score
 from solver.game.table import WASTE, Table
 from solver.game.values import Switch
-from solver.play.advice import Hint
-from solver.play.record import GameRecord
 from solver.search.result import count_moves
 from solver.web import reading
 from solver.web.reading import InvalidRequestError, Json, object_in

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from solver.advice.real_game import GameRecord
 from solver.formats.entry import Entry, Pile, Piles, check_passes
 from solver.formats.families import FAMILIES
 from solver.formats.reading import only, read_entries
@@ -13,7 +14,6 @@ from solver.game.moves import Move
 from solver.game.position import Observation, Position
 from solver.game.rules import OPTIONS, Build, Rules, vegas_passes
 from solver.game.values import seconds, whole_number
-from solver.play.record import GameRecord
 from solver.search.limits import Limits
 from solver.web.settings import MAX_MOVES
 

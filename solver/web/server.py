@@ -10,13 +10,13 @@ from collections.abc import Callable
 from flask import Flask
 from waitress.server import create_server
 
+from solver.advice.hint import hint
 from solver.engine.state import encode
 from solver.formats.families import deal
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
-from solver.play.hint import hint
 from solver.search.limits import Limits
-from solver.search.prove.prover import Prover
+from solver.search.prover import Prover
 from solver.search.solve import solve
 from solver.web.app import create_app
 from solver.web.capacity import Capacity

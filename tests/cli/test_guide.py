@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from solver import Rules, deal, replay
+from solver.advice.guide.guided_game import GuidedGame
 from solver.game.drawing import board_text
-from solver.play.guide import GuidedGame
 
 ROOT = Path(__file__).parents[2]
 SEVEN = "3c ah 9c 2h tc jc qh"  # Of deal 7. Under A♥ lies 6♣, and the stock starts TS 7D KC.

@@ -128,7 +128,7 @@ def test_a_worker_with_other_code_is_refused_before_a_store_is_made(client, tmp_
             sys.modules["solver.study.cluster"] = None
 
     copy = shutil.copytree(Path(workers.__file__).parents[1], tmp_path / "solver")
-    with (copy / "play" / "strategies.py").open("a") as file:
+    with (copy / "players" / "strategies.py").open("a") as file:
         file.write("EDITED = True\n")
     one = [min(client.nthreads())]
     client.run(alter, False, workers=one)

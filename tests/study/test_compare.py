@@ -6,9 +6,9 @@ import pytest
 
 from solver import InvalidOptionError, Limits, Rules, StrategyError, compare, deal, rate
 from solver.formats.families import DealRange
-from solver.play import referee
-from solver.play.strategies import TIPS, find_strategy
-from solver.search.prove.tuning import ORDERS
+from solver.players import referee
+from solver.players.strategies import TIPS, find_strategy
+from solver.search.tuning import ORDERS
 from solver.study import solving, stats, workers
 from solver.study.errors import ProofError
 from solver.study.playing import PlayWork

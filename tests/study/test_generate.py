@@ -13,7 +13,7 @@ import solver
 from solver import InvalidDealError, InvalidOptionError, Rules, deal, parse, replay
 from solver.engine.shuffle import own_deals
 from solver.game.position import all_cards
-from solver.play.strategies import find_strategy
+from solver.players.strategies import find_strategy
 from solver.study.generate import selection
 from solver.study.generate.records import check_generated, is_generated
 from solver.study.generate.selection import grade_deals
@@ -125,7 +125,7 @@ def test_python_names_a_bad_option(options):
 
 
 def test_the_manuals_example_runs(capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "generate.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference/generate.md").read_text("utf-8")
     exec(manual.split("```python")[1].split("```")[0], {})
     assert capsys.readouterr().out.count("hard 0.0") == 3
 

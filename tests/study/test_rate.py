@@ -21,7 +21,7 @@ from solver import (
     rate,
 )
 from solver.engine.state import encode
-from solver.search.prove.prover import Prover
+from solver.search.prover import Prover
 from solver.study import jobs, solving, workers
 from solver.study.errors import ProofError
 from solver.study.jobs import WON
@@ -246,7 +246,7 @@ def test_a_clock_needs_a_line_that_fits_or_a_proof_that_none_does():
 
 
 def test_the_manuals_example_runs():
-    manual = (Path(__file__).parents[2] / "docs" / "studies.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference/studies.md").read_text("utf-8")
     names = {}
     exec(manual.split("```python")[1].split("```")[0].replace("1-1000", "1-30"), names)
     assert names["unwinnable"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats as reference
 
 from solver import InvalidOptionError
-from solver.play.intervals import rate_interval, wilson
+from solver.advice.intervals import rate_interval, wilson
 from solver.study import stats
 from solver.study.jobs import LOST, MISSING, OPEN, WON, missing_rows
 from solver.study.stats import DiscordantPairs, RowTotals

@@ -1,4 +1,7 @@
-"""Find a small core, and prove which of its cards are stuck. docs/explain.md has the arguments."""
+"""Find a small core, and prove which of its cards are stuck.
+
+docs/how-it-works/explanations.md has the arguments.
+"""
 
 from collections.abc import Collection
 from itertools import pairwise

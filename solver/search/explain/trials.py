@@ -10,7 +10,7 @@ from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.search.limits import LimitReached, Meter
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prover import LOST, OPEN, WON, Prover
 
 Trial = Callable[[int, int], int]  # The verdict for a bitboard of cards, within so many nodes.
 

@@ -1,1 +1,4 @@
-"""Winnable or not: depth-first search on sets of cards. `docs/search.md` has the arguments."""
+"""Winnable or not: depth-first search on sets of cards.
+
+`docs/how-it-works/table-search.md` has the arguments.
+"""

@@ -15,7 +15,7 @@ from solver.search.prove.search_state import (
     cards_in,
     images,
 )
-from solver.search.prove.tuning import STOCK_ORDER
+from solver.search.tuning import STOCK_ORDER
 
 
 @inline

@@ -27,7 +27,7 @@ from solver.search.prove.search_state import (
     save,
 )
 from solver.search.prove.table import has_room, probe, store_loss, store_win
-from solver.search.prove.tuning import DEAD_ENDS, SLEEP_SETS
+from solver.search.tuning import DEAD_ENDS, SLEEP_SETS
 
 ALIVE = 2
 EXHAUSTED, OVERFLOW = -1, -2

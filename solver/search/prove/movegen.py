@@ -39,7 +39,7 @@ from solver.search.prove.search_state import (
     images,
     load,
 )
-from solver.search.prove.tuning import (
+from solver.search.tuning import (
     IDLE_MOVES,
     LAZY_STOCK,
     LINKED_PLAYS,

@@ -39,7 +39,7 @@ from solver.search.prove.search_state import (
     save,
     set_game,
 )
-from solver.search.prove.tuning import EARLY_WIN, NORMAL_FORM, SAFE_CARDS, SAFE_STOCK
+from solver.search.tuning import EARLY_WIN, NORMAL_FORM, SAFE_CARDS, SAFE_STOCK
 
 _HEIGHTS_SHIFT, _DEPTHS_SHIFT = 24, 40
 ONE_RECYCLE = 1 << 56

@@ -15,7 +15,7 @@ from solver.engine.rng import mix
 from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest, popcount, shift_right, wrapping_mul
 from solver.search.prove.search_state import NO_LIMIT, Game, Node, SearchState
-from solver.search.prove.tuning import FEATURES
+from solver.search.tuning import FEATURES
 
 GOES_HOME, LINKED = 1 << 6, 1 << 7
 DISCARD = GOES_HOME | LINKED

@@ -27,7 +27,7 @@ from solver.search.prove.search_state import (
     save,
 )
 from solver.search.prove.table import clear
-from solver.search.prove.tuning import PATTERNS
+from solver.search.tuning import PATTERNS
 
 _NO_CARD = 63
 _MAX_ROUND = 1 << 22

@@ -19,7 +19,7 @@ from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Record, Words, inline, routine
 from solver.jit.intrinsics import popcount, wide
-from solver.search.prove.tuning import FEATURES
+from solver.search.tuning import FEATURES
 
 WON, LOST, OPEN = 1, 0, -1
 NO_LIMIT = 31  # As `Node.recycles`.

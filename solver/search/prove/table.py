@@ -13,7 +13,7 @@ from solver.jit import Words, inline, routine
 from solver.jit.intrinsics import shift_right, wide, wrapping_mul
 from solver.search.prove.node import ONE_RECYCLE, fresh_reach, key_of
 from solver.search.prove.search_state import LOST, NO_LIMIT, OPEN, WON, Game, Node, SearchState
-from solver.search.prove.tuning import SHARED_REACH
+from solver.search.tuning import SHARED_REACH
 
 FOUND = 1 << 24
 WIN_SHIFT, TAG_SHIFT = 25, 50

@@ -51,7 +51,8 @@ SAFE_CARDS, SAFE_TALON, ESTIMATE, DEAD_END, DOMINANCE, POSTPONE, OPEN_TIES = map
 
 SCOPE = HOUSE_RULES  # The rules that these nodes can express.
 
-# The rules for which `docs/shortest.md` argues each pruning. Under any others it is off.
+# The rules for which `docs/how-it-works/short-solutions.md` argues each pruning.
+# Under any others it is off.
 SCOPES = {
     LinePruning.SAFE_CARDS: HOUSE_RULES,
     LinePruning.SAFE_TALON: HOUSE_RULES.but(draw=(1,)),

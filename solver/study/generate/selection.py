@@ -21,7 +21,7 @@ from solver.game.errors import InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.play.strategies import find_strategy
+from solver.players.strategies import find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals

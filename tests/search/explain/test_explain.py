@@ -13,7 +13,7 @@ from solver.search.explain.core import find_core
 from solver.search.explain.trials import Trials, bitboard
 from solver.search.limits import Meter
 from solver.search.prove.plain import search_plainly
-from solver.search.prove.prover import LOST, WON, Prover
+from solver.search.prover import LOST, WON, Prover
 from tests.search.explain.exchanges import exchanged, exchanged_states
 from tests.search.explain.sentences import Checker, explore
 from tests.search.prove.positions import HOUSE, RULES, STOCKS, edge_positions, exhaust

@@ -6,7 +6,7 @@ import pytest
 from solver import Limits
 from solver.engine.cards import CODES
 from solver.engine.state import decode
-from solver.search.prove.prover import LOST, WON, Prover
+from solver.search.prover import LOST, WON, Prover
 from tests.search.prove.positions import HOUSE_RULES, RULES, edge_positions
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solver.game.rules import Rules
-from solver.search.prove.tuning import Tuning
+from solver.search.tuning import Tuning
 from tests.search.prove.positions import WITHOUT_LEARNING
 
 WITNESSES = Path(__file__).with_name("witnesses.json")

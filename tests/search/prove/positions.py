@@ -13,11 +13,11 @@ from solver.game.position import lay_out
 from solver.game.replay import play_line
 from solver.game.rules import OPTIONS, Rules
 from solver.jit import inline, kernel
+from solver.search import prover
 from solver.search.limits import Limits
-from solver.search.prove import prover
 from solver.search.prove.plain import search_plainly
-from solver.search.prove.prover import OPEN, WON, Prover
-from solver.search.prove.tuning import Tuning
+from solver.search.prover import OPEN, WON, Prover
+from solver.search.tuning import Tuning
 
 RULES = [
     Rules(draw=1),

@@ -18,13 +18,13 @@ from solver.engine.state import (
 )
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.rules import Rules
+from solver.search import prover
 from solver.search.limits import LEAST_MEMORY, Limits
-from solver.search.prove import prover
 from solver.search.prove.learning import conflict
 from solver.search.prove.learning.nogoods import SIZE
 from solver.search.prove.learning.times import END, PASS
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
-from solver.search.prove.tuning import ORDERS
+from solver.search.prover import LOST, OPEN, WON, Prover
+from solver.search.tuning import ORDERS
 from tests.search.prove.positions import (
     WITHOUT_LEARNING,
     count_replayed,

@@ -8,10 +8,11 @@ from solver import Limits, Rules
 from solver.engine.moves import decode_line
 from solver.engine.state import decode, encode
 from solver.game.rules import USUAL_GAME
-from solver.search.prove import plain, prover
+from solver.search import prover
+from solver.search.prove import plain
 from solver.search.prove.plain import search_plainly
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
-from solver.search.prove.tuning import PRUNINGS, Tuning
+from solver.search.prover import LOST, OPEN, WON, Prover
+from solver.search.tuning import PRUNINGS, Tuning
 from tests.search.prove.positions import count_replayed, edge_positions
 
 RULES = Rules(passes=2, take_back=False, build="same-suit")

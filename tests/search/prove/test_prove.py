@@ -11,8 +11,8 @@ from solver.engine.state import dealt_states, encode
 from solver.formats.reading import parse
 from solver.game.rules import Rules
 from solver.search.limits import Limits
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
-from solver.search.prove.tuning import ORDERS, PRUNINGS, Tuning
+from solver.search.prover import LOST, OPEN, WON, Prover
+from solver.search.tuning import ORDERS, PRUNINGS, Tuning
 from tests.search.prove.breaks import BREAKS, broken, kernel_for, tuning_for, witnesses
 from tests.search.prove.positions import (
     HOUSE,

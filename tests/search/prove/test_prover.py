@@ -10,11 +10,12 @@ from solver.engine.state import encode
 from solver.formats.families import deal
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
+from solver.search import prover
+from solver.search.blockers import blocking_cards
 from solver.search.limits import LEAST_MEMORY, Limits
-from solver.search.prove import movegen, prover
-from solver.search.prove.blockers import blocking_cards
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
-from solver.search.prove.tuning import Tuning
+from solver.search.prove import movegen
+from solver.search.prover import LOST, OPEN, WON, Prover
+from solver.search.tuning import Tuning
 from tests.search.prove.positions import WITHOUT_LEARNING, in_plain_python, tuning_without
 
 RULES = Rules()

@@ -20,7 +20,7 @@ from solver.game.rules import Rules
 from solver.search import solve as wrapper
 from solver.search.batches import ClockProver, most_home
 from solver.search.limits import Limits, Meter, watched_by
-from solver.search.prove.prover import LOST, OPEN, WON, Prover
+from solver.search.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Interrupted
 from solver.search.shorten import goals, layers
 from solver.search.shorten.beam import LineSearch

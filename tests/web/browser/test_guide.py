@@ -4,12 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
+from solver.advice.real_game import GameRecord
 from solver.formats.families import deal
 from solver.formats.reading import parse
 from solver.game.drawing import board_text
 from solver.game.moves import Move
 from solver.game.rules import Rules
-from solver.play.record import GameRecord
 from tests.web.browser.player import DEAL, STOCK, card, chip, everywhere
 
 UNSEEN = board_text(DEAL.observe())

@@ -1,1 +1,4 @@
-"""A search that learns from each dead end, for the usual columns. See docs/learning.md."""
+"""A search that learns from each dead end, for the usual columns.
+
+See docs/how-it-works/learning-search.md.
+"""

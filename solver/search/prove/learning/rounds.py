@@ -38,7 +38,7 @@ from solver.search.prove.search_state import (
     load,
     save,
 )
-from solver.search.prove.tuning import PATTERNS
+from solver.search.tuning import PATTERNS
 
 _MAX_ROUND = 4096
 _SLICE = 8192  # Nodes between pauses. With many nogoods a node takes microseconds.

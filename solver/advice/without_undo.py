@@ -1,0 +1,266 @@
+"""The hint for a player who cannot undo: the expert's move, its rivals, and two chances."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import exp, log1p, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.advice.guide.fewest_taps import PlanChoice
+from solver.advice.real_game import GameRecord, as_plan
+from solver.advice.results import (
+    Chance,
+    Hint,
+    HintStatus,
+    Option,
+    in_words,
+    is_late,
+    with_nodes,
+)
+from solver.advice.samples import Samples
+from solver.engine.moves import decode_move, encode_line, play
+from solver.engine.state import HIDDEN, HOME, RECYCLES, UNLIMITED, State, decode_observation, encode
+from solver.formats.words import describe, narrate
+from solver.game.errors import IllegalMoveError
+from solver.game.moves import Move
+from solver.game.position import Observation, Position
+from solver.game.replay import replay
+from solver.players.expert.choices import RatedLine, aim, rank_choices
+from solver.players.expert.planner import Decision, Planner, Reason
+from solver.players.expert.route import unseen_slots
+from solver.players.strategies import DEFAULT_EFFORT
+from solver.search.limits import Limit, LimitReached, Meter
+from solver.search.prover import LOST, OPEN, WON, Prover
+from solver.search.solve import solve
+
+_FEWEST_SAMPLES, _NODES_A_SAMPLE = 100, 25  # A sample for each 25 nodes of effort,
+_SAMPLE_NODES, _EFFORTS_A_PROOF = 2000, 5  # whose proof may take this, and five times the effort.
+_KNOWN_NODES = 500_000  # For each proof when every card is known, and for that of a plan.
+
+# What looking ahead at the default effort adds to the log-odds of a win, at the start of a game.
+# It shrinks with the face-down cards, and grows with the logarithm of the effort in these steps.
+_LOOKAHEAD_GAIN, _DEALT_FACE_DOWN, _EFFORT_STEP = 0.15, 21, 300
+
+_REASONS = {
+    Reason.SAFE: "{card} can safely go home: no card needs it in a column.",
+    Reason.FINISH: "Every card is face up, and the game is as good as won.",
+    Reason.FREE_LOOK: "Going through the stock costs nothing: note its cards before you choose.",
+}
+_ENDINGS: dict[HintStatus, str] = {
+    "no passes left": "No passes are left, and without one no move leads to a new card or a win.",
+    "no useful move": "No useful move is left: none leads to a new card or a win.",
+}
+
+
+def hint_samples(view: State, effort: int, seed: int) -> Samples:
+    return Samples(view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
+
+
+def with_lookahead(quick: Chance, view: State, effort: int) -> Chance:
+    """The expert's chance at an effort, from its chance at effort 0. An exact one is left as it is.
+
+    To play every sample at that effort would take hundreds of times as long. The gain beyond the
+    default effort is not counted.
+    """
+    if quick.low == quick.high:
+        return quick
+    share = min(log1p(effort / _EFFORT_STEP) / log1p(DEFAULT_EFFORT / _EFFORT_STEP), 1)
+    factor = exp(_LOOKAHEAD_GAIN * share * sqrt(view[HIDDEN:HOME].sum() / _DEALT_FACE_DOWN))
+    estimate, low, high = (p * factor / (p * factor + (1 - p)) for p in _figures(quick))
+    return replace(quick, estimate=estimate, low=low, high=high)
+
+
+def _figures(chance: Chance) -> tuple[float, float, float]:
+    return chance.estimate, chance.low, chance.high
+
+
+class ExpertHint:
+    """One hint, on the start of a record without moves."""
+
+    def __init__(
+        self, record: GameRecord, meter: Meter, effort: int, seed: int, vegas: bool
+    ) -> None:
+        self.record, self.meter, self.effort, self.seed = record, meter, effort, seed
+        self.layout, self.rules = record.start, record.rules
+        self.view = encode(self.layout, self.rules)
+        self.expert = Planner(self.rules, effort, for_score=vegas)
+        self.samples = hint_samples(self.view, effort, seed)
+        # Proofs can guide the move if every card is known, but they take no account of a clock.
+        self.is_known = not record.unseen and self.rules.clock is None
+        meter.limits = with_nodes(meter.limits, _KNOWN_NODES + _EFFORTS_A_PROOF * effort)
+        nodes = (_KNOWN_NODES if self.is_known else _SAMPLE_NODES) + _EFFORTS_A_PROOF * effort
+        self.prover = Prover(replace(self.rules, clock=None), with_nodes(meter.limits, nodes))
+        self.has_win = False  # Whether every card is known and a win is proved.
+        self.limit: Limit | None = None
+
+    def advise(self, is_lost: bool) -> Hint:
+        """The hint. A game that is known to be lost gets a move, but no plan."""
+        decision = self.expert.decide(self.view, self.seed, steady=True)
+        winnable, expert_wins = self._chances()
+        self.has_win = self.is_known and winnable.low == 1
+        if self.has_win:
+            decision = self._keeping_the_win()
+        is_lost |= winnable.high == 0 or (decision.reason == Reason.STUCK and winnable.low == 0)
+        plan = None if is_lost else self._plan(decision)
+        if plan and _decoded(decision.moves) != plan[: max(len(decision.moves), 1)]:
+            step = narrate(self.layout, plan, rules=self.rules)[0]
+            decision = Decision(Reason.PLAN, encode_line(self.view, step.moves).tolist())
+        status = self._status(decision)
+        options = self._options(decision) if status == "move" else ()
+        return Hint(
+            status=status,
+            move=options[0].moves[0] if options else None,
+            plan=plan or (),
+            text=self._explain(decision.reason, options[0]) if options else _ENDINGS[status],
+            options=options,
+            winnable=winnable,
+            expert_wins=expert_wins,
+            certainly_lost=plan is None,
+            nodes=self.meter.nodes + self.expert.nodes,
+            seconds=self.meter.seconds,
+            limit=self.limit,
+        )
+
+    def _plan(self, decision: Decision) -> tuple[Move, ...] | None:
+        """The expert's plan, or else any. Empty after a limit, and `None` if there is none.
+
+        For the score, no other plan replaces a line of the expert's that stops short.
+        """
+        try:
+            with suppress(IllegalMoveError):  # The expert gets stuck, or runs out of time.
+                return as_plan(self.record, 0, self._playing_on(decision)).moves
+            way = PlanChoice(self.record, self.meter, self.effort, self.seed).choose()
+            if way and self.expert.for_score:
+                return ()
+        except LimitReached as reached:
+            self.limit = self.limit or reached.limit
+            return ()
+        return way.moves if way else None
+
+    def _playing_on(self, decision: Decision) -> Iterator[Move]:
+        """A decision's moves, and then the expert's; or with every card known, a short win's."""
+        if isinstance(self.layout, Position):
+            if self.has_win:
+                yield from (first := _decoded(decision.moves))
+                after = replay(self.layout, first, rules=self.rules)
+                yield from solve(after, rules=self.rules, limits=self.meter.limits).moves
+            return
+        view, moves, met = self.view.copy(), decision.moves, set()
+        while moves and (here := _position_key(view)) not in met:
+            met.add(here)
+            for move in moves:
+                yield decode_move(move)
+                play(view, move)
+            self.meter.tick()
+            moves = self.expert.decide(view, self.seed).moves
+
+    def _chances(self) -> tuple[Chance, Chance]:
+        """That the position is winnable, and that following the hints wins it."""
+        verdicts: list[int] = []
+        wins = 0
+        for states in self.samples.batches():
+            found = self._prove(states)
+            if not self.is_known:
+                won = self.expert.play_out(states, unseen_slots(self.view))
+                found[won & (found == OPEN)] = WON
+                wins += int(won.sum())
+            verdicts += found.tolist()
+            if self._is_late():
+                break
+        won_count, lost, unsettled = map(verdicts.count, (WON, LOST, OPEN))
+        winnable = self.samples.chance(won_count, lost, unsettled)
+        if self.is_known and unsettled:
+            self.limit = self.limit or "nodes"
+        if self.is_known:
+            return winnable, winnable
+        quick = self.samples.chance(wins, len(verdicts) - wins)
+        ours = with_lookahead(quick, self.view, self.effort)
+        estimate, low, high = map(min, _figures(ours), _figures(winnable))
+        return winnable, replace(ours, estimate=estimate, low=low, high=high)
+
+    def _is_late(self) -> bool:
+        if is_late(self.meter):
+            self.limit = "timeout"
+        return self.limit == "timeout"
+
+    def _prove(self, states: State) -> NDArray[np.int8]:
+        self.meter.tick()
+        proofs = self.prover.prove_states(states)
+        self.meter.nodes += int(proofs.nodes.sum())
+        return proofs.verdicts
+
+    def _verdict_after(self, moves: Sequence[int]) -> int:
+        state = self.view.copy()
+        for move in moves:
+            play(state, move)
+        return OPEN if self._is_late() else int(self._prove(state[None])[0])
+
+    def _keeping_the_win(self) -> Decision:
+        """The most promising first edge of a plan that is proved to keep the win."""
+        decision = self.expert.decide(self.view, self.seed, steady=True)
+        unsettled = []
+        for edge in decision.openings:
+            route = self.expert.route(self.view)
+            route.make(edge)
+            verdict = self._verdict_after(route.moves)
+            if verdict == WON:
+                return decision._replace(moves=route.moves)
+            if verdict == OPEN:
+                unsettled.append(route.moves)
+        if not unsettled:
+            return decision
+        self.limit = self.limit or "nodes"
+        return decision._replace(moves=unsettled[0])
+
+    def _status(self, decision: Decision) -> HintStatus:
+        if self.rules.max_moves == 0:
+            return "no useful move"
+        if decision.reason != Reason.STUCK or decision.moves:
+            return "move"
+        if self.view[RECYCLES] != 0 or not self.layout.waste:
+            return "no useful move"
+        unbound = self.view.copy()
+        unbound[RECYCLES] = UNLIMITED
+        would_help = self.expert.decide(unbound, self.seed).reason != Reason.STUCK
+        return "no passes left" if would_help or not self.layout.stock else "no useful move"
+
+    def _options(self, decision: Decision) -> tuple[Option, ...]:
+        best = decision.moves
+        choices = rank_choices(self.expert, self.view, self.seed)
+        if self.has_win:
+            choices = sorted(map(self._proved, choices), key=lambda choice: -choice.worth)
+        others = [choice for choice in choices if aim(choice.moves) != aim(best)]
+        first = [choice for choice in choices if choice not in others] or choices
+        ranked = (self._option(c.moves, max(first[0].worth - c.worth, 0)) for c in others)
+        return self._option(best, 0), *ranked
+
+    def _proved(self, choice: RatedLine) -> RatedLine:
+        verdict = self._verdict_after(choice.moves)
+        if verdict == OPEN or (verdict == LOST and self.expert.for_score):
+            return choice
+        return choice._replace(worth=float(verdict == WON))
+
+    def _option(self, codes: Sequence[int], cost: float) -> Option:
+        moves = _decoded(codes)
+        text = in_words(self.layout, moves, self.rules)
+        return Option(moves=moves, text=text, cost=round(float(cost), 4))
+
+    def _explain(self, reason: Reason, best: Option) -> str:
+        move, last = best.moves[0], best.moves[-1]
+        words = describe(self.layout, move, rules=self.rules)
+        if move.kind == "recycle":
+            words += ", to turn the stock again"
+        text = f"{words}. The plan: {best.text}" if len(best.moves) > 1 else best.text
+        if reason in _REASONS:
+            text += " " + _REASONS[reason].format(card=last.card and last.card.symbol)
+        return text
+
+
+def _decoded(codes: Iterable[int]) -> tuple[Move, ...]:
+    return tuple(map(decode_move, codes))
+
+
+def _position_key(view: State) -> tuple[Observation, int]:
+    return replace(decode_observation(view), recycles=0), int(view[RECYCLES])

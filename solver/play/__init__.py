@@ -1,1 +1,0 @@
-"""Play without seeing the hidden cards."""

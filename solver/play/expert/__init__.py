@@ -1,1 +1,0 @@
-"""The strongest player that does not peek. docs/advice.md explains how it chooses."""

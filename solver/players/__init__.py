@@ -1,0 +1,1 @@
+"""The players, which choose a move from what can be seen."""

@@ -1,0 +1,115 @@
+"""The built-in players as functions `(observation, rng) -> move`, which a user may wrap."""
+
+import random
+from collections import deque
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from solver.engine.cards import UNKNOWN
+from solver.engine.moves import decode_move, play
+from solver.engine.state import (
+    COLUMN_SIZE,
+    LENGTH,
+    STATE_SIZE,
+    TALON,
+    TALON_SIZE,
+    State,
+    blank_state,
+    encode,
+)
+from solver.game.errors import InvalidDealError, InvalidOptionError
+from solver.game.moves import Move
+from solver.game.position import Observation
+from solver.game.rules import DEFAULT_RULES, Rules
+from solver.jit import kernel
+from solver.jit.intrinsics import wide
+from solver.players.strategies import STRATEGIES, BuiltIn, Chooser, find_strategy
+
+
+def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None) -> Chooser:
+    """A built-in player as a function `(observation, rng) -> move`, or `None` when it gives up.
+
+    It may be asked about any position, and its advice may be ignored. Followed throughout, it plays
+    the game that its name does in `compare`.
+
+    Args:
+        name: `random`, `greedy`, `plain`, `tips`, `tuned` or `expert`, or tips as in `plain+3b`.
+        rules: By default those of the observation that a strategy is handed, or else `Rules()`.
+        effort: How hard `expert` thinks.
+    """
+    found = (
+        find_strategy(name, effort=effort) if isinstance(name, str) and ":" not in name else None
+    )
+    if not isinstance(found, BuiltIn):
+        raise InvalidOptionError(f"{name!r} is no built-in player: use {', '.join(STRATEGIES)}")
+    if not isinstance(rules, Rules | None):
+        raise InvalidOptionError(f"rules must be a Rules, not {rules!r}")
+    return _BuiltInChooser(found, rules)
+
+
+@dataclass(frozen=True)
+class _BuiltInChooser:
+    """It holds no game itself, so it can be pickled and shared, and its fingerprint stays put."""
+
+    strategy: BuiltIn
+    rules: Rules | None
+
+    @property
+    def __name__(self) -> str:
+        return self.strategy.name
+
+    def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
+        if not isinstance(observation, Observation):
+            given = type(observation).__name__
+            raise InvalidDealError(f"a player needs an Observation, as from observe(), not {given}")
+        if not isinstance(rng, random.Random):
+            raise InvalidOptionError(f"rng must be a random.Random, not {rng!r}")
+        if None in observation.waste or (None in observation.stock and any(observation.stock)):
+            raise InvalidDealError("a player needs the whole waste, and all of the stock or none")
+        rules = self.rules or getattr(observation, "rules", DEFAULT_RULES)
+        games = _GAMES.setdefault(rng, {})
+        if (self.strategy, rules) not in games:
+            games[self.strategy, rules] = PlanFollower(self.strategy, rules)
+        return games[self.strategy, rules](observation, rng)
+
+
+class PlanFollower:
+    """Gives a built-in player's moves one at a time, for as long as the game follows them."""
+
+    def __init__(self, strategy: BuiltIn, rules: Rules) -> None:
+        strategy.check(rules)
+        self._rules, self._player = rules, strategy.player(rules)
+        self._moves: deque[int] = deque()  # The last move given, and those that are to follow it.
+        self._seen: Observation | None = None
+        self._view = blank_state(rules)
+
+    def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
+        if observation is not self._seen:
+            view = encode(observation, self._rules)
+            if not self._moves or not _leads_to(self._view, self._moves.popleft(), view):
+                self._moves.clear()
+                self._player.forget()
+            if not self._moves:
+                left = getattr(observation, "moves_left", self._rules.max_moves)
+                self._moves += self._player.next_moves(view, left, rng)
+            self._seen, self._view = observation, view
+        return decode_move(self._moves[0]) if self._moves else None
+
+
+# Each game has an rng of its own, under which its players are kept until it is over.
+_GAMES: WeakKeyDictionary[random.Random, dict[object, PlanFollower]] = WeakKeyDictionary()
+
+
+@kernel
+def _leads_to(view: State, move: int, later: State) -> bool:
+    """Play a move on a view, and say whether that gives the later one, but for newly seen cards."""
+    play(view, move)
+    for place in range(STATE_SIZE):
+        in_use = True
+        if place < LENGTH:
+            in_use = place % COLUMN_SIZE < wide(view[LENGTH + place // COLUMN_SIZE])
+        elif TALON <= place < TALON_SIZE:
+            in_use = place - TALON < wide(view[TALON_SIZE])
+        if in_use and view[place] != later[place] and view[place] != UNKNOWN:
+            return False
+    return True

@@ -1,0 +1,449 @@
+"""The search for plans. A plan is a line of edges that ends in seeing a card, or in a win.
+
+Nothing is learnt along a plan, so this search needs no samples. While turning the stock is free it
+goes breadth first, since the plans that commit to least are mostly the best. Otherwise a card
+passed over may be gone for good, and the best plans may be long. Then it goes best first.
+
+Python reaches it through two kernels. `search_outcomes` is one step of looking ahead. `play_games`
+always takes the best-scoring plan, which gives a hint its odds and the network its lessons.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver.engine.bitboard import Openings, classes, next_home
+from solver.engine.cards import PACK_SIZE
+from solver.engine.rng import below, mix
+from solver.engine.state import HIDDEN, TALON, UNLIMITED, State, card_at
+from solver.game.moves import COLUMN_COUNT
+from solver.game.rules import STOCK_SIZE
+from solver.jit import Words, inline, kernel, routine
+from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
+from solver.jit.vectors import Floats
+from solver.players.expert.edges import (
+    COLUMN_MOVE,
+    LOOK,
+    STOCK_HOME,
+    STOCK_MOVE,
+    edge_card,
+    edge_home,
+    edge_kind,
+    follow,
+    list_edges,
+    make_edge,
+)
+from solver.players.expert.features import describe
+from solver.players.expert.network import SURE, choose_head, score, sure_score
+from solver.players.expert.node import (
+    ASLEEP_HOME,
+    ASLEEP_MOVE,
+    BUCKET,
+    EDGE,
+    LOOKING,
+    MAX_FEATURES,
+    NO_CLOCK,
+    PARENT,
+    PLY,
+    PRIORITY,
+    SCORE,
+    PlanNode,
+    PlanWorkspace,
+    is_as_good_as_won,
+    just_turned,
+    lids,
+    load,
+    looking_is_free,
+    normal_form,
+    openings_of,
+    passes_are_few,
+    place_in_talon,
+    prospects,
+    read_state,
+    see_stock,
+    store,
+    turn_up,
+    turning_is_free,
+    unknown_cards,
+)
+
+# A search for plans in a playout or a look ahead: its nodes after the first plan, and in all.
+QUICK_BREADTH, QUICK_NODES = 100, 3000
+
+NO_PLAN = -1
+UNFINISHED = -1  # The score of a node that ends no plan.
+_PLY_COST, _TIMED_PLY_COST = 1 / 64, 0.25  # Of an edge with unlimited passes, and on a clock.
+_PASS_COST = 1.5  # Of a whole pass, if passes are few.
+SCORE_SCALE = 0.3  # Plans differ less in their mean scores than in their chances of winning.
+_RATE_AFTER = 12  # Best first, the nodes before this many are expanded without being rated,
+_MAX_OVERTAKEN = 64  # and a node is sorted among no more than this many of those that wait.
+_DIVE_AFTER = 1000  # With no plan among this many nodes, the search turns depth first.
+_WASTE_SHIFT, _PENDING_SHIFT, _RECYCLES_SHIFT = 24, 29, 32
+_TURN_SAMPLES = 48  # For a turn of the stock that shows several new cards.
+_MAX_LESSONS = 92  # In a game: the start and end of a plan for each unseen card, and of the last.
+_STRAY_ONE_IN, _NOISE_LEVELS, _NOISE_STEPS = 6, 3, 1 << 16
+_SCRAMBLE = 0x2545F4914F6CDD1D
+
+
+@routine
+def find_plans(work: PlanWorkspace, start: PlanNode, breadth: int) -> int:
+    """Fill `work.tree`, and return the row that ends the best plan, or `NO_PLAN`.
+
+    It stops `breadth` nodes after the first plan. `NO_PLAN` without `status.cut_short` is a
+    proof that no card can be turned and the game cannot be won, unless the waste hides a card.
+    Playing for the score, the line that brings most cards home is a plan too, if none is better.
+    """
+    tree, status = work.tree, work.status
+    root = normal_form(work, start)
+    status.count = status.cut_short = 0
+    _insert(work, root)
+    tree[0, PLY] = tree[0, ASLEEP_MOVE] = tree[0, ASLEEP_HOME] = work.queue[0] = 0
+    best, head, tail, stop = NO_PLAN, 0, 1, status.max_nodes
+    if is_as_good_as_won(root, status.draw):
+        tree[0, SCORE], best, stop = _won_score(work, root), 0, 0
+    best_first = not turning_is_free(root)
+    while head < tail and status.count < stop:
+        diving = best == NO_PLAN and status.count > _DIVE_AFTER
+        if best_first or diving or lids(root) | root.unseen == 0:
+            tail -= 1
+            row = wide(work.queue[tail])
+        else:
+            row = wide(work.queue[head])
+            head += 1
+        first = status.count
+        _expand(work, row)
+        for child in range(first, status.count):
+            if tree[child, SCORE] == UNFINISHED:
+                work.queue[tail] = child
+                if best_first:
+                    _sort_last(work, tail, diving)
+                tail += 1
+            elif best == NO_PLAN or tree[child, SCORE] > tree[best, SCORE]:
+                best = child
+                stop = 0 if tree[child, SCORE] == SURE else min(stop, child + breadth)
+    status.cut_short |= head < tail
+    status.spent += status.count
+    if best_first and best != NO_PLAN and load(tree[best]).pending:
+        _refund(work, best)
+    return _or_most_home(work, best) if status.for_score else best
+
+
+@inline
+def _cost(work: PlanWorkspace, node: PlanNode, plies: int) -> float:
+    """What a line is charged, in log-odds, for committing itself before it has seen the next card.
+
+    Much of what a long plan gains is still to be had after a short one, unknown to the value.
+    """
+    if not passes_are_few(node, work.status.draw):
+        return (_PLY_COST if node.spare == NO_CLOCK else _TIMED_PLY_COST) * plies
+    root = load(work.tree[0])
+    if node.recycles == UNLIMITED:
+        return _PASS_COST * max(root.spare - node.spare - plies, 0) / STOCK_SIZE
+    ahead = (popcount(root.slots) - root.waste) / max(popcount(root.slots), 1)
+    ahead -= (popcount(node.slots) - node.waste) / max(popcount(node.slots), 1)
+    cost = _PASS_COST * (root.recycles - node.recycles + ahead)
+    return cost * (SCORE_SCALE if work.status.for_score else 1.0)
+
+
+@inline
+def _refund(work: PlanWorkspace, best: int) -> None:
+    """Raise all plans by the best one's cost, which is to choose by and is no part of the value."""
+    tree = work.tree
+    refund = score(work, load(tree[best]), 0.0) - tree[best, SCORE]
+    for row in range(work.status.count):
+        if _goes_on(load(tree[row])):
+            tree[row, SCORE] = max(tree[row, SCORE] + refund, 0)
+
+
+@inline
+def _won_score(work: PlanWorkspace, node: PlanNode) -> int:
+    return SURE if node.spare >= 0 else sure_score(work, node)
+
+
+@inline
+def _sort_last(work: PlanWorkspace, last: int, diving: bool) -> None:
+    """Move the queue's last node back, past those that are more promising."""
+    tree, queue, row, place = work.tree, work.queue, wide(work.queue[last]), last
+    if diving:
+        tree[row, PRIORITY] = 0
+        return
+    node = load(tree[row])
+    cost = _cost(work, node, wide(tree[row, PLY]))
+    tree[row, PRIORITY] = SURE - row if row < _RATE_AFTER else score(work, node, cost)
+    while place > max(last - _MAX_OVERTAKEN, 0):
+        if tree[queue[place - 1], PRIORITY] <= tree[row, PRIORITY]:
+            break
+        queue[place] = queue[place - 1]
+        place -= 1
+    queue[place] = row
+
+
+@inline
+def _or_most_home(work: PlanWorkspace, best: int) -> int:
+    """The best plan, or the line with most cards home if to stop there would score more."""
+    tree, fullest, most = work.tree, 0, UNFINISHED
+    for row in range(work.status.count):
+        sure = sure_score(work, load(tree[row]))
+        if tree[row, SCORE] == UNFINISHED and sure > most:
+            fullest, most = row, sure
+    if best != NO_PLAN and (fullest == 0 or most <= tree[best, SCORE]):
+        return best
+    tree[fullest, SCORE] = most
+    return fullest
+
+
+@inline
+def _expand(work: PlanWorkspace, row: int) -> None:
+    """Add a node's children.
+
+    A lid that could move at once is asleep in the children: to move it first and then decide on
+    the rest is at least as good. A rival for its place wakes it. Nor does a plan turn the stock to
+    a new card while a lid could move: the lid shows a card too, and uses up no part of a pass.
+    """
+    tree = work.tree
+    node = load(tree[row])
+    asleep_move, asleep_home = wide(tree[row, ASLEEP_MOVE]), wide(tree[row, ASLEEP_HOME])
+    now = openings_of(work, node.shown, node.bases, 0)
+    if not _leads_anywhere(work, node, now, asleep_move, asleep_home):
+        return
+    can_move = lids(node) & now.fitting
+    can_go_home = lids(node) & now.open & next_home(node.home)
+    build, fillers = work.status.build, wide(work.status.fillers)
+    for index in range(list_edges(work, node)):
+        edge = wide(work.edges[index])
+        card, kind, direct = edge_card(edge), edge_kind(edge), edge_home(edge) == node.home
+        moved = 0 if card == LOOK else 1 << card
+        if direct and moved & (asleep_move if kind == COLUMN_MOVE else asleep_home):
+            continue
+        if card == LOOK and can_move | can_go_home:
+            continue
+        child = normal_form(work, follow(work, node, edge))
+        new = work.status.count
+        if not _insert(work, child):
+            continue
+        tree[new, PARENT], tree[new, EDGE], tree[new, PLY] = row, edge, tree[row, PLY] + 1
+        placed = moved if kind in (COLUMN_MOVE, STOCK_MOVE) else 0
+        rivals = fillers if placed & fillers else classes(placed, build)
+        tree[new, ASLEEP_MOVE] = can_move & ~rivals if direct else 0
+        tree[new, ASLEEP_HOME] = can_go_home if direct else 0
+        if child.pending:
+            tree[new, SCORE] = score(work, child, _cost(work, child, wide(tree[row, PLY])))
+        elif is_as_good_as_won(child, work.status.draw):
+            tree[new, SCORE] = _won_score(work, child)
+
+
+@inline
+def _leads_anywhere(
+    work: PlanWorkspace, node: PlanNode, now: Openings, asleep_move: int, asleep_home: int
+) -> bool:
+    if lids(node) == 0 or node.unseen or work.status.for_score:
+        return True
+    column, home = prospects(work, node, now, node.talon)
+    return lids(node) & (column & ~asleep_move | home & ~asleep_home) != 0
+
+
+@inline
+def _talon_key(node: PlanNode) -> int:
+    """Bits 0-23 are the slots, 24-28 the waste, 29-31 what is pending, and the rest recycles."""
+    key = node.slots | node.waste << _WASTE_SHIFT | node.pending << _PENDING_SHIFT
+    return key | (node.recycles + 1) << _RECYCLES_SHIFT
+
+
+@inline
+def _insert(work: PlanWorkspace, node: PlanNode) -> bool:
+    """Add a node to the tree unless it is there, with as much time.
+
+    A bucket counts as empty unless a row of this search points back at it, so none is ever wiped.
+    """
+    count, key = work.status.count, _talon_key(node)
+    last = len(work.buckets) - 1
+    bucket = mix(wrapping_mul(node.home, _SCRAMBLE) ^ node.bases ^ mix(key)) & last
+    while work.buckets[bucket] < count and work.tree[work.buckets[bucket], BUCKET] == bucket:
+        other = load(work.tree[work.buckets[bucket]])
+        is_same = other.home == node.home and other.bases == node.bases and _talon_key(other) == key
+        if is_same and other.spare >= node.spare:
+            return False
+        bucket = bucket + 1 & last
+    store(work.tree[count], node)
+    work.buckets[bucket], work.tree[count, BUCKET] = count, bucket
+    work.tree[count, SCORE] = UNFINISHED
+    work.status.count = count + 1
+    return True
+
+
+def new_outcomes(plans: int) -> Words:
+    """Room for this many plans, as rows of a tree, after each outcome."""
+    return np.zeros((PACK_SIZE, plans, SCORE + 1), np.int64)
+
+
+@kernel
+def search_outcomes(
+    work: PlanWorkspace, end: Words, breadth: int, seed: int, outcomes: Words
+) -> int:
+    """Search on from the node in `end`, and return how many equally likely outcomes it has.
+
+    Each outcome gets its best plans, best first, and then rows whose score is `UNFINISHED`. A node
+    with no card pending is its own single outcome, whose search stays in `work.tree`.
+    """
+    node = load(end)
+    unknown = unknown_cards(node)
+    slots = just_turned(node, work.status.draw) if node.pending == LOOKING else 0
+    count = 1 if node.pending == 0 else _TURN_SAMPLES if slots & slots - 1 else popcount(unknown)
+    for outcome in range(count):
+        seen = node
+        if node.pending:
+            card = lowest(deposit(1 << outcome * popcount(unknown) // count, unknown))
+            rng = seed + outcome
+            seen = _deal(work, node, slots, card, rng) if slots else turn_up(work, node, card)
+        find_plans(work, seen, breadth)
+        _keep_best(work, outcomes[outcome])
+    return count
+
+
+@inline
+def _deal(work: PlanWorkspace, node: PlanNode, slots: int, top: int, rng: int) -> PlanNode:
+    """Put `top` in the last of these slots, and other unknown cards at random in the rest."""
+    cards, card, rest = 0, top, slots
+    while rest:
+        slot = lowest(deposit(1 << popcount(rest) - 1, rest))
+        cards |= place_in_talon(work, slot, card)
+        rest ^= 1 << slot
+        left = unknown_cards(node) & ~cards
+        rng, index = below(rng, max(popcount(left), 1))
+        card = lowest(deposit(1 << index, left))
+    return see_stock(node, slots, cards)
+
+
+@inline
+def _keep_best(work: PlanWorkspace, best: Words) -> None:
+    for place in range(len(best)):
+        best[place, SCORE] = UNFINISHED
+    for row in range(work.status.count):
+        place = len(best)
+        while place and work.tree[row, SCORE] > best[place - 1, SCORE]:
+            place -= 1
+            if place + 1 < len(best):
+                _copy(best[place + 1], best[place])
+        if place < len(best):
+            _copy(best[place], work.tree[row])
+
+
+@inline
+def _copy(target: Words, source: Words) -> None:
+    for field in range(len(target)):
+        target[field] = source[field]
+
+
+class PlanLog(NamedTuple):
+    """A record of the nodes met, for fitting. With no rows, nothing is recorded."""
+
+    patterns: NDArray[np.uint16]  # A node's head, how many patterns it has, then each.
+    values: Floats  # That of the plan taken, that of the best one, and what the node is sure of.
+    ends: Words  # For each game, the rows filled so far.
+
+
+def new_log(games: int) -> PlanLog:
+    rows = games * _MAX_LESSONS
+    patterns, values = (
+        np.empty((rows, 2 + MAX_FEATURES), np.uint16),
+        np.empty((rows, 3), np.float32),
+    )
+    return PlanLog(patterns, values, np.zeros(games, np.int64))
+
+
+@kernel
+def play_games(
+    work: PlanWorkspace, states: State, unseen: Words, breadth: int, scores: Words, log: PlanLog
+) -> None:
+    """Play from each state, seeing neither its face-down cards nor its `unseen` talon slots.
+
+    A game that is won scores `SURE`. Recorded games stray from the best plan now and then, so that
+    other plans get a value too. Where the search goes best first, they record starts of plans also.
+    """
+    filled, rng = 0, wide(work.status.spent)  # Any number that varies will do.
+    for game in range(len(states)):
+        state = states[game]
+        node = read_state(work, state, wide(unseen[game]))
+        while True:
+            while node.unseen and looking_is_free(node, work.status.draw):
+                node = follow(work, node, make_edge(node.home, STOCK_HOME, LOOK))
+                node = _show_stock(work, node, state)
+            row = best = find_plans(work, node, breadth)
+            scores[game] = value = 0 if best == NO_PLAN else wide(work.tree[best, SCORE])
+            rng, coin = below(rng, 2)
+            if len(log.ends) and coin and not turning_is_free(node):
+                filled = _record(work, log, filled, 0, value, value)
+            if best == NO_PLAN or not _goes_on(load(work.tree[best])):
+                break
+            if len(log.ends):
+                rng, row = _stray(work, best, rng)
+                filled = _record(work, log, filled, row, wide(work.tree[row, SCORE]), value)
+            node = _reveal(work, row, state)
+        if len(log.ends):
+            log.ends[game] = filled
+
+
+@inline
+def _goes_on(end: PlanNode) -> bool:
+    return end.pending != 0 and end.spare >= 0
+
+
+@inline
+def _show_stock(work: PlanWorkspace, node: PlanNode, state: State) -> PlanNode:
+    slots = just_turned(node, work.status.draw)
+    cards, rest = 0, slots
+    while rest:
+        cards |= place_in_talon(work, lowest(rest), wide(state[TALON + lowest(rest)]))
+        rest &= rest - 1
+    return see_stock(node, slots, cards)
+
+
+@inline
+def _reveal(work: PlanWorkspace, row: int, state: State) -> PlanNode:
+    """The node after the plan that ends in this row has shown its card."""
+    node = load(work.tree[row])
+    if node.pending == LOOKING:
+        return _show_stock(work, node, state)
+    lid, under = edge_card(wide(work.tree[row, EDGE])), 0
+    for column in range(COLUMN_COUNT):
+        if state[HIDDEN + column] >= node.pending and card_at(state, column, node.pending) == lid:
+            under = card_at(state, column, node.pending - 1)
+    return turn_up(work, node, under)
+
+
+@inline
+def _stray(work: PlanWorkspace, best: int, rng: int) -> tuple[int, int]:
+    """The stepped `rng`, and the last row of the best plan or now and then of a close one.
+
+    Where turning the stock has a cost it sometimes strays further. Else the value can learn never
+    to play a stock card, and so never find out what that is worth.
+    """
+    rng, stray = below(rng, _STRAY_ONE_IN)
+    if stray:
+        return rng, best
+    rng, doublings = below(rng, 1 if turning_is_free(load(work.tree[0])) else _NOISE_LEVELS)
+    value = work.tree[best, SCORE] / SURE
+    spread = value * (1 - value) * (1 << doublings)
+    spread *= SCORE_SCALE if work.status.for_score else 1.0
+    taken, highest = best, 0.0
+    for row in range(work.status.count):
+        if _goes_on(load(work.tree[row])):
+            rng, noise = below(rng, _NOISE_STEPS)
+            noisy = work.tree[row, SCORE] / SURE + spread * noise / _NOISE_STEPS
+            if noisy > highest:
+                taken, highest = row, noisy
+    return rng, taken
+
+
+@routine
+def _record(work: PlanWorkspace, log: PlanLog, filled: int, row: int, taken: int, best: int) -> int:
+    """Record a row of the tree with two scores, and return how many rows are then filled."""
+    node = load(work.tree[row])
+    count = describe(work, node)
+    log.patterns[filled, 0], log.patterns[filled, 1] = choose_head(work, node), count
+    for index in range(count):
+        log.patterns[filled, 2 + index] = work.rows[index]
+    log.values[filled, 0], log.values[filled, 1] = taken / SURE, best / SURE
+    log.values[filled, 2] = sure_score(work, node) / SURE
+    return filled + 1

@@ -1,0 +1,91 @@
+"""The record of a real game: naming cards, taking moves back, and correcting a name."""
+
+import pytest
+
+from solver import Card, IllegalMoveError, InvalidDealError, Rules, deal, replay, solve
+from solver.advice.real_game import GameRecord
+from solver.game.position import all_cards
+
+DEAL = deal(1)
+WIN = solve(DEAL, shorten=False).moves
+
+
+def played(moves, misnamed=None):
+    """The record of some moves of `DEAL`, with each card named as it turns up."""
+    record, position = GameRecord(DEAL.observe(), Rules()), DEAL
+    for move in moves:
+        record.play(move)
+        position = position.play(move)
+        while question := record.question:
+            if question.column:
+                card = position.shown[question.column - 1][0]
+            else:
+                card = position.waste[question.height]
+            record.name((misnamed or {}).get(card, card))
+    return record
+
+
+def test_each_card_named_takes_its_place_in_the_start():
+    record = played(WIN)
+    assert record.start == DEAL
+    assert record.now.is_won
+
+
+def test_cards_stay_known_when_moves_are_taken_back():
+    record = played(WIN[:30])
+    known = record.start
+    record.undo(25)
+    assert (record.start, record.moves) == (known, list(WIN[:5]))
+    assert record.now.shown == replay(DEAL, WIN[:5]).shown
+    with pytest.raises(IllegalMoveError, match="cannot undo 6 of 5"):
+        record.undo(6)
+
+
+def test_a_card_cannot_be_named_twice():
+    record = GameRecord(DEAL.observe(), Rules(), "AH-F")
+    with pytest.raises(InvalidDealError, match="in column 5, as it lies on its foundation"):
+        record.name(Card.parse("AH"))
+    with pytest.raises(InvalidDealError, match="in column 5 is face up after move 1"):
+        _ = record.now
+
+
+def test_a_correction_loses_nothing_else():
+    right = played(WIN[:30])
+    covered = next(card for card in right.table.waste if card not in {m.card for m in right.moves})
+    wrong = played(WIN[:30], {covered: right.unseen[0]})
+    assert wrong.start != right.start
+    assert wrong.correct(right.unseen[0], covered) == 0
+    assert (wrong.start, wrong.moves) == (right.start, right.moves)
+
+
+def test_two_names_swap_and_a_name_can_be_withdrawn():
+    record = played(["draw"])
+    low, middle, top = DEAL.stock[:3]
+    record.correct(low, top)
+    assert record.table.waste == [top, middle, low]
+    record.correct(middle, None)
+    assert (record.question.height, record.now.waste) == (1, (top, None, low))
+
+
+def test_moves_that_a_correction_makes_illegal_are_dropped_and_the_cards_kept():
+    record = played(["draw", "AH-F", "draw"])
+    known = sum(map(bool, all_cards(record.start)))
+    assert record.correct(Card.parse("AH"), next(c for c in record.unseen if c.rank > 1)) == 2
+    assert (len(record.moves), sum(map(bool, all_cards(record.start)))) == (1, known)
+
+
+def test_a_correction_that_cannot_be_made_changes_nothing():
+    record = played(["AH-F"])
+    before = record.start, list(record.moves)
+    for old, new in (record.unseen[:2], (Card.parse("AH"), None)):
+        with pytest.raises(InvalidDealError):
+            record.correct(old, new)
+    assert (record.start, record.moves) == before
+
+
+def test_a_clock_counts_only_the_moves_that_stand():
+    record = GameRecord(DEAL, Rules(clock=4), "draw draw")
+    with pytest.raises(IllegalMoveError, match=r"move 3 \(draw\): the clock allows only 2"):
+        record.play("draw")
+    record.undo(1)
+    assert record.moves_left == record.rules_now.max_moves == 1
