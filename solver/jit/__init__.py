@@ -13,7 +13,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar, cast, get_args
+from typing import Annotated, Any, Self, TypeVar, cast, get_args
 
 import numba
 import numpy as np
@@ -25,6 +25,7 @@ from solver.jit.events import on_compile, search_seconds
 
 __all__ = [
     "Record",
+    "Rows",
     "Words",
     "if_uncompiled",
     "inline",
@@ -35,6 +36,8 @@ __all__ = [
 ]
 
 Words = NDArray[np.int64]
+_Row = TypeVar("_Row")
+Rows = Annotated[_Row, "rows"]  # `Rows[Words]` has one more dimension than `Words`.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _TESTED_NUMBA = "0.68."
