@@ -7,15 +7,16 @@ import numpy as np
 
 from solver.engine.cards import PACK_SIZE, Cards, decode_cards
 from solver.engine.moves import RECYCLE, Moves, decode_line, encode_line
-from solver.engine.state import State, decode, encode
+from solver.engine.state import TALON_SIZE, WASTE_SIZE, State, cards_home, decode, encode
 from solver.game.position import Position
 from solver.game.rules import Rules
 from solver.jit import Words
+from solver.search.clock import no_win_fits
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prover import LOST, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.shorten import goals
 from solver.search.shorten.beam import LineSearch
-from solver.search.tuning import DEFAULT_TUNING, Tuning
+from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
 
 _NO_LINE: Moves = np.zeros(0, np.int16)
 _FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.
@@ -28,10 +29,15 @@ class ClockProver:
     """
 
     def __init__(
-        self, rules: Rules, limits: Limits = DEFAULT_LIMITS, tuning: Tuning = DEFAULT_TUNING
+        self,
+        rules: Rules,
+        limits: Limits = DEFAULT_LIMITS,
+        tuning: Tuning = DEFAULT_TUNING,
+        *,
+        search: Search | None = None,
     ) -> None:
         self.rules, self.limits = rules, limits
-        self._prover = Prover(rules, limits, tuning)
+        self._prover = Prover(rules, limits, tuning, search=search)
 
     def prove(self, state: State, progress: Progress | None = None) -> Proof:
         """Settle an engine state that carries this prover's rules."""
@@ -52,6 +58,9 @@ class ClockProver:
     def _prove(
         self, state: State, meter: Meter, want_line: bool, progress: Progress | None
     ) -> Proof:
+        stock = int(state[TALON_SIZE] - state[WASTE_SIZE])
+        if no_win_fits(self.rules, cards_home(state), stock):
+            return Proof(LOST, 0, None, _NO_LINE)
         proof, max_moves = self._prover.prove(state, progress), self.rules.max_moves
         meter.nodes = proof.nodes
         if proof.verdict == LOST or max_moves is None:

@@ -19,7 +19,16 @@ from solver.search.prove.plain import search_plainly
 from solver.search.prove.rounds import prove_rows
 from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
 from solver.search.prove.table import words_to_grow
-from solver.search.tuning import DEADLINES, DEFAULT_TUNING, FEATURES, NOGOODS, SCOPE, Tuning
+from solver.search.tuning import (
+    DEADLINES,
+    DEFAULT_TUNING,
+    FEATURES,
+    NOGOODS,
+    SCOPE,
+    Search,
+    Tuning,
+    check_search,
+)
 
 __all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
 
@@ -52,6 +61,14 @@ class Proofs(NamedTuple):
     lines: list[Moves] | None
 
 
+class Learnt(NamedTuple):
+    """What the learning search found by itself. `verdict` is `OPEN` if it stopped short."""
+
+    verdict: int
+    nodes: int
+    nogoods: Words  # A row for each, in the order learnt: `stay`, `gone`, `far` and `time`.
+
+
 class Prover:
     """Settles positions under any rules but a clock. Each thread needs its own.
 
@@ -70,16 +87,20 @@ class Prover:
         limits: Limits = DEFAULT_LIMITS,
         tuning: Tuning = DEFAULT_TUNING,
         *,
+        search: Search | None = None,
         defer_compiling: bool = False,
     ) -> None:
+        check_search(search, rules)
+        self.chosen = search
         self._defers = defer_compiling and limits.timeout is None
         self.rules, self.limits = rules, limits
-        search = self.search = SearchState.zeros()
-        search.prunings, search.restarts = tuning.prunings(rules), tuning.restarts
-        search.first_round = tuning.first_round
-        search.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
+        state = self.search = SearchState.zeros()
+        state.prunings, state.restarts = tuning.prunings(rules), tuning.restarts
+        state.first_round = tuning.first_round
+        state.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
         self._is_in_scope = rules in SCOPE
         self._learns = tuning.prunings(rules) & (DEADLINES if rules.passes else NOGOODS) != 0
+        self._learns &= search != "table"
         self._table = np.empty(min(_STARTING_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
@@ -92,6 +113,13 @@ class Prover:
         proofs, limit = self._run(self._batch(state[None].copy(), True, goal), progress)
         assert proofs.lines is not None
         return Proof(int(proofs.verdicts[0]), int(proofs.nodes[0]), limit, proofs.lines[0])
+
+    def learn(self, state: State, progress: Progress | None = None) -> Learnt:
+        """Run the learning search alone."""
+        batch = self._batch(state[None].copy(), False)
+        self._run_slices(learn_rows, batch, progress)
+        nogoods = self._table[: 4 * self.search.stored].reshape(-1, 4).copy()
+        return Learnt(int(batch.verdicts[0]), int(batch.nodes[0]), nogoods)
 
     def prove_deals(
         self, deals: Cards, lines: bool = False, progress: Progress | None = None

@@ -57,22 +57,31 @@ class Result:
     too_slow: bool = False
     core: tuple[Card, ...] = ()
     reasons: tuple[str, ...] = ()
+    _best_sought: bool = field(default=False, repr=False, compare=False)
     _explained: Position | None = field(default=None, repr=False, compare=False)
 
     @property
-    def length(self) -> int:
-        """How many moves the line takes: each draw and card move counts one, a recycle none."""
-        return length(self.moves)
+    def length(self) -> int | None:
+        """How many moves the line takes, or `None` if there is no win and no best line was sought.
+
+        Each draw and each card move counts one, and a recycle none.
+        """
+        return length(self.moves) if self._has_line else None
+
+    @property
+    def _has_line(self) -> bool:
+        return self.verdict == "winnable" or self.is_best or self._best_sought or bool(self.moves)
 
     @property
     def is_shortest(self) -> bool:
         """Whether it is proved that no line brings more cards home, or as many in fewer moves."""
-        return (self.is_best or self.cards_home == len(PACK)) and self.lower_bound == self.length
+        is_most = self.is_best or self.cards_home == len(PACK)
+        return is_most and self.lower_bound == length(self.moves)
 
     @property
-    def vegas_score(self) -> int:
-        """What `moves` scores in Vegas, even if it is empty. See `best_score` for the deal's."""
-        return int(vegas_score(self.cards_home))
+    def vegas_score(self) -> int | None:
+        """What the line scores in Vegas, or `None` without one. See `best_score` for the deal's."""
+        return int(vegas_score(self.cards_home)) if self._has_line else None
 
     @property
     def best_score(self) -> int | None:
@@ -123,11 +132,6 @@ def result_fields(
     return fields | rule_fields(rules)
 
 
-def verdict_lines(result: Result, rules: Rules, *, best: bool = False) -> list[str]:
-    """The verdict, then what else is known, a sentence or two each."""
-    return [headline(result, rules), *details(result, rules, best=best)]
-
-
 def headline(result: Result, rules: Rules) -> str:
     """The verdict in one sentence."""
     if result.verdict == "unknown":
@@ -146,7 +150,7 @@ def details(result: Result, rules: Rules, *, best: bool = False, money: bool = F
         return [_win(result), *([winnings(result)] if money else [])]
     lines = []
     if result.too_slow:
-        lines.append(f"It can be won, but not in the {rules.max_moves} moves that fit the clock.")
+        lines.append(too_slow(rules))
     if result.reasons:
         lines += result.reasons
     elif result.blockers:
@@ -156,9 +160,15 @@ def details(result: Result, rules: Rules, *, best: bool = False, money: bool = F
     return lines
 
 
+def too_slow(rules: Rules) -> str:
+    """What to say of a game that is lost to the clock alone."""
+    allowed = count_moves(rules.max_moves or 0)
+    return f"Only the clock prevents a win: it can be won, but not in the {allowed} that fit."
+
+
 def winnings(result: Result) -> str:
     """What a win pays."""
-    return f"Every card can go home, for a Vegas score of {_dollars(result.vegas_score)}."
+    return f"Every card can go home, for a Vegas score of {_dollars(vegas_score(len(PACK)))}."
 
 
 def _dollars(score: int) -> str:
@@ -168,11 +178,12 @@ def _dollars(score: int) -> str:
 def _win(result: Result) -> str:
     if not result.length:
         return "Every card is home already."
+    moves = count_moves(result.length)
     if result.is_shortest:
-        return f"The shortest win takes {count_moves(result.length)} (proved)."
+        return f"The shortest win takes {moves} (proved)."
     bound = f", but none has fewer than {result.lower_bound}" if result.lower_bound else ""
     subject = "The best win found" if result.limit else "This win"
-    sentences = f"{subject} takes {count_moves(result.length)}. A shorter one may exist{bound}."
+    sentences = f"{subject} takes {moves}. A shorter one may exist{bound}."
     return f"{sentences} The search {_stop(result)}." if result.limit else sentences
 
 
@@ -185,8 +196,10 @@ def _blocked(result: Result) -> str:
 
 
 def _most_home(result: Result, money: bool) -> str:
-    cards, moves = f"{result.cards_home} of the {len(PACK)} cards", count_moves(result.length)
-    score = _dollars(result.vegas_score) if money else f"{result.vegas_score:+}"
+    cards = f"{result.cards_home} of the {len(PACK)} cards"
+    moves = count_moves(length(result.moves))
+    points = vegas_score(result.cards_home)
+    score = _dollars(points) if money else f"{points:+}"
     if not result.is_best:
         return (
             f"The best line found brings {cards} home in {moves}, and scores {score} in Vegas. "

@@ -15,13 +15,16 @@ from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.search.blockers import blocking_cards
+from solver.search.clock import no_win_fits
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prover import LOST, WON, Proof, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
 from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
+from solver.search.tuning import Search
 
+_GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
 
@@ -34,6 +37,7 @@ def solve(
     shortest: bool = False,
     best: bool = False,
     explain: bool = False,
+    search: Search | None = None,
     progress: Callable[[Result], object] | None = None,
 ) -> Result:
     """Find a win or prove that there is none, for a player who knows every card.
@@ -47,6 +51,8 @@ def solve(
         shortest: Go on until it is proved that no win, or with `best` no best line, is shorter.
         best: If there is no win, find the line that brings most cards home.
         explain: If the game is lost, find a `core` of cards that lose it, and say why.
+        search: Which search finds the verdict: `"table"` or `"learning"`. By default it is the
+            learning search wherever that knows the rules. It changes the effort, never a verdict.
         progress: Called with the result so far: at once when the verdict or the line changes, and
             every twentieth of a second. It may raise to stop the search.
 
@@ -54,7 +60,7 @@ def solve(
         Interrupted: On Ctrl-C. It is a `KeyboardInterrupt` that carries the result so far.
     """
     _check_arguments(position, rules, limits)
-    solving = _Solving(position, rules, limits, progress)
+    solving = _Solving(position, rules, limits, progress, search)
     try:
         solving.settle()
         if best:
@@ -96,7 +102,9 @@ class _Solving:
         rules: Rules,
         limits: Limits,
         progress: Callable[[Result], object] | None,
+        search: Search | None = None,
     ) -> None:
+        self.chosen = search
         self.position, self.rules, self.progress = position, rules, progress
         self.meter = Meter(limits, self._report)
         self.result = Result(verdict="unknown", cards_home=position.cards_home)
@@ -130,7 +138,8 @@ class _Solving:
         if self.result.verdict == "winnable":
             return
         search = LineSearch(self.position, self.rules, cards_home=None)
-        self._update(self._with_line(goals.best_part(search, goals.first_ending(search))))
+        first = self._with_line(goals.best_part(search, goals.first_ending(search)))
+        self._update(replace(first, _best_sought=True))
         with self._until_limit():
             self._follow(search, len(PACK) - self.result.cards_home)
             if self.result.cards_home < len(PACK):
@@ -151,7 +160,7 @@ class _Solving:
         if self.result.verdict == "unwinnable" and self.result.is_best:
             search = LineSearch(self.position, self.rules, self.result.cards_home)
             with self._until_limit():
-                self._follow(search, self.result.length)
+                self._follow(search, length(self.result.moves))
                 self._update(replace(self.result, lower_bound=self.result.length))
 
     def explain(self) -> None:
@@ -171,8 +180,12 @@ class _Solving:
     def _prove(self) -> Proof:
         # Taken away while it is in use, since `progress` may call `solve` too.
         prover: Prover | None = vars(_thread).pop("prover", None)
-        if prover is None or (prover.rules, prover.limits) != (self.rules, self.meter.limits):
-            prover = Prover(self.rules, self.meter.limits, defer_compiling=True)
+        rules, limits = self.rules, self.meter.limits
+        if no_win_fits(rules, self.position.cards_home, len(self.position.stock)):
+            limits = replace(limits, max_nodes=min(limits.max_nodes or _GLANCE, _GLANCE))
+        asked = rules, limits, self.chosen
+        if prover is None or (prover.rules, prover.limits, prover.chosen) != asked:
+            prover = Prover(rules, limits, search=self.chosen, defer_compiling=True)
         proof = prover.prove(encode(self.position, self.rules), self._count)
         _thread.prover = prover
         return proof
@@ -219,8 +232,8 @@ class _Solving:
         self.meter.tick()
 
     def _update(self, result: Result) -> None:
-        if result != self.result:
-            self.result = result
+        before, self.result = self.result, result
+        if result != before:
             self._report()
 
     def _report(self) -> None:

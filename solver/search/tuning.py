@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Integral
+from typing import Literal, get_args
 
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import HOUSE_RULES, Rules
+
+Search = Literal["table", "learning"]
+SEARCHES: tuple[Search, ...] = get_args(Search)
 
 # A move's score is the sum of weight × feature, and the highest is tried first.
 FEATURES = {
@@ -130,3 +134,14 @@ class Tuning:
 
 
 DEFAULT_TUNING = Tuning()
+
+
+def check_search(search: object, rules: Rules) -> None:
+    """Raise `InvalidOptionError` unless this is `None`, or a search that knows these rules."""
+    if search is not None and search not in SEARCHES:
+        raise InvalidOptionError(f"search must be {' or '.join(SEARCHES)}, not {search!r}")
+    if search == "learning" and not DEFAULT_TUNING.prunings(rules) & (NOGOODS | DEADLINES):
+        raise InvalidOptionError(
+            f"the learning search cannot play {rules}: it needs alternate colours, kings in "
+            "spaces, and either unlimited passes or draw 1. The table search plays any rules"
+        )

@@ -19,6 +19,7 @@ from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search import solve as wrapper
 from solver.search.batches import ClockProver, most_home
+from solver.search.clock import no_win_fits
 from solver.search.limits import Limits, Meter, watched_by
 from solver.search.prover import LOST, OPEN, WON, Prover
 from solver.search.result import Interrupted
@@ -249,6 +250,32 @@ def test_a_limit_on_the_clock_gives_unknown(limits):
     assert result.limit is not None
 
 
+def test_a_clock_that_no_win_fits_is_settled_at_once():
+    hard, rules = deal(5_009_934), clocked(59)
+    result = solve(hard, rules=rules)
+    assert (result.verdict, result.limit) == ("unwinnable", None)
+    assert result.nodes <= 50_000 < solve(hard).nodes
+    assert solve(KNOWN, rules=rules).too_slow
+    assert no_win_fits(rules)
+    assert not no_win_fits(clocked(60))
+
+
+@pytest.mark.parametrize("number", [14, 42])
+def test_either_search_can_be_chosen(number):
+    usual, table, learning = (
+        solve(deal(number), shorten=False, search=search) for search in (None, "table", "learning")
+    )
+    assert usual.verdict == table.verdict == learning.verdict
+    assert usual.nodes == learning.nodes != table.nodes
+
+
+def test_a_search_that_does_not_know_the_rules_is_refused():
+    with pytest.raises(InvalidOptionError, match="learning search cannot play draw 3, 2 passes"):
+        solve(KNOWN, rules=Rules(passes=2), search="learning")
+    with pytest.raises(InvalidOptionError, match="search must be table or learning, not 'dfs'"):
+        solve(KNOWN, search="dfs")
+
+
 def test_a_lost_deal_is_not_too_slow(lost):
     result = solve(lost, rules=clocked(100))
     assert (result.verdict, result.too_slow) == ("unwinnable", False)
@@ -305,7 +332,7 @@ def test_best_and_shortest_give_the_shortest_best_line():
 
 def test_a_deal_has_a_best_score_only_once_it_is_proved(lost):
     unasked, proved = solve(lost), solve(lost, best=True)
-    assert (unasked.best_score, unasked.vegas_score) == (None, -52)
+    assert (unasked.best_score, unasked.vegas_score, unasked.length) == (None, None, None)
     assert proved.best_score == proved.vegas_score > -52
     assert solve(lost, best=True, limits=Limits(max_nodes=1)).best_score is None
     assert solve(KNOWN).best_score == 208
