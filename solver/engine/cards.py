@@ -20,6 +20,7 @@ Cards = NDArray[np.int8]
 SUIT_ORDER = "CSDH"
 PACK_SIZE = 52
 FIRST_KING = 48
+NO_CARD = -1  # Where there is no card at all.
 UNKNOWN = 63  # A card that the player has not seen. It fits nowhere, and nothing fits on it.
 
 

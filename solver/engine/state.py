@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.bitboard import SUITS as SUIT_MASKS
-from solver.engine.cards import CARDS, CODES, PACK_SIZE, SUIT_ORDER, UNKNOWN, Cards
+from solver.engine.cards import CARDS, CODES, NO_CARD, PACK_SIZE, SUIT_ORDER, UNKNOWN, Cards
 from solver.game.cards import SUITS, Card
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Layout, Observation, Position, check_build
@@ -152,8 +152,8 @@ def top_card(state: State, column: int) -> int:
 
 @inline
 def waste_top(state: State) -> int:
-    """The waste's top card, or -1."""
-    return wide(state[TALON + wide(state[WASTE_SIZE]) - 1]) if state[WASTE_SIZE] else -1
+    """The waste's top card, or `NO_CARD`."""
+    return wide(state[TALON + wide(state[WASTE_SIZE]) - 1]) if state[WASTE_SIZE] else NO_CARD
 
 
 @inline
