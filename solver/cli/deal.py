@@ -7,17 +7,17 @@ import click
 
 from solver.cli.options import (
     deal_arguments,
-    is_given,
     is_vegas,
     json_option,
     open_all,
     rule_options,
-    rules_in_force,
+    typed_rules,
 )
 from solver.cli.output import say_json, say_utf8
-from solver.formats.entry import Entry, Stated, is_fresh
+from solver.formats.entry import Entry, is_fresh
 from solver.formats.writing import WRITERS, entry_fields, write
-from solver.game.rules import OPTIONS, Rules
+from solver.game.rules import Rules
+from solver.game.stated import Stated, chosen_rules
 
 
 @click.command()
@@ -60,6 +60,4 @@ def deal(
 
 def _to_state(entry: Entry, rules: Rules) -> Stated:
     """The rules that were stated or typed. The others are left to whoever reads the text."""
-    rules = rules_in_force(entry.stated, rules)
-    known = {*entry.stated, *filter(is_given, OPTIONS), *(("draw", "passes") if is_vegas() else ())}
-    return {name: getattr(rules, name) for name in OPTIONS if name in known}
+    return chosen_rules(entry.stated, typed_rules(rules), is_vegas())

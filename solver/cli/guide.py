@@ -142,7 +142,7 @@ def _from_seven_cards(rules: Rules, undo: bool) -> GuidedGame:
             continue
         cards += more
         if len(cards) == COLUMN_COUNT:
-            return GuidedGame.begin(first_sight([*cards]).layout(rules.build), rules, undo)
+            return GuidedGame.begin(first_sight([*cards]).layout(rules), rules, undo)
 
 
 class _Dialogue:

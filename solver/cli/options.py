@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import wraps
 from typing import Any
 
@@ -10,14 +10,15 @@ import click
 from click.core import ParameterSource
 
 from solver.cli.output import note
-from solver.formats.entry import Entry, Stated, check_passes
-from solver.formats.families import FAMILIES, DealRange
+from solver.formats.entry import Entry, check_passes
+from solver.formats.families import DealRange
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.sources import DealList, load_deals, open_deal, open_deals
 from solver.formats.spelling import is_mostly_cards
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
-from solver.game.rules import OPTIONS, Rules, vegas_passes
+from solver.game.rules import OPTIONS, Rules
+from solver.game.stated import Stated, resolve_rules
 from solver.game.values import Seconds, Switch
 from solver.search.limits import Limits
 
@@ -124,38 +125,32 @@ rule_options = _gathered("rules", Rules, *map(rule_option, OPTIONS), vegas_optio
 
 
 def is_vegas() -> bool:
-    return bool(_recalled("vegas", False))
+    """Whether to score as in Vegas: by the flag, or by the text of the deals in hand."""
+    return bool(_recalled("vegas", False) or _recalled("stated_vegas", False))
+
+
+def typed_rules(rules: Rules) -> Stated:
+    """Those of the flags' rules that were typed."""
+    return {name: getattr(rules, name) for name in OPTIONS if is_given(name)}
 
 
 def rules_in_force(stated: Stated, rules: Rules) -> Rules:
-    """Each rule as it was typed, or else as `--vegas` has it, or else as it is stated."""
-    untyped = {name: value for name, value in stated.items() if not is_given(name)}
-    rules = replace(rules, **untyped) if untyped else rules
-    if is_vegas() and not is_given("passes"):
-        return replace(rules, passes=vegas_passes(rules.draw))
-    return rules
+    """What is `stated`, with the flags that were typed."""
+    return resolve_rules(stated, typed_rules(rules), _recalled("vegas", False))
 
 
 def rules_for(deals: Entry | DealRange | DealList, rules: Rules) -> Rules:
-    """The rules in force for these deals, with a notice where they may not be the ones meant."""
-    rules = rules_in_force(deals.stated, rules)
-    note_usual_draw(deals, [rules.draw])
+    """The rules in force for these deals, which become the deals in hand."""
+    rules = deals.rules(typed_rules(rules), _recalled("vegas", False))
+    statements = deals.statements if isinstance(deals, DealList) else [deals.stated]
+    stated_vegas = all(stated.get("vegas") for stated in statements)
+    click.get_current_context().meta["klondike.stated_vegas"] = stated_vegas
     if isinstance(deals, Entry):
         try:
             check_passes(deals.layout, rules)
         except InvalidDealError as error:
             _notice(f"Note: {error}, so this pass is taken as the last.")
     return rules
-
-
-def note_usual_draw(deals: Entry | DealRange | DealList, draws: Sequence[int]) -> None:
-    """Say so if deals are played at our default draw, and their own game has another."""
-    usual = FAMILIES[deals.family].draw if deals.family else None
-    if usual and usual not in draws and not is_given("draw") and "draw" not in deals.stated:
-        _notice(
-            f"Note: this is draw {draws[0]}, but the game of {deals.family} numbers "
-            f"usually draws {usual}. For that, add --draw {usual}."
-        )
 
 
 # The deals

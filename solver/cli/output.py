@@ -1,6 +1,7 @@
 """Results go to standard output; errors, notices and progress to standard error."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from typing import TextIO
 import click
 
 from solver.formats.entry import Entry
+from solver.formats.names import printable
 from solver.game.cards import SYMBOLS
 from solver.game.drawing import Board, picture
 from solver.game.rules import Rules
@@ -19,10 +21,16 @@ _LETTERS = str.maketrans({symbol: suit for suit, symbol in SYMBOLS.items()})
 
 
 def say(text: str = "") -> None:
-    """Print a result. On a terminal, red cards are red."""
-    click.echo(
-        _printable(_RED_CARD.sub(lambda card: click.style(card[0], "red"), text), sys.stdout)
-    )
+    """Print a result. On a terminal, red cards are red. Control characters are escaped."""
+    text = _encodable(printable(text), sys.stdout)
+    if is_coloured():
+        text = _RED_CARD.sub(lambda card: click.style(card[0], "red"), text)
+    click.echo(text)
+
+
+def is_coloured() -> bool:
+    """Whether the user allows colour. Click leaves it out anyway where there is no terminal."""
+    return not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def say_utf8(text: str) -> None:
@@ -52,7 +60,7 @@ def say_deal(entry: Entry, rules: Rules, *, face_down: bool = True) -> None:
 
 def note(text: str) -> None:
     """Print to standard error."""
-    click.echo(_printable(text, sys.stderr), err=True)
+    click.echo(_encodable(printable(text), sys.stderr), err=True)
 
 
 @cache
@@ -63,7 +71,7 @@ def announce_compiling() -> None:
     on_compile(lambda: note("Compiling for this machine (first run only; up to a minute)..."))
 
 
-def _printable(text: str, stream: TextIO | None) -> str:
+def _encodable(text: str, stream: TextIO | None) -> str:
     """The text, with suits as letters if the stream's encoding lacks their symbols."""
     encoding = getattr(stream, "encoding", None) or "utf-8"
     try:

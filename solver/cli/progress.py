@@ -5,6 +5,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, NoReturn, Self
 
 from solver.cli.output import note
+from solver.formats.names import printable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -28,7 +29,7 @@ class Ticker:
             return
         if sys.stderr and sys.stderr.isatty():
             self._due = now + _TERMINAL_PERIOD
-            self._redraw(status)
+            self._redraw(printable(status))
         else:
             self._due = now + _LOG_PERIOD
             note(status)

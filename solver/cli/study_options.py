@@ -15,7 +15,6 @@ from solver.cli.options import (
     Decorator,
     json_option,
     line_order_option,
-    note_usual_draw,
     open_batch,
     rule_option,
     rules_in_force,
@@ -42,13 +41,10 @@ class Variants(NamedTuple):
         """Every combination. Without `--draw`, the draw is the file's own or each of `draws`."""
         values: dict[str, Sequence[Any]] = {"draw": draws, **self.values}
         stated = {} if self.deals is None else self.deals.stated
-        rule_sets = [
+        return [
             rules_in_force(stated, Rules(**dict(zip(values, each, strict=True))))
             for each in product(*values.values())
         ]
-        if self.deals is not None:
-            note_usual_draw(self.deals, [rules.draw for rules in rule_sets])
-        return rule_sets
 
 
 class Setup(NamedTuple):

@@ -114,8 +114,8 @@ def _read_kpat(root: Element) -> Draft:
         foundations=foundation_heights(card for name in _KPAT_FOUNDATIONS for card in piles[name]),
         recycles=recycles,
     )
-    draw = OPTIONS["draw"].read(options)
-    return Draft(found, "kpat", {"draw": draw, "passes": None, "take_back": draw == 1})
+    draw = {"draw": OPTIONS["draw"].read(options)} if options else {}
+    return Draft(found, "kpat", {"app": "kpat", **draw})
 
 
 def _replay_states(root: Element) -> tuple[KpatPiles, int]:

@@ -9,7 +9,6 @@ from solver.formats.entry import (
     Draft,
     Pile,
     Piles,
-    Stated,
     first_sight,
     foundation_heights,
     is_opening,
@@ -21,14 +20,15 @@ from solver.game.cards import PACK
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
 from solver.game.position import Observation, Position
-from solver.game.rules import DEFAULT_RULES, OPTIONS, STOCK_SIZE, Rules
+from solver.game.rules import OPTIONS, STOCK_SIZE, Rules
+from solver.game.stated import Stated, read_stated
 from solver.game.values import whole_number
 
 Block = dict[str, Line]
 
 _COLUMN = re.compile(r"(?:col(?:umn)? ?)?([1-7])")
 _PILE_LABELS = ("stock", "waste", "foundations", "passes used")
-_RULE_LABELS = {name: name.replace("_", " ") for name in OPTIONS}
+_RULE_LABELS = {name: name.replace("_", " ") for name in (*OPTIONS, "vegas")}
 _KEYS = {
     **{label: label for label in _PILE_LABELS},
     **{label: name for name, label in _RULE_LABELS.items()},
@@ -58,18 +58,8 @@ def read(lines: Lines) -> Draft:
     return Draft(piles, "board", stated_rules(block))
 
 
-def write(layout: Position | Observation, rules: Rules | Stated | None = None) -> str:
-    """Board text with a line for each rule: all those of a `Rules`, or only some."""
-    stated = vars(rules) if isinstance(rules, Rules) else dict(rules or {})
-    rows = board_text(layout).split("\n")
-    if "build" in stated and layout.build != DEFAULT_RULES.build:
-        rows.pop()  # The layout's own line for it.
-    rows += [
-        f"{_RULE_LABELS[name]}: {option.kind.write(stated[name])}"
-        for name, option in OPTIONS.items()
-        if name in stated
-    ]
-    return "\n".join(rows)
+def write(layout: Position | Observation, rules: Rules | None = None) -> str:
+    return board_text(layout, vars(rules) if rules else None)
 
 
 def _whole_piles(block: Block) -> Piles:
@@ -90,7 +80,7 @@ def _whole_piles(block: Block) -> Piles:
 
 
 def _piles(block: Block) -> Piles:
-    if block.keys() <= OPTIONS.keys():
+    if block.keys() <= _RULE_LABELS.keys():
         raise InvalidDealError("a rule needs board text to go with it, from '1:' to '7:'")
     if absent := [str(number) for number in OPENING_SIZES if str(number) not in block]:
         raise InvalidDealError(
@@ -197,7 +187,7 @@ def stated_rules(block: Block) -> Stated:
     """The rules on those lines whose keys are the names of options."""
     stated = {}
     for name, line in block.items():
-        if name in OPTIONS:
+        if name in _RULE_LABELS:
             with at(line):
-                stated[name] = OPTIONS[name].read(line.value)
+                stated[name] = read_stated(name, line.value)
     return stated

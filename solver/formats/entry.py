@@ -1,21 +1,19 @@
 """One deal as it was read, and how piles of typed cards become a checked position."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from solver.game import validate
 from solver.game.cards import PACK, SUITS, Card
 from solver.game.errors import InvalidDealError
-from solver.game.moves import COLUMN_COUNT
+from solver.game.moves import COLUMN_COUNT, DRAW, Move
 from solver.game.position import DEAL_STARTS, Observation, Position
 from solver.game.rules import DEFAULT_RULES, STOCK_SIZE, Build, Rules
+from solver.game.stated import NOTHING_STATED, Stated, resolve_rules
 
 Pile = list[Card | None]
-# Some of the fields of `Rules`: those that a text states.
-Stated = Mapping[str, Any]
-NOTHING_STATED: Stated = {}
 
 OPENING_SIZES = list(range(1, COLUMN_COUNT + 1))
 
@@ -29,7 +27,8 @@ class Entry:
     """A deal or a part-played game, with what its source says about it.
 
     Attributes:
-        layout: A `Position`, or an `Observation` if two or more cards are unknown.
+        layout: A `Position`, or an `Observation` if two or more cards are unknown. Its `rules`
+            are those stated.
         format: The format that it was written in, or `number`.
         name: Where it is from, such as `solvitaire:22` or `deals.txt, line 3`.
         id: What its source calls it, if anything: its deal number, or its id in a table.
@@ -54,6 +53,15 @@ class Entry:
         where = f"{self.name}: " if self.name else ""
         raise UnknownCardsError(f"{where}some cards are unknown (??), and this needs all 52")
 
+    @property
+    def opening(self) -> tuple[Move, ...]:
+        """The moves that its app makes before the player's first: PySolFC turns the stock."""
+        return (DRAW,) if self.stated.get("app") == "pysol" else ()
+
+    def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
+        """The rules in force, with those that the caller gives."""
+        return resolve_rules(self.stated, given, vegas)
+
 
 @dataclass(kw_only=True)
 class Piles:
@@ -71,7 +79,7 @@ class Piles:
         on_table = [card for pile in self._piles() for card in pile]
         return on_table + validate.cards_home(self.foundations)
 
-    def layout(self, build: Build = DEFAULT_RULES.build) -> Position | Observation:
+    def layout(self, rules: Rules = DEFAULT_RULES) -> Position | Observation:
         """Check the piles and fill in a single unknown card, or raise `InvalidDealError`."""
         cards = self.cards
         _check_pack(cards)
@@ -79,7 +87,7 @@ class Piles:
         if unknown == 1:
             pile = next(pile for pile in self._piles() if None in pile)
             pile[pile.index(None)] = next(card for card in PACK if card not in cards)
-        return (Observation if unknown > 1 else Position)(**vars(self), build=build)
+        return (Observation if unknown > 1 else Position)(**vars(self), rules=rules)
 
     def _piles(self) -> list[Pile]:
         return [*self.hidden, *self.shown, self.stock, self.waste]
@@ -98,9 +106,10 @@ class Draft(NamedTuple):
 
     def entry(self, where: str, build: Build | None = None) -> Entry:
         """Check it, with its runs by `build`, or else by the rules that it states."""
-        rules = Rules(**self.stated) if self.stated else DEFAULT_RULES
+        given = {"build": build} if build else {}
+        rules = resolve_rules(self.stated, given) if self.stated or given else DEFAULT_RULES
         told = self._asdict()
-        layout = told.pop("piles").layout(build or rules.build)
+        layout = told.pop("piles").layout(rules)
         check_passes(layout, rules)
         told["name"] = self.name or where + (f" (id {self.id})" if self.id else "")
         return Entry(layout=layout, **told)

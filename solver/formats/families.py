@@ -6,13 +6,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from solver.formats.entry import NOTHING_STATED, Draft, Entry, Stated, by_columns
+from solver.formats.entry import Draft, Entry, by_columns
 from solver.game.cards import ACE, KING, PACK, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Position
+from solver.game.rules import Rules
+from solver.game.stated import NOTHING_STATED, Stated, resolve_rules
+
+if TYPE_CHECKING:
+    from solver.engine.cards import Cards
 
 Item = TypeVar("Item")
 Place = tuple[int, int]  # A column and a depth in it, both from 0.
@@ -151,17 +156,13 @@ def _swap(pack: list[Card], i: int, j: int) -> None:
     pack[i], pack[j] = pack[j], pack[i]
 
 
-if TYPE_CHECKING:
-    from solver.engine.cards import Cards
-
-
 class Family(NamedTuple):
-    """A program's deal numbers, and the draw of its own game if it has a usual one."""
+    """A program's deal numbers, and what such a number says of the rules."""
 
     shuffle: Callable[[int], list[Card]]
     lowest: int
     highest: int
-    draw: int | None = None
+    stated: Stated = NOTHING_STATED
 
 
 OWN = "own"
@@ -170,10 +171,10 @@ FAMILIES = {
     "solvitaire": Family(_solvitaire, 0, 2**31 - 1),
     "greenfelt": Family(_greenfelt, 1, 2**31 - 2),
     "klondike-solver": Family(_klondike_solver, 0, 2**31 - 1),
-    "pysol": Family(_pysol, 1, 10**20, draw=1),
+    "pysol": Family(_pysol, 1, 10**20, {"app": "pysol"}),
     # From 2**31 on, PySolFC shuffles these by yet another rule.
-    "pysol-ms": Family(_pysol_ms, 1, 2**31 - 1, draw=1),
-    "kpat": Family(_kpat, 1, 2**31 - 1, draw=1),
+    "pysol-ms": Family(_pysol_ms, 1, 2**31 - 1, {"app": "pysol"}),
+    "kpat": Family(_kpat, 1, 2**31 - 1, {"app": "kpat"}),
     "microsoft": Family(_microsoft, 0, math.factorial(_SIZE) - 1),
 }
 
@@ -181,7 +182,8 @@ _ALIASES = {"game": "klondike-solver"}  # As in its deck files: `Game: 37547`.
 _PREFIXES = {OWN: "", "pysol-ms": "pysol:ms"}
 _MAX_OWN_DIGITS = 30
 _RANGE = re.compile(
-    r"(?:([a-z][a-z-]{1,30}) ?: ?)?(?:# ?)?(ms)?(-?[0-9]{1,80})(?:-(?:ms)?([0-9]{1,80}))?"
+    r"(?:deal ?:? ?|game (?=#?[0-9]))?(?:([a-z][a-z-]{1,30}) ?: ?)?(?:# ?)?"
+    r"(ms)?(-?[0-9]{1,80})(?:-(?:ms)?([0-9]{1,80}))?"
 )
 
 
@@ -192,7 +194,6 @@ class DealRange:
     family: str
     first: int
     last: int
-    stated: ClassVar[Stated] = NOTHING_STATED
 
     def __post_init__(self) -> None:
         if self.family not in FAMILIES:
@@ -214,8 +215,16 @@ class DealRange:
         """How many deals it holds, which may be more than `len` can return."""
         return self.last - self.first + 1
 
+    @property
+    def stated(self) -> Stated:
+        return FAMILIES[self.family].stated
+
+    def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
+        """The rules in force, with those that the caller gives."""
+        return resolve_rules(self.stated, given, vegas)
+
     def codes(self) -> "Cards":
-        """The deals as engine card codes, a row of 52 each. This imports Numba."""
+        """The deals as engine card codes, a row of 52 each."""
         import numpy as np
 
         from solver.engine.cards import encode_cards
@@ -228,10 +237,13 @@ class DealRange:
         return encode_cards(cards).reshape(-1, len(PACK))
 
     def __iter__(self) -> Iterator[Entry]:
+        family, stated, rules = self.family, self.stated, self.rules()
         for number in range(self.first, self.last + 1):
-            position = Position.from_cards(FAMILIES[self.family].shuffle(number))
-            name = deal_name(self.family, number)
-            yield Entry(layout=position, format="number", name=name, id=name, family=self.family)
+            layout = Position.from_cards(FAMILIES[family].shuffle(number), rules=rules)
+            name = deal_name(family, number)
+            yield Entry(
+                layout=layout, format="number", name=name, id=name, family=family, stated=stated
+            )
 
     def __str__(self) -> str:
         start = deal_name(self.family, self.first)
@@ -261,7 +273,8 @@ def number_draft(text: str) -> Draft:
     if deals is None or deals.size > 1:
         raise InvalidDealError(f"{text[:40]!r} is not one deal number")
     cards = FAMILIES[deals.family].shuffle(deals.first)
-    return Draft(by_columns(cards), "number", name=str(deals), id=str(deals), family=deals.family)
+    name = str(deals)
+    return Draft(by_columns(cards), "number", deals.stated, name, id=name, family=deals.family)
 
 
 def deal(number: int | str, *, family: str = OWN) -> Position:
@@ -269,7 +282,7 @@ def deal(number: int | str, *, family: str = OWN) -> Position:
 
     `family` is `own`, `solvitaire`, `greenfelt`, `klondike-solver`, `pysol`, `kpat` or `microsoft`,
     for a number that does not name one itself. A number outside its family raises
-    `InvalidDealError`.
+    `InvalidDealError`. A number of KPatience or PySolFC brings that app's `rules`.
     """
     deals = None
     if isinstance(number, str):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from solver.formats import apps, board, line, other_solvers
-from solver.formats.entry import Draft, Entry, Stated
+from solver.formats.entry import Draft, Entry
 from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.spelling import count_cards, is_mostly_cards
@@ -14,6 +14,7 @@ from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, t
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Observation, Position
 from solver.game.rules import OPTIONS, Build, Rules
+from solver.game.stated import Stated
 from solver.game.values import Choice
 
 Reader = Callable[[Lines], Draft]
@@ -21,6 +22,7 @@ Reader = Callable[[Lines], Draft]
 _MAX_LINES_ABOVE_ROWS = 6
 _MAX_ID_LENGTH = 80
 _OWN_NUMBERS = re.compile(r"-?[0-9]{1,20}(?:-[0-9]+)?")
+_CALLED_NUMBER = re.compile(r"(?:deal ?:?|game) *(?:[a-z-]+:)?(?:# ?|ms)?[0-9]+", re.IGNORECASE)
 _FAMILY_NUMBERS = re.compile(r"([a-z-]+) ?:\s*(?:#|ms)?(-?[0-9][0-9-]*)", re.IGNORECASE)
 _KSOLVE_RANDOM = re.compile(r"(?:ran ?:|r )\s*[0-9]+", re.IGNORECASE)
 _HASH_BEFORE_NUMBER = re.compile(r"^[ \t]*#(?= ?[0-9]+[ \t]*$)", re.MULTILINE)
@@ -46,10 +48,11 @@ def parse(
     The result is an `Observation` if two or more cards are unknown. Text that holds no position,
     or more than one, raises `InvalidDealError` naming the line and the cause.
 
-    Runs are checked by the build of `rules`, or else by the one that the text states. A line of 52
+    It carries `rules`, or else the rules that the text or its app states. A line of 52
     cards is read in `line_order`: by `columns`, as `dealt`, or `stock-reversed`.
     """
-    return only(read_entries(text, line_order, rules.build if rules else None)).layout
+    layout = only(read_entries(text, line_order, rules.build if rules else None)).layout
+    return layout.with_rules(rules) if rules else layout
 
 
 def only(entries: Iterator[Entry]) -> Entry:
@@ -122,6 +125,8 @@ def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Read
             return board.read
     if _OWN_NUMBERS.fullmatch(first.text) and not other_solvers.is_wrapped_deal(lines):
         return _read_number
+    if _CALLED_NUMBER.fullmatch(first.text) and lines.peek(1) is None:
+        return _read_number  # Above anything else it is a title.
     if other_solvers.is_digits(first.text):
         return other_solvers.read_digits
     if _KSOLVE_RANDOM.fullmatch(first.text) or _FAMILY_NUMBERS.fullmatch(first.text):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from solver.formats.apps import ADDRESS
-from solver.formats.entry import NOTHING_STATED, Entry, Stated, is_fresh
+from solver.formats.entry import Entry, is_fresh
 from solver.formats.families import FAMILIES, OWN, DealRange, read_range
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.reading import only, read_entries
@@ -18,7 +18,8 @@ from solver.formats.text import MAX_BYTES
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import all_cards
-from solver.game.rules import Build
+from solver.game.rules import OPTIONS, Build, Rules
+from solver.game.stated import NOTHING_STATED, Stated, chosen_rules, resolve_rules
 
 Source = str | os.PathLike[str]
 
@@ -37,7 +38,7 @@ class DealList(NamedTuple):
         packs: Each deal's line, as 52 indexes into `PACK`.
         names: Each deal's number or id, or "" if it has none. Empty if none has one.
         family: The family of their deal numbers, if they all have the same.
-        stated: The rules that every deal states alike.
+        statements: Each different thing that a deal states of the rules.
         notices: What was assumed in reading them.
     """
 
@@ -45,12 +46,29 @@ class DealList(NamedTuple):
     packs: bytes
     names: tuple[str, ...] = ()
     family: str = ""
-    stated: Stated = NOTHING_STATED
+    statements: tuple[Stated, ...] = (NOTHING_STATED,)
     notices: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
         return len(self.packs) // len(PACK)
+
+    @property
+    def stated(self) -> Stated:
+        return chosen_rules(self.statements[0]) if len(self.statements) == 1 else vars(self.rules())
+
+    def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
+        """The rules in force, with those that the caller gives. All deals must have the same."""
+        first, *others = (resolve_rules(stated, given, vegas) for stated in self.statements)
+        for name, option in OPTIONS.items():
+            for other in others:
+                if (one := getattr(first, name)) != (another := getattr(other, name)):
+                    raise InvalidDealError(
+                        f"{self.name or 'the deals'}: some state {option.words(one)} and others "
+                        f"{option.words(another)}, but all are played by one set of rules. "
+                        f"Choose the {name.replace('_', '-')} yourself, or split the deals"
+                    )
+        return first
 
 
 def open_deals(
@@ -145,26 +163,22 @@ def _pack_plain_lines(data: bytes, order: LineOrder) -> bytes | None:
 
 
 def _pack_entries(name: str, entries: Iterable[Entry]) -> DealList:
-    packs, names, families, statements, notices = bytearray(), [], set(), set(), set()
+    packs, names, families, notices = bytearray(), [], set(), set()
+    statements: list[Stated] = []
     for entry in entries:
         if not is_fresh(entry.position):
             raise InvalidDealError(f"{entry.name}: this needs fresh deals, not a part-played game")
         packs += bytes(_INDEX[card] for card in filter(None, all_cards(entry.position)))
         names.append(entry.id)
         families.add(entry.family)
-        statements.add(frozenset(entry.stated.items()))
+        if entry.stated not in statements:
+            statements.append(entry.stated)
         notices.add(entry.notice)
-    alike = frozenset.intersection(*statements)
-    if differing := {option for option, _ in frozenset.union(*statements) - alike}:
-        listed = ", ".join(sorted(differing))
-        notices.add(
-            f"The deals do not all state the same {listed}, so that is not taken from them."
-        )
     return DealList(
         name,
         bytes(packs),
         names=tuple(names) if any(names) else (),
         family=families.pop() if len(families) == 1 else "",
-        stated=dict(alike),
+        statements=tuple(statements),
         notices=tuple(sorted(notices - {""})),
     )

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from solver.formats.entry import Stated
 from solver.formats.families import FAMILIES
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.text import Line, Lines
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
 from solver.game.rules import OPTIONS
+from solver.game.stated import Stated
 
 _SEPARATORS = ",;\t|"
 # The columns that may hold a deal's number, the likeliest first.

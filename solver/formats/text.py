@@ -27,7 +27,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f]")
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _LINE = re.compile(r"\S[^\n]*")
 # PySolFC shows a deal number as #32000, which is no comment.
-_COMMENT = re.compile(r"(?<![^\s,;])(?<!pysol: )(?:#|//)|^```", re.IGNORECASE)
+_COMMENT = re.compile(r"(?<![^\s,;])(?<!pysol: )(?<!^deal )(?<!^game )(?:#|//)|^```", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _QUOTES = str.maketrans('"“”„', "    ")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from solver.formats import board, other_solvers
+from solver.formats import other_solvers
 from solver.formats.entry import Entry, is_fresh
 from solver.formats.line import deal_line
 from solver.formats.reading import parse
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
 from solver.game.position import Observation
-from solver.game.rules import Rules
 
 
 class Writer(NamedTuple):
@@ -29,7 +28,7 @@ def _deck_file(entry: Entry) -> str:
 WRITERS = {
     "line": Writer(lambda entry: deal_line(entry.layout), unknown_cards=True),
     "board": Writer(
-        lambda entry: board.write(entry.layout, entry.stated), part_played=True, unknown_cards=True
+        lambda entry: board_text(entry.layout, entry.stated), part_played=True, unknown_cards=True
     ),
     "digits": Writer(lambda entry: other_solvers.write_digits(entry.layout)),
     "deck-file": Writer(_deck_file),
@@ -55,7 +54,7 @@ def write(entry: Entry, name: str) -> str:
         return writer.write(entry)
     elif not writer.part_played:
         lost = "a part-played game"
-    elif parse(text := writer.write(entry), rules=Rules(build=layout.build)) == layout:
+    elif parse(text := writer.write(entry), rules=layout.rules) == layout:
         return text
     else:
         lost = "the passes used" if layout.recycles else "this position"
@@ -66,4 +65,4 @@ def entry_fields(entry: Entry) -> dict[str, object]:
     """A deal's name, and its `deal` line or `board` text, for a JSON object that reads back."""
     if is_fresh(entry.layout):
         return {"name": entry.name, "deal": deal_line(entry.layout)}
-    return {"name": entry.name, "board": board_text(entry.layout)}
+    return {"name": entry.name, "board": board_text(entry.layout, {})}

@@ -33,12 +33,6 @@ class Card(NamedTuple):
         """The card as people write it: `10♥`."""
         return ("10" if self.rank == 10 else RANKS[self.rank - 1]) + SYMBOLS[self.suit]
 
-    def fits_on(self, other: "Card") -> bool:
-        """Whether this card may lie on `other` in a column of the usual game."""
-        from solver.game.rules import DEFAULT_RULES, fits
-
-        return fits(self, other, DEFAULT_RULES.build)
-
     def __str__(self) -> str:
         return RANKS[self.rank - 1] + self.suit
 

@@ -3,15 +3,33 @@
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol
 
 from solver.game.cards import SUITS, SYMBOLS, Card
-from solver.game.rules import DEFAULT_RULES
+from solver.game.rules import OPTIONS, Rules, unusual_fields
+from solver.game.stated import Stated
 
-if TYPE_CHECKING:
-    from solver.game.position import Layout
+Pile = Sequence[Card | None]
 
-Board: TypeAlias = "Layout[Card | None]"
+
+class Board(Protocol):
+    """What is drawn: a `Position` or an `Observation`, which draw themselves with this module."""
+
+    @property
+    def hidden(self) -> Sequence[Pile]: ...
+    @property
+    def shown(self) -> Sequence[Pile]: ...
+    @property
+    def stock(self) -> Pile: ...
+    @property
+    def waste(self) -> Pile: ...
+    @property
+    def foundations(self) -> Sequence[int]: ...
+    @property
+    def recycles(self) -> int: ...
+    @property
+    def rules(self) -> Rules: ...
+
 
 UNKNOWN = "??"
 _OUTSIDE_CORE = ".."
@@ -31,7 +49,7 @@ def _card_name(card: Card | None) -> str:
     return str(card or UNKNOWN)
 
 
-def card_text(cards: Sequence[Card | None]) -> str:
+def card_text(cards: Pile) -> str:
     """Cards as in a deal line: `TH ?? 4C`."""
     return " ".join(map(_card_name, cards))
 
@@ -40,8 +58,11 @@ def foundation_tops(layout: Board) -> list[Card]:
     return [Card(rank, suit) for rank, suit in zip(layout.foundations, SUITS, strict=True) if rank]
 
 
-def board_text(layout: Board) -> str:
-    """Our board text, which `parse` reads back to the same value."""
+def board_text(layout: Board, stated: Stated | None = None) -> str:
+    """Our board text, which `parse` reads back to the same value.
+
+    It ends with the rules `stated`, or else with those of the layout's that are not the default.
+    """
     rows = [
         f"{number}: {card_text(down)} | {card_text(run)}" if down else f"{number}: {card_text(run)}"
         for number, (down, run) in enumerate(zip(layout.hidden, layout.shown, strict=True), 1)
@@ -52,8 +73,13 @@ def board_text(layout: Board) -> str:
         f"foundations: {card_text(foundation_tops(layout))}",
         f"passes used: {layout.recycles}",
     ]
-    if layout.build != DEFAULT_RULES.build:
-        rows.append(f"build: {layout.build}")
+    stated = unusual_fields(layout.rules) if stated is None else stated
+    rows += [
+        f"{name.replace('_', ' ')}: {option.kind.write(stated[name])}"
+        for name, option in OPTIONS.items()
+        if name in stated
+    ]
+    rows += ["vegas: yes"] if stated.get("vegas") else []
     return "\n".join(row.rstrip() for row in rows)
 
 
@@ -111,7 +137,7 @@ def _foundation_symbols(layout: Board) -> list[str]:
     return [tops.get(suit, f"-{SYMBOLS[suit]}") for suit in SUITS]
 
 
-def _count(cards: Sequence[Card | None]) -> str:
+def _count(cards: Pile) -> str:
     return "1 card" if len(cards) == 1 else f"{len(cards)} cards"
 
 
@@ -129,9 +155,7 @@ def _stock_note(layout: Board, core: Collection[Card]) -> str:
     return _count(layout.stock) + ("" if first == _OUTSIDE_CORE else f", next card {first}")
 
 
-def _pile_rows(
-    name: str, note: str, cards: Sequence[Card | None], core: Collection[Card]
-) -> list[str]:
+def _pile_rows(name: str, note: str, cards: Pile, core: Collection[Card]) -> list[str]:
     rows = [f"{name:<13}{note}"]
     if len(cards) > 1 and any(card in core if core else card for card in cards):
         symbols = [_symbol(card, core) for card in cards]
@@ -140,7 +164,7 @@ def _pile_rows(
     return rows
 
 
-def _html_cards(cards: Sequence[Card | None], paper: str, core: Collection[Card]) -> str:
+def _html_cards(cards: Pile, paper: str, core: Collection[Card]) -> str:
     def style(card: Card | None) -> str:
         ink = "#b00020" if card and card.is_red else "#111"
         emphasis = _CORE_STYLE if card in core else _FADED_STYLE if core else ""

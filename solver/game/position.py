@@ -1,15 +1,16 @@
 """Immutable snapshots of a game: with every card known, or as its player has seen it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Generic, Self, TypeVar
 
 from solver.game import validate
 from solver.game.cards import PACK, Card
-from solver.game.errors import InvalidDealError
-from solver.game.moves import COLUMN_COUNT, Move
-from solver.game.rules import DEFAULT_RULES, OPTIONS, Build, Rules, with_moves_left
+from solver.game.drawing import board_html, board_text
+from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidOptionError
+from solver.game.moves import COLUMN_COUNT, RECYCLE, Move
+from solver.game.rules import DEFAULT_RULES, Build, Rules, after_moves, with_moves_left
 from solver.game.table import Table
 from solver.game.values import whole_number
 
@@ -30,7 +31,9 @@ class Layout(Generic[Face]):
         waste: The turned cards, playable card last.
         foundations: How many cards are home in clubs, diamonds, hearts and spades.
         recycles: How often the waste has been turned over.
-        build: The rule by which the runs are checked, as in `Rules`. It is not compared.
+        rules: The rules of this game, which hold wherever no others are given. Its clock is the
+            time left. They are not compared.
+        build: The `build` of `rules`, by which the runs are checked. If given, it replaces that.
     """
 
     hidden: tuple[tuple[Face, ...], ...]
@@ -39,17 +42,23 @@ class Layout(Generic[Face]):
     waste: tuple[Face, ...] = ()
     foundations: tuple[int, ...] = (0, 0, 0, 0)
     recycles: int = 0
-    build: Build = field(default=DEFAULT_RULES.build, compare=False, repr=False)
+    rules: Rules = field(default=DEFAULT_RULES, compare=False, repr=False)
+    build: Build | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("hidden", "shown"):
             object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))
         for name in ("stock", "waste", "foundations"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
+        if not isinstance(self.rules, Rules):
+            raise InvalidOptionError(f"rules must be a Rules, not {self.rules!r}")
+        if self.build not in (None, self.rules.build):
+            object.__setattr__(self, "rules", replace(self.rules, build=self.build))
+        object.__setattr__(self, "build", self.rules.build)
         whole_number("recycles", self.recycles, 0)
         validate.check_pack(all_cards(self))
         validate.check_columns(self.hidden, self.shown)
-        validate.check_runs(self.shown, OPTIONS["build"].kind.check("build", self.build))
+        validate.check_runs(self.shown, self.rules.build)
         validate.check_talon(self.stock, self.waste)
 
     @property
@@ -64,14 +73,14 @@ class Layout(Generic[Face]):
         """Every move that the rules allow here."""
         return lay_out(self, rules_of(self, rules)).legal_moves()
 
-    def __str__(self) -> str:
-        from solver.game.drawing import board_text
+    def with_rules(self, rules: Rules) -> Self:
+        """The same cards, in a game with other rules."""
+        return self if rules == self.rules else replace(self, rules=rules, build=None)
 
+    def __str__(self) -> str:
         return board_text(self)
 
     def _repr_html_(self) -> str:
-        from solver.game.drawing import board_html
-
         return board_html(self)
 
 
@@ -90,7 +99,7 @@ class Position(Layout[Card]):
             raise InvalidDealError("a Position needs every card: use an Observation")
 
     @classmethod
-    def from_cards(cls, cards: Sequence[Card]) -> Self:
+    def from_cards(cls, cards: Sequence[Card], *, rules: Rules = DEFAULT_RULES) -> Self:
         """Deal 52 cards in deal-line order: column by column from the bottom, then the stock."""
         validate.check_pack(cards)
         columns = [tuple(cards[start:end]) for start, end in pairwise(DEAL_STARTS)]
@@ -98,13 +107,17 @@ class Position(Layout[Card]):
             hidden=tuple(column[:-1] for column in columns),
             shown=tuple(column[-1:] for column in columns),
             stock=tuple(cards[DEAL_STARTS[-1] :]),
+            rules=rules,
         )
 
-    def play(self, move: Move | str, *, rules: Rules = DEFAULT_RULES) -> "Position":
+    def play(self, move: Move | str, *, rules: Rules | None = None) -> "Position":
         """The position after a move. Raises `IllegalMoveError` saying why, if it is forbidden."""
-        table = lay_out(self, rules)
-        table.play(Move.parse(move) if isinstance(move, str) else move)
-        return snapshot(table)
+        table = lay_out(self, rules or self.rules)
+        move = Move.parse(move) if isinstance(move, str) else move
+        if move != RECYCLE and table.rules.max_moves == 0:
+            raise IllegalMoveError("the clock has run out")
+        table.play(move)
+        return snapshot(table, made=move != RECYCLE)
 
     def observe(self, *, stock_known: bool = False) -> Observation:
         """What a player sees. The stock's order is known if given, or after a recycle."""
@@ -116,7 +129,7 @@ class Position(Layout[Card]):
             waste=self.waste,
             foundations=self.foundations,
             recycles=self.recycles,
-            build=self.build,
+            rules=self.rules,
         )
 
 
@@ -132,7 +145,7 @@ def all_cards(layout: Layout[Card | None]) -> list[Card | None]:
 
 
 def rules_of(layout: object, rules: Rules | None) -> Rules:
-    """The rules given; or else an observation's own, with the moves still left on its clock."""
+    """The rules given; or else the layout's own, with the moves still left on its clock."""
     if rules is not None:
         return rules
     own, left = getattr(layout, "rules", DEFAULT_RULES), getattr(layout, "moves_left", None)
@@ -141,7 +154,7 @@ def rules_of(layout: object, rules: Rules | None) -> Rules:
 
 def check_build(layout: Layout[Card | None], rules: Rules) -> None:
     """Raise `InvalidDealError` if a run could not have been built under these rules."""
-    if layout.build != rules.build:
+    if layout.rules.build != rules.build:
         validate.check_runs(layout.shown, rules.build)
 
 
@@ -159,8 +172,8 @@ def lay_out(layout: Layout[Card | None], rules: Rules) -> Table:
     )
 
 
-def snapshot(table: Table) -> Position:
-    """The position on a table whose cards are all known."""
+def snapshot(table: Table, made: int = 0) -> Position:
+    """The position on a table whose cards are all known, with `made` moves off its clock."""
     return Position(
         hidden=tuple(tuple(filter(None, cards)) for cards in table.hidden),
         shown=tuple(tuple(filter(None, cards)) for cards in table.shown),
@@ -168,5 +181,5 @@ def snapshot(table: Table) -> Position:
         waste=tuple(filter(None, table.waste)),
         foundations=tuple(table.home.values()),
         recycles=table.recycles,
-        build=table.rules.build,
+        rules=after_moves(table.rules, made),
     )

@@ -18,7 +18,6 @@ from solver.game.values import Choice, Count, Kind, Seconds, Switch, Unlimited
 STOCK_SIZE = 24
 MAX_PASSES = 99
 VEGAS_STAKE, VEGAS_PRIZE = 52, 5
-_VEGAS_PASSES = {1: 1, 3: 3}
 _ENDLESS = 10**9
 
 Spaces = Literal["king", "any", "none"]
@@ -212,6 +211,19 @@ def with_moves_left(rules: Rules, moves: int) -> Rules:
     return replace(rules, clock=(moves + 0.5) * rules.pace)
 
 
+def after_moves(rules: Rules, made: int) -> Rules:
+    """The rules for the rest of a game: the clock has run for `made` moves."""
+    if rules.clock is None or not made:
+        return rules
+    left = Fraction(str(rules.clock)) - made * Fraction(str(rules.pace))
+    return replace(rules, clock=float(left)) if left > 0 else with_moves_left(rules, 0)
+
+
+def unusual_fields(rules: Rules) -> dict[str, Any]:
+    """The fields that differ from the default."""
+    return {name: getattr(rules, name) for name in OPTIONS if not _is_default(rules, name)}
+
+
 def _is_default(rules: Rules, name: str) -> bool:
     return bool(getattr(rules, name) == OPTIONS[name].default)
 
@@ -245,13 +257,6 @@ def strictest_first(rules: Rules) -> tuple[float, ...]:
 def vegas_score(cards_home: Any) -> Any:
     """Pay 52, and win 5 for each card home. Takes a count, a mean or an array of them."""
     return VEGAS_PRIZE * cards_home - VEGAS_STAKE
-
-
-def vegas_passes(draw: int) -> int:
-    """The passes that Vegas usually allows at this draw."""
-    if draw not in _VEGAS_PASSES:
-        raise InvalidOptionError(f"Vegas has usual passes at draw 1 and 3, not {draw}: give them")
-    return _VEGAS_PASSES[draw]
 
 
 class Scope:

@@ -52,26 +52,32 @@ class Table:
 
     def play(self, move: Move) -> None:
         """Make a move, or raise `IllegalMoveError` saying why not and change nothing."""
-        kind, card, column = move
-        source = None if card is None else self.source(card)
-        if fault := self._fault(move, source):
-            raise IllegalMoveError(fault)
-        if card is not None and source is not None:
-            cards = self._lift(card, source)
-            if column is None:
-                self.home[card.suit] += 1
+        _, card, column = move
+        if card is None:
+            if fault := self._turning_fault(move):
+                raise IllegalMoveError(fault)
+            if stock := self.stock:
+                draw = self.rules.draw
+                self.waste += stock[: -draw - 1 : -1]
+                del stock[-draw:]
             else:
-                self.shown[column - 1] += cards
-        elif kind == "draw":
-            self.waste += self.stock[: -self.rules.draw - 1 : -1]
-            del self.stock[-self.rules.draw :]
+                self.stock, self.waste = self.waste[::-1], []
+                self.recycles += 1
+            return
+        source = self.source(card)
+        if fault := self._card_fault(move, card, source):
+            raise IllegalMoveError(fault)
+        cards = self._lift(card, source)  # type: ignore[arg-type]
+        if column is None:
+            self.home[card.suit] += 1
         else:
-            self.stock, self.waste = self.waste[::-1], []
-            self.recycles += 1
+            self.shown[column - 1] += cards
 
     def fault(self, move: Move) -> str | None:
         """Why the rules forbid a move, or `None` if they allow it."""
-        return self._fault(move, None if move.card is None else self.source(move.card))
+        if move.card is None:
+            return self._turning_fault(move)
+        return self._card_fault(move, move.card, self.source(move.card))
 
     def legal_moves(self) -> list[Move]:
         """Every move that the rules allow, useful or not."""
@@ -80,13 +86,13 @@ class Table:
         moves = []
         for pile in (*self.shown, self.waste[-1:], self._returnable()):
             for card in pile:
-                if card is not None and card is pile[-1] and self._is_next_home(card):
+                if card is not None and card is pile[-1] and card.rank == self.home[card.suit] + 1:
                     moves.append(Move("home", card))
                 if card in anywhere:
                     moves += [
                         Move("column", card, n) for n, w in enumerate(welcome, 1) if card in w
                     ]
-        if self.stock or not self._recycle_fault():
+        if self.stock or not self._turning_fault(RECYCLE):
             moves.append(DRAW if self.stock else RECYCLE)
         return moves
 
@@ -104,30 +110,16 @@ class Table:
                 return column
         return FOUNDATION if self.home.get(card.suit) == card.rank > 0 else None
 
-    def _is_next_home(self, card: Card) -> bool:
-        return card.rank == self.home[card.suit] + 1
-
     def _returnable(self) -> list[Card | None]:
         if not self.rules.take_back:
             return []
         return [Card(height, suit) for suit, height in self.home.items() if height]
 
-    def _fault(self, move: Move, source: int | None) -> str | None:
-        kind, card, column = move
-        if card is None:
-            if move == DRAW:
-                return None if self.stock else "the stock is empty"
-            if move == RECYCLE:
-                return self._recycle_fault()
-        elif source is None:
-            return self._out_of_reach(card)
-        elif kind == "home" and column is None:
-            return self._home_fault(card, source)
-        elif kind == "column" and column is not None and 1 <= column <= COLUMN_COUNT:
-            return self._column_fault(card, source, column - 1)
-        return f"{tuple(move)} is not a move"
-
-    def _recycle_fault(self) -> str | None:
+    def _turning_fault(self, move: Move) -> str | None:
+        if move == DRAW:
+            return None if self.stock else "the stock is empty"
+        if move != RECYCLE:
+            return f"{tuple(move)} is not a move"
         if self.stock:
             return "the stock is not empty yet"
         if not self.waste:
@@ -136,27 +128,30 @@ class Table:
             return "no passes are left"
         return None
 
-    def _home_fault(self, card: Card, source: int) -> str | None:
-        if source == FOUNDATION:
-            return f"{card} is already on its foundation"
-        if source != WASTE and self.shown[source][-1] != card:
-            return f"{card} lies under {self.shown[source][-1]} in column {source + 1}"
-        if not self._is_next_home(card):
-            return f"{card} cannot go home before {Card(self.home[card.suit] + 1, card.suit)}"
-        return None
-
-    def _column_fault(self, card: Card, source: int, column: int) -> str | None:
+    def _card_fault(self, move: Move, card: Card, source: int | None) -> str | None:
+        kind, _, column = move
+        if source is None:
+            return self._out_of_reach(card)
+        if kind == "home" and column is None:
+            if source == FOUNDATION:
+                return f"{card} is already on its foundation"
+            if source != WASTE and self.shown[source][-1] != card:
+                return f"{card} lies under {self.shown[source][-1]} in column {source + 1}"
+            if card.rank != self.home[card.suit] + 1:
+                return f"{card} cannot go home before {Card(self.home[card.suit] + 1, card.suit)}"
+            return None
+        if kind != "column" or column is None or not 1 <= column <= COLUMN_COUNT:
+            return f"{tuple(move)} is not a move"
         if source == FOUNDATION and not self.rules.take_back:
             return f"{card} is on its foundation, and take-backs are off"
-        if source == column:
-            return f"{card} is already in column {column + 1}"
-        if self.accepts(column, card):
+        if source == column - 1:
+            return f"{card} is already in column {column}"
+        if self.accepts(column - 1, card):
             return None
-        if not self.shown[column]:
+        if not (run := self.shown[column - 1]):
             allowed = "only a king" if self._welcome[_EMPTY] else "no card"
-            return f"{allowed} may enter empty column {column + 1}"
-        top = self.shown[column][-1]
-        return f"{card} does not fit on {top or 'the unknown card'} in column {column + 1}"
+            return f"{allowed} may enter empty column {column}"
+        return f"{card} does not fit on {run[-1] or 'the unknown card'} in column {column}"
 
     def _out_of_reach(self, card: Card) -> str:
         for column, cards in enumerate(self.hidden, 1):
@@ -178,7 +173,7 @@ class Table:
             self.home[card.suit] -= 1
             return [card]
         run = self.shown[source]
-        start = run.index(card)
+        start = -1 if run[-1] == card else run.index(card)
         lifted = run[start:]
         del run[start:]
         if not run and self.hidden[source]:

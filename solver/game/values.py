@@ -9,7 +9,11 @@ from typing import Any
 
 from solver.game.errors import InvalidOptionError
 
-_MINUTES = re.compile(r"(\d{1,6}):([0-5]\d)")
+_TIME = re.compile(
+    r"(?P<minutes>\d{1,6}(?:\.\d+)?)(?::(?=[0-5]\d$)|\s*m(?:in(?:ute)?s?)?\.?\s*)"
+    r"(?:(?P<seconds>[0-5]?\d)\s*(?:s(?:ec(?:ond)?s?)?)?)?"
+)
+_SECONDS_UNIT = re.compile(r"\s*s(?:ec(?:ond)?s?)?$")
 _SWITCH_WORDS = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
 
 
@@ -76,10 +80,11 @@ class Seconds(Kind):
         return seconds(name, value)
 
     def read(self, text: str) -> object:
-        if minutes := _MINUTES.fullmatch(text):
-            return 60 * int(minutes[1]) + int(minutes[2])
+        """Read `300`, `300 s`, `5:00`, `5 min` or `4 min 30 s`."""
+        if time := _TIME.fullmatch(text):
+            return 60 * float(time["minutes"]) + int(time["seconds"] or 0)
         try:
-            number = float(text.removesuffix("s"))
+            number = float(_SECONDS_UNIT.sub("", text))
         except ValueError:
             return text[:20]
         return number if math.isfinite(number) else text[:20]

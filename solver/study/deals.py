@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.formats.entry import Stated
 from solver.formats.families import FAMILIES, DealRange, deal_name, read_range
 from solver.formats.sources import DealList, load_deals
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Position, all_cards
+from solver.game.stated import Stated
 from solver.game.values import whole_number
 from solver.study.jobs import Numbers
 

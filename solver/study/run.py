@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules, canonical, vegas_passes
+from solver.game.rules import Rules, canonical
+from solver.game.stated import vegas_passes
 from solver.search.limits import Limits
 from solver.study.deals import Deals
 from solver.study.errors import StoreError

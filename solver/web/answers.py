@@ -12,6 +12,7 @@ from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
 from solver.game.rules import Rules
+from solver.game.stated import chosen_rules
 from solver.search.limits import Limits
 from solver.search.result import Result, details, headline, result_fields
 from solver.search.solve import solve
@@ -87,7 +88,7 @@ class Answers:
     def _read(self, request: object, *more_fields: str) -> _Request:
         body = reading.object_in(request, "the request", (*_FIELDS, *more_fields))
         entry = reading.read_entry(body)
-        fields = {**entry.stated, **reading.read_rule_fields(body)}
+        fields = chosen_rules(entry.stated, reading.read_rule_fields(body))
         rules = reading.rules_from(fields, vegas=switch_in(body, "vegas"))
         return _Request(
             body,

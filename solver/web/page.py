@@ -17,7 +17,8 @@ from solver.game.cards import Card
 from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidOptionError
 from solver.game.moves import RECYCLE, Move, length
 from solver.game.position import lay_out
-from solver.game.rules import OPTIONS, RuleOption, Rules, vegas_passes, vegas_score
+from solver.game.rules import OPTIONS, RuleOption, Rules, vegas_score
+from solver.game.stated import chosen_rules, vegas_passes
 from solver.game.table import WASTE, Table
 from solver.game.values import Switch
 from solver.search.result import count_moves
@@ -49,7 +50,9 @@ def view_of(request: object) -> Json:
     body = object_in(request, "the request", _VIEW_FIELDS)
     entry = reading.read_entry(body)
     form, own = _texts_in(body, "form_rules"), _texts_in(body, "rules")
-    stated = {name: OPTIONS[name].kind.write(value) for name, value in entry.stated.items()}
+    stated = {
+        name: OPTIONS[name].kind.write(value) for name, value in chosen_rules(entry.stated).items()
+    }
     rules, vegas = _read_rules(form | stated | own)
     if form or entry.format == "piles":  # Just entered. A stored game opens in any case.
         check_passes(entry.layout, rules)

@@ -6,13 +6,13 @@ from typing import Any
 
 from solver.advice.real_game import GameRecord
 from solver.formats.entry import Entry, Pile, Piles, check_passes
-from solver.formats.families import FAMILIES
 from solver.formats.reading import only, read_entries
 from solver.game.cards import KING, SUITS, Card
 from solver.game.errors import InvalidDealError, InvalidMoveError, KlondikeError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
-from solver.game.rules import OPTIONS, Build, Rules, vegas_passes
+from solver.game.rules import OPTIONS, Build, Rules
+from solver.game.stated import vegas_passes
 from solver.game.values import seconds, whole_number
 from solver.search.limits import Limits
 from solver.web.settings import MAX_MOVES
@@ -108,7 +108,7 @@ def _read_piles(value: object) -> Position | Observation:
             whole_number(f"foundation {suit}", home.get(suit, 0), 0, KING) for suit in SUITS
         ),
         recycles=whole_number("recycles", fields.get("recycles", 0), 0),
-    ).layout(_LOOSEST_BUILD)
+    ).layout(Rules(build=_LOOSEST_BUILD))
 
 
 def cards_in(value: object, name: str) -> Pile:
@@ -146,12 +146,6 @@ def switch_in(fields: Json, name: str) -> bool:
 def notices_for(entry: Entry, rules: Rules, *, draw_given: bool) -> list[str]:
     """What was assumed in reading a deal, and what its sender may not have meant."""
     notices = [entry.notice] if entry.notice else []
-    usual = FAMILIES[entry.family].draw if entry.family else None
-    if usual not in (None, rules.draw) and not draw_given:
-        notices.append(
-            f"This is draw {rules.draw}, but the game of {entry.family} numbers "
-            f"usually draws {usual}."
-        )
     try:
         check_passes(entry.layout, rules)
     except InvalidDealError as error:

@@ -55,7 +55,7 @@ def test_a_save_counts_its_passes():
 @pytest.mark.parametrize("draw", [1, 3])
 def test_a_save_states_the_rules_of_its_game(draw):
     (entry,) = read_entries(save(draw=draw))
-    assert (entry.layout, Rules(**entry.stated)) == (DEAL, Rules(draw=draw, take_back=draw == 1))
+    assert (entry.layout, entry.layout.rules) == (DEAL, Rules(draw=draw, take_back=draw == 1))
 
 
 def older_save(position):

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from solver import Card, InvalidDealError, deal, parse
+from solver import Card, InvalidDealError, Rules, deal, parse
 from solver.engine.cards import decode_cards
 from solver.formats.families import FAMILIES, DealRange, read_range
 from solver.formats.line import deal_line
@@ -77,7 +77,7 @@ def test_each_format_is_read_in_its_own_order(text):
 
 def test_json_has_the_top_of_the_waste_last_and_foundations_in_any_slot():
     text = as_json(stock=STOCK.split()[:2:-1], waste=["10C", "10S"], foundations=[["AD"], []])
-    assert parse(text) == DEAL.play("draw").play("AD-F")
+    assert parse(text) == DEAL.play("draw", rules=Rules(draw=3)).play("AD-F")
 
 
 def test_a_game_line_is_a_klondike_solver_number():

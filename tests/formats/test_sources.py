@@ -2,7 +2,7 @@
 
 import pytest
 
-from solver import InvalidDealError, deal, parse
+from solver import InvalidDealError, Rules, deal, parse
 from solver.formats.line import deal_line
 from solver.formats.sources import load_deals
 from solver.game.cards import PACK
@@ -56,7 +56,8 @@ def test_numbers_too_long_for_a_study_become_a_list():
     assert [PACK[index] for index in deals.packs[52:]] == all_cards(deal(deals.names[1]))
 
 
-def test_a_list_states_the_rules_that_its_deals_share():
+def test_deals_that_state_different_rules_are_refused_unless_that_rule_is_given():
     deals = load_deals(f"{DEALS[0]}\ndraw: 1\npasses: 1\n\n{DEALS[1]}\ndraw: 1\npasses: 2")
-    assert deals.stated == {"draw": 1}
-    assert "the same passes" in deals.notices[0]
+    assert deals.rules({"passes": 3}) == Rules(draw=1, passes=3)
+    with pytest.raises(InvalidDealError, match="some state 1 pass and others 2 passes"):
+        deals.rules()

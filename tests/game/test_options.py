@@ -120,4 +120,4 @@ def test_runs_are_checked_by_the_build_in_force():
     by_any = replay(late(), "QC-3", rules=Rules(build="any-suit"))
     assert replace(by_any, recycles=1).shown[2] == cards("KC QC")
     with pytest.raises(InvalidDealError, match="QC cannot lie on KC when columns build by alt"):
-        by_any.legal_moves()
+        by_any.legal_moves(rules=Rules())
