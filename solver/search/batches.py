@@ -77,6 +77,32 @@ class ClockProver:
         return Proof(WON, meter.nodes, None, encode_line(state, win) if want_line else _NO_LINE)
 
 
+def settle_states(
+    states: State,
+    rules: Rules,
+    limits: Limits = DEFAULT_LIMITS,
+    tuning: Tuning = DEFAULT_TUNING,
+    *,
+    search: Search | None = None,
+    lines: bool = False,
+    progress: Progress | None = None,
+) -> Proofs:
+    """Settle rows of engine states under any rules, a clock included. The limits hold for each."""
+    if rules.clock is None:
+        return Prover(rules, limits, tuning, search=search).prove_states(states, lines, progress)
+    prover = ClockProver(rules, limits, tuning, search=search)
+    verdicts, found = np.zeros(len(states), np.int8), []
+    effort = np.zeros((2, len(states)), np.int64)
+    for row, state in enumerate(states):
+        meter = _meter(limits, progress)
+        proof = prover._prove(state, meter, lines, progress)
+        verdicts[row], effort[:, row] = proof.verdict, (meter.nodes, round(meter.seconds * 1e9))
+        found.append(proof.line)
+        if progress:
+            progress(meter.nodes)
+    return Proofs(verdicts, effort[0], effort[1], found if lines else None)
+
+
 class MostHome(NamedTuple):
     """For each deal, the cards that its best line found brings home, and what that took."""
 

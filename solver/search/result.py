@@ -43,6 +43,8 @@ class Result:
         core: With `explain=True`, cards that are proved to lose the game where they lie, however
             the others are exchanged. Empty unless it is lost, and for a loss to the clock alone.
         reasons: Proved sentences that say what the core is, and what is stuck in it.
+        cause: The one main cause of a loss, in two or three sentences, if one was found.
+        cause_cards: The few cards that `cause` names. Empty if there is no short cause.
     """
 
     verdict: Verdict
@@ -57,6 +59,8 @@ class Result:
     too_slow: bool = False
     core: tuple[Card, ...] = ()
     reasons: tuple[str, ...] = ()
+    cause: str = ""
+    cause_cards: tuple[Card, ...] = ()
     _best_sought: bool = field(default=False, repr=False, compare=False)
     _explained: Position | None = field(default=None, repr=False, compare=False)
 
@@ -127,6 +131,7 @@ def result_fields(
         }
     if explain:
         fields |= {"core": [str(card) for card in result.core], "reasons": list(result.reasons)}
+        fields |= {"cause": result.cause, "cause_cards": [str(card) for card in result.cause_cards]}
     if rules.clock is not None:
         fields["too_slow"] = result.too_slow
     return fields | rule_fields(rules)
@@ -144,14 +149,21 @@ def headline(result: Result, rules: Rules) -> str:
     return f"Unwinnable{clock}: proved, even for a player who knows every card."
 
 
-def details(result: Result, rules: Rules, *, best: bool = False, money: bool = False) -> list[str]:
-    """What is known besides the verdict. `money` shows the Vegas score in dollars."""
+def details(
+    result: Result, rules: Rules, *, best: bool = False, money: bool = False, chain: bool = False
+) -> list[str]:
+    """What is known besides the verdict.
+
+    `money` shows the Vegas score in dollars, and `chain` every reason for a loss after its cause.
+    """
     if result.verdict == "winnable":
         return [_win(result), *([winnings(result)] if money else [])]
     lines = []
     if result.too_slow:
         lines.append(too_slow(rules))
-    if result.reasons:
+    if result.cause:
+        lines += [result.cause, *(result.reasons if chain else ())]
+    elif result.reasons:
         lines += result.reasons
     elif result.blockers:
         lines.append(_blocked(result))

@@ -14,6 +14,7 @@ from solver.game.moves import length
 from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
 from solver.game.rules import DEFAULT_RULES, Rules
+from solver.search.batches import most_home, settle_states
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
@@ -23,6 +24,8 @@ from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
 from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
 from solver.search.tuning import Search
+
+__all__ = ["most_home", "settle_states", "solve", "tidy"]
 
 _GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
@@ -168,8 +171,8 @@ class _Solving:
         if self.is_lost_untimed:
             from solver.search.explain import explain
 
-            core, reasons = explain(self.position, self.rules, self.meter)
-            self._update(replace(self.result, core=core, reasons=reasons, _explained=self.position))
+            found = explain(self.position, self.rules, self.meter)._asdict()
+            self._update(replace(self.result, **found, _explained=self.position))
 
     def with_win(self, moves: Line) -> Result:
         result = self._with_line(moves)
