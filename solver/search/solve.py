@@ -13,7 +13,7 @@ from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeErr
 from solver.game.moves import length
 from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.rules import Rules
 from solver.search.batches import most_home, settle_states
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
@@ -34,7 +34,7 @@ _thread = threading.local()  # Keeps a prover between calls: making one takes lo
 def solve(
     position: Position,
     *,
-    rules: Rules = DEFAULT_RULES,
+    rules: Rules | None = None,
     limits: Limits = DEFAULT_LIMITS,
     shorten: bool = True,
     shortest: bool = False,
@@ -47,7 +47,7 @@ def solve(
 
     Args:
         position: A fresh deal or a game under way.
-        rules: With a clock, only a win that fits it counts.
+        rules: By default the position's own. With a clock, only a win that fits it counts.
         limits: They cover all the searching. One reached after the verdict leaves that as it is.
         shorten: Spend a fixed number of nodes, a tenth of a second or so, on a shorter win.
             Without it a win is the first one found, pointless moves and all.
@@ -63,6 +63,7 @@ def solve(
         Interrupted: On Ctrl-C. It is a `KeyboardInterrupt` that carries the result so far.
     """
     _check_arguments(position, rules, limits)
+    rules = rules or position.rules
     solving = _Solving(position, rules, limits, progress, search)
     try:
         solving.settle()
@@ -91,7 +92,10 @@ def _check_arguments(position: object, rules: object, limits: object) -> None:
     if not isinstance(position, Position):
         given = type(position).__name__
         raise InvalidDealError(f"solving needs a Position, with every card known, not {given}")
-    for name, value, kind in (("rules", rules, Rules), ("limits", limits, Limits)):
+    for name, value, kind in (
+        ("rules", position.rules if rules is None else rules, Rules),
+        ("limits", limits, Limits),
+    ):
         if not isinstance(value, kind):
             raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
 

@@ -276,6 +276,12 @@ def test_a_search_that_does_not_know_the_rules_is_refused():
         solve(KNOWN, search="dfs")
 
 
+def test_stated_rules_hold_unless_others_are_given():
+    position = parse(f"{deal(42)}\ndraw: 1\npasses: 1")
+    assert solve(position, shorten=False).verdict == "unwinnable"
+    assert solve(position, rules=Rules(), shorten=False).verdict == "winnable"
+
+
 def test_a_lost_deal_is_not_too_slow(lost):
     result = solve(lost, rules=clocked(100))
     assert (result.verdict, result.too_slow) == ("unwinnable", False)
