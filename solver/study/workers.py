@@ -1,6 +1,5 @@
 """Where tasks run: threads, processes, a Dask cluster, or the caller's executor."""
 
-import hashlib
 import multiprocessing
 import os
 import platform
@@ -17,14 +16,16 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
-from contextlib import closing, contextmanager, suppress
-from functools import cache, partial
-from pathlib import Path
+from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, TypeVar
+
+import psutil
 
 import solver
 from solver.game.errors import InvalidOptionError
 from solver.game.values import whole_number
+from solver.jit.digest import package_digest
 from solver.study.errors import WorkerError, notify
 
 Item = TypeVar("Item")
@@ -32,7 +33,6 @@ Answer = TypeVar("Answer")
 
 MAX_WORKERS = 4096
 _MAX_WINDOWS_PROCESSES = 61  # `ProcessPoolExecutor` refuses more.
-_CONTAINER_MEMORY = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 class TaskControl(threading.Event):
@@ -68,7 +68,7 @@ class WorkerPool:
     def submit(
         self, function: Callable[..., Any], *arguments: Any, control: TaskControl
     ) -> Future[Any]:
-        """Start `function(*arguments, halt)`."""
+        """Start `function(*arguments, control)`."""
         if not self.is_own:
             function = partial(_run_checked, code_digest(), function)
         try:
@@ -90,14 +90,10 @@ class WorkerPool:
         """Called while no task ends. Raises `WorkerError` if none ever will."""
 
 
-@cache
 def code_digest() -> str:
-    """A hash of all of the package's code and weights that a task can use."""
-    digest, package = hashlib.sha256(), Path(solver.__file__).parent
-    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*")):
-        if name.endswith((".py", ".json", ".npz")) and not name.startswith(("cli/", "web/")):
-            digest.update((package / name).read_bytes().replace(b"\r\n", b"\n"))
-    return f"{solver.__version__}+{digest.hexdigest()[:12]}"
+    """What must be the same on every worker: our code, and the Python that runs it."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    return f"{solver.__version__}+{package_digest()} on Python {python}"
 
 
 def check_code(digest: str) -> None:
@@ -211,11 +207,5 @@ def _follow_parent() -> None:
 
 
 def _machine_memory() -> int:
-    """Three quarters of the memory of this machine, or of the container that we run in."""
-    sizes = []
-    with suppress(AttributeError, ValueError, OSError):
-        sizes.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for path in _CONTAINER_MEMORY:
-        with suppress(ValueError, OSError):
-            sizes.append(int(Path(path).read_text()))
-    return min(sizes, default=sys.maxsize) * 3 // 4
+    """The bytes that searches may fill together: three quarters of this machine's memory."""
+    return psutil.virtual_memory().total * 3 // 4

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pickle
+import platform
 import shutil
 import signal
 import socket
@@ -12,7 +14,6 @@ import time
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from distributed import Client, LocalCluster
@@ -115,17 +116,15 @@ def test_a_workers_notice_reaches_the_user(client, caplog):
 @pytest.mark.parametrize("change", ["edited", "older"])
 def test_a_worker_with_other_code_is_refused_before_a_store_is_made(client, tmp_path, change):
     def alter(undo):
-        import solver
+        from solver.jit.digest import package_digest
         from solver.study import workers
 
-        workers.code_digest.cache_clear()
-        workers.solver = solver
-        sys.modules.pop("solver.study.cluster", None)
+        workers.package_digest = package_digest
+        sys.modules.pop("solver.study.cluster_tasks", None)
         if not undo and change == "edited":
-            version = solver.__version__
-            workers.solver = SimpleNamespace(__file__=copy / "__init__.py", __version__=version)
+            workers.package_digest = lambda: package_digest(copy)
         elif not undo:
-            sys.modules["solver.study.cluster"] = None
+            sys.modules["solver.study.cluster_tasks"] = None
 
     copy = shutil.copytree(Path(workers.__file__).parents[1], tmp_path / "solver")
     with (copy / "players" / "strategies.py").open("a") as file:
@@ -138,6 +137,71 @@ def test_a_worker_with_other_code_is_refused_before_a_store_is_made(client, tmp_
     finally:
         client.run(alter, True, workers=one)
     assert not (tmp_path / "a.db").exists()
+
+
+def test_a_worker_on_another_python_is_named_and_is_sent_no_bytecode(client, monkeypatch):
+    """Bytecode would crash it. A plain pickle can hold none."""
+    run, submit = client.run, client.submit
+
+    def plainly(send):
+        return lambda *call, **options: send(*pickle.loads(pickle.dumps(call)), **options)
+
+    monkeypatch.setattr(client, "run", plainly(run))
+    monkeypatch.setattr(client, "submit", plainly(submit))
+    with workers.open_pool(None, client) as pool:
+        assert pool.result(pool.submit(lambda control: 7, control=None)) == 7
+        monkeypatch.setattr(platform, "python_version_tuple", lambda: ("3", "99", "0"))
+        with pytest.raises(WorkerError, match=r"not .* on Python 3\.99"):
+            pool.result(pool.submit(lambda control: 7, control=None))
+    with pytest.raises(WorkerError, match=r"worker at tcp.* runs Python 3.*this is Python 3\.99"):
+        rate("1-10", executor=client)
+
+
+@pytest.fixture(params=["is paused", "has stopped"])
+def stall(request, client, monkeypatch):
+    """Pauses a worker as Dask does for lack of memory, or stops its process, for one test."""
+    for name, seconds in {"_SILENT_SECONDS": 3, "_POLL_SECONDS": 0.2}.items():
+        monkeypatch.setattr(cluster, name, seconds)
+    pids = client.run(os.getpid)
+
+    def pause_at(fraction, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = fraction
+
+    with ExitStack() as stack:
+
+        def stall(address):
+            if request.param == "has stopped":
+                os.kill(pids[address], signal.SIGSTOP)
+                stack.callback(os.kill, pids[address], signal.SIGCONT)
+            else:
+                client.run(pause_at, 1e-9, workers=[address])
+                stack.callback(client.run, pause_at, 0.8, workers=[address])
+                wait_until(lambda: "paused" in statuses(client))
+            return f"{address} {request.param}"
+
+        yield stall
+    wait_until(lambda: statuses(client) == {"running"})
+
+
+def statuses(client):
+    return {worker["status"] for worker in client.scheduler_info()["workers"].values()}
+
+
+def test_the_tasks_of_a_stalled_worker_go_to_another(client, stall, caplog):
+    with workers.open_pool(None, client) as pool:
+        tasks = [pool.submit(lambda n, _: time.sleep(0.3) or n, n, control=None) for n in range(8)]
+        fault = stall(min(client.nthreads()))
+        wait_until(lambda: pool.check() or (fault in caplog.text and all(t.done() for t in tasks)))
+        assert list(map(pool.result, tasks)) == list(range(8))
+
+
+def test_a_run_whose_workers_all_stall_names_them_and_ends(client, stall, monkeypatch):
+    monkeypatch.setattr(cluster, "_WAIT_SECONDS", 2)
+    faults = [stall(address) for address in client.nthreads()]
+    wait_until(lambda: len(statuses(client)) == 1)
+    with pytest.raises(WorkerError, match="no workers that can work") as error:
+        rate("1-10", executor=client)
+    assert all(fault in str(error.value) for fault in faults)
 
 
 def wait_until(is_so):
