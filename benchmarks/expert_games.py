@@ -19,7 +19,8 @@ from solver.advice.intervals import rate_interval
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import vegas_score
-from solver.players.strategies import DEFAULT_EFFORT, find_strategy
+from solver.players.interface import DEFAULT_EFFORT
+from solver.players.strategies import find_strategy
 
 FIRST_DEAL = 3_000_001
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from solver import Move, Observation, Rules
 from solver.engine.shuffle import own_deals
-from solver.players.strategies import Chooser, find_strategy
+from solver.players.interface import Chooser
+from solver.players.strategies import find_strategy
 
 PLAYERS = ("random", "greedy", "plain", "tips", "tuned")
 

@@ -22,7 +22,8 @@ from solver.game.moves import Move, length
 from solver.game.position import Position, all_cards
 from solver.game.replay import replay
 from solver.game.rules import Rules, vegas_score
-from solver.players.strategies import Strategy, find_strategy
+from solver.players.interface import Strategy
+from solver.players.strategies import find_strategy
 
 
 @click.command()

@@ -1,29 +1,16 @@
 """The built-in players as functions `(observation, rng) -> move`, which a user may wrap."""
 
 import random
-from collections import deque
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from solver.engine.cards import UNKNOWN
-from solver.engine.moves import decode_move, play
-from solver.engine.state import (
-    COLUMN_SIZE,
-    LENGTH,
-    STATE_SIZE,
-    TALON,
-    TALON_SIZE,
-    State,
-    blank_state,
-    encode,
-)
 from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
 from solver.game.rules import DEFAULT_RULES, Rules
-from solver.jit import kernel
-from solver.jit.intrinsics import wide
-from solver.players.strategies import STRATEGIES, BuiltIn, Chooser, find_strategy
+from solver.players.interface import BuiltIn, Chooser
+from solver.players.plan_follower import PlanFollower
+from solver.players.strategies import STRATEGIES, find_strategy
 
 
 def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None) -> Chooser:
@@ -73,43 +60,5 @@ class _BuiltInChooser:
         return games[self.strategy, rules](observation, rng)
 
 
-class PlanFollower:
-    """Gives a built-in player's moves one at a time, for as long as the game follows them."""
-
-    def __init__(self, strategy: BuiltIn, rules: Rules) -> None:
-        strategy.check(rules)
-        self._rules, self._player = rules, strategy.player(rules)
-        self._moves: deque[int] = deque()  # The last move given, and those that are to follow it.
-        self._seen: Observation | None = None
-        self._view = blank_state(rules)
-
-    def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
-        if observation is not self._seen:
-            view = encode(observation, self._rules)
-            if not self._moves or not _leads_to(self._view, self._moves.popleft(), view):
-                self._moves.clear()
-                self._player.forget()
-            if not self._moves:
-                left = getattr(observation, "moves_left", self._rules.max_moves)
-                self._moves += self._player.next_moves(view, left, rng)
-            self._seen, self._view = observation, view
-        return decode_move(self._moves[0]) if self._moves else None
-
-
 # Each game has an rng of its own, under which its players are kept until it is over.
 _GAMES: WeakKeyDictionary[random.Random, dict[object, PlanFollower]] = WeakKeyDictionary()
-
-
-@kernel
-def _leads_to(view: State, move: int, later: State) -> bool:
-    """Play a move on a view, and say whether that gives the later one, but for newly seen cards."""
-    play(view, move)
-    for place in range(STATE_SIZE):
-        in_use = True
-        if place < LENGTH:
-            in_use = place % COLUMN_SIZE < wide(view[LENGTH + place // COLUMN_SIZE])
-        elif TALON <= place < TALON_SIZE:
-            in_use = place - TALON < wide(view[TALON_SIZE])
-        if in_use and view[place] != later[place] and view[place] != UNKNOWN:
-            return False
-    return True

@@ -21,8 +21,8 @@ from solver.game.moves import RECYCLE, Move, length
 from solver.game.position import Observation, Position, lay_out
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.players.errors import StrategyError
-from solver.players.rule_based.referee import Games, blank_games, game_rng
-from solver.players.strategies import Chooser, OnSlow, Terms
+from solver.players.interface import Chooser, Games, OnSlow, Terms
+from solver.players.rule_based.referee import blank_games, game_rng
 
 # A strategy that uses no chance is going round in a circle when it meets a position this often.
 # Twice would do for a pure function; one with a memory may look through the stock and then play.

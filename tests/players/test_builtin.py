@@ -14,7 +14,8 @@ from solver.game.moves import length
 from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules
-from solver.players.strategies import ablations, find_strategy
+from solver.players.rule_based.switches import ablations
+from solver.players.strategies import find_strategy
 
 NAMES = ["random", "greedy", "plain", "tips", "plain+1b+2b+3b+4b+5b", "tuned"]
 RULES = [

@@ -18,7 +18,7 @@ from solver.game.errors import InvalidMoveError, InvalidOptionError
 from solver.game.moves import COLUMN_COUNT, DRAW, RECYCLE, Move
 from solver.game.position import Observation
 from solver.game.rules import DEFAULT_RULES, STOCK_SIZE
-from solver.players.strategies import Chooser
+from solver.players.interface import Chooser
 
 Arrays = dict[str, NDArray[np.int32]]
 GymPolicy = Callable[[Arrays, dict[str, Any]], SupportsIndex | None]

@@ -13,7 +13,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.engine.cards import UNKNOWN, Cards
 from solver.engine.moves import DRAW, RECYCLE, WASTE, Moves, move_card, move_source, play, turn_move
@@ -39,21 +38,11 @@ from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import Rules
 from solver.jit import inline, routine
 from solver.jit.intrinsics import nanoseconds, wide
-from solver.players.strategies import Terms
+from solver.players.interface import Games, Terms
 
 STUCK = 0
 RNG = 0  # Every policy has `memory`, which starts a game as zeros but for this word.
 MAX_GAME_MOVES = 10_000  # Far beyond any game of a built-in player.
-
-
-class Games(NamedTuple):
-    """One entry for each deal. `moves` counts draws and card moves, and no recycles."""
-
-    won: NDArray[np.bool_]
-    home: NDArray[np.int8]
-    moves: NDArray[np.int32]
-    nanoseconds: NDArray[np.int64]
-    lines: list[Moves] | None
 
 
 def blank_games(count: int) -> Games:

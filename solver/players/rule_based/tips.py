@@ -54,7 +54,7 @@ from solver.players.rule_based.referee import (
     Games,
     play_deals,
 )
-from solver.players.strategies import TIPS, switch
+from solver.players.rule_based.switches import TIPS, switch
 
 (
     _COLUMNS_FIRST,

@@ -1,0 +1,121 @@
+"""What every strategy offers, be it ours or a user's. Importing this loads no compiled code."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+
+from solver.game.moves import Move
+from solver.game.position import Observation
+from solver.game.rules import HOUSE_RULES, OPTIONS, Rules, Scope
+from solver.game.values import whole_number
+from solver.players.errors import StrategyError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from solver.engine.cards import Cards
+    from solver.engine.moves import Moves
+    from solver.engine.state import State
+
+Chooser = Callable[[Observation, random.Random], Move | str | None]
+OnSlow = Callable[[StrategyError], None]
+
+DEFAULT_EFFORT = 10_000  # Nodes of looking ahead for one of the expert's plans.
+MAX_EFFORT = 10**7
+ANY_RULES = Scope(**dict.fromkeys(OPTIONS))
+
+
+class Games(NamedTuple):
+    """One entry for each deal. `moves` counts draws and card moves, and no recycles."""
+
+    won: "NDArray[np.bool_]"
+    home: "NDArray[np.int8]"
+    moves: "NDArray[np.int32]"
+    nanoseconds: "NDArray[np.int64]"
+    lines: "list[Moves] | None"
+
+
+class Terms(NamedTuple):
+    """The arguments of `Strategy.play`, checked. The seed is an int64."""
+
+    rules: Rules
+    stock_known: bool
+    seed: int
+    lines: bool
+    on_slow: OnSlow | None
+
+
+@dataclass(frozen=True)
+class Strategy(ABC):
+    """A way to play. It can be pickled, and shared between threads.
+
+    Attributes:
+        name: What results call it.
+        fingerprint: Changes when its code does.
+        batch: How many games make a task of well under a second.
+        compiled: Whether it lets other threads run while it plays.
+        scope: The rules that it can play. It refuses any others.
+        fitted_on: The rules that its weights were fitted on.
+    """
+
+    name: str
+    fingerprint: str
+    batch: ClassVar[int]
+    compiled: ClassVar[bool] = False
+    scope: ClassVar[Scope] = HOUSE_RULES
+    fitted_on: ClassVar[Scope] = ANY_RULES
+
+    def check(self, rules: Rules) -> None:
+        """Raise `InvalidOptionError` unless it can play these rules."""
+        self.scope.require(rules, self.name)
+
+    def note(self, rules: Rules) -> str | None:
+        """A sentence to show beside its results, if it was not fitted on these rules."""
+        if new := self.fitted_on.outside(rules):
+            return (
+                f"{self.name} was fitted on the usual game, not on these rules ({', '.join(new)}): "
+                "it plays them legally, but could be stronger."
+            )
+        return None
+
+    def play(
+        self,
+        deals: "Cards",
+        rules: Rules,
+        *,
+        stock_known: bool = False,
+        seed: int = 0,
+        lines: bool = False,
+        on_slow: OnSlow | None = None,
+    ) -> Games:
+        """Play each row of 52 cards once. With `lines`, keep the moves of each game.
+
+        If a user's strategy is slow to answer, another thread tells `on_slow` where. Play goes on.
+        """
+        self.check(rules)
+        seed = (whole_number("seed", seed, 0, 2**64 - 1) + 2**63) % 2**64 - 2**63
+        return self._play(deals, Terms(rules, bool(stock_known), seed, lines, on_slow))
+
+    @abstractmethod
+    def _play(self, deals: "Cards", terms: Terms) -> Games: ...
+
+
+class Player(Protocol):
+    """A built-in strategy in one game. A view is a state whose unseen cards are `UNKNOWN`."""
+
+    def next_moves(self, view: "State", moves_left: int | None, rng: random.Random) -> list[int]:
+        """Exact moves, which end when a card is seen or sooner; or none, to give up."""
+
+    def forget(self) -> None:
+        """Drop what it remembers of its earlier moves: the game has gone another way."""
+
+
+@dataclass(frozen=True)
+class BuiltIn(Strategy):
+    """A strategy of ours."""
+
+    @abstractmethod
+    def player(self, rules: Rules) -> Player: ...
