@@ -13,16 +13,14 @@ from solver.cli.options import (
     seed_option,
 )
 from solver.cli.output import announce_compiling, note, say, say_board, say_json
-from solver.formats.entry import is_fresh
 from solver.formats.line import deal_line
 from solver.formats.words import narrate
 from solver.game.cards import PACK
-from solver.game.errors import InvalidDealError
 from solver.game.moves import Move, length
-from solver.game.position import Position, all_cards
+from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules, vegas_score
-from solver.players.interface import Strategy
+from solver.players.errors import StrategyError
 from solver.players.strategies import find_strategy
 
 
@@ -57,12 +55,12 @@ def watch(
     """
     entry, rules = open_game(source, rules)
     position, player = entry.position, find_strategy(strategy, effort=effort, vegas=is_vegas())
-    if not is_fresh(position):
-        raise InvalidDealError("this game is part-played: for advice on it, use `klondike hint`")
     if caveat := player.note(rules):
         note(caveat)
     announce_compiling()
-    moves = _play(player, position, rules, stock_known, seed)
+    moves = player.play_deal(
+        position, rules, stock_known=stock_known, seed=seed, on_slow=_say_waiting
+    )
     end = replay(position, moves, rules=rules)
     if as_json:
         game = {"strategy": player.name, "deal": deal_line(position), **asdict(rules)}
@@ -80,23 +78,8 @@ def watch(
         say(f"Vegas score: {vegas_score(end.cards_home):+}.")
 
 
-def _play(
-    player: Strategy, position: Position, rules: Rules, stock_known: bool, seed: int
-) -> list[Move]:
-    from solver.engine.cards import encode_cards
-    from solver.engine.moves import decode_line
-
-    deals = encode_cards(all_cards(position))[None]
-    lines = player.play(
-        deals,
-        rules,
-        stock_known=stock_known,
-        seed=seed,
-        lines=True,
-        on_slow=lambda slow: note(f"Still waiting: {slow}"),
-    ).lines
-    assert lines is not None
-    return decode_line(lines[0])
+def _say_waiting(slow: StrategyError) -> None:
+    note(f"Still waiting: {slow}")
 
 
 def _say_game(

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
+from solver.formats.entry import is_fresh
+from solver.game.cards import PACK
+from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
-from solver.game.position import Observation
+from solver.game.position import Observation, Position, all_cards
 from solver.game.rules import HOUSE_RULES, OPTIONS, Rules, Scope
 from solver.game.values import whole_number
 from solver.players.errors import StrategyError
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from solver.engine.cards import Cards
     from solver.engine.moves import Moves
     from solver.engine.state import State
+    from solver.jit import Words
 
 Chooser = Callable[[Observation, random.Random], Move | str | None]
 OnSlow = Callable[[StrategyError], None]
@@ -29,13 +33,25 @@ ANY_RULES = Scope(**dict.fromkeys(OPTIONS))
 
 
 class Games(NamedTuple):
-    """One entry for each deal. `moves` counts draws and card moves, and no recycles."""
+    """One entry for each deal.
 
-    won: "NDArray[np.bool_]"
-    home: "NDArray[np.int8]"
-    moves: "NDArray[np.int32]"
-    nanoseconds: "NDArray[np.int64]"
+    Attributes:
+        home: The cards on the foundations at the end.
+        moves: The draws and card moves. A recycle is not counted.
+        gave_up: Whether the rules and the clock still allow a move at the end of a lost game.
+        lines: If asked for, the engine's moves, with every draw and recycle.
+    """
+
+    home: "Words"
+    moves: "Words"
+    nanoseconds: "Words"
+    gave_up: "NDArray[np.bool_]"
     lines: "list[Moves] | None"
+
+    @property
+    def won(self) -> "NDArray[np.bool_]":
+        won: NDArray[np.bool_] = self.home == len(PACK)
+        return won
 
 
 class Terms(NamedTuple):
@@ -98,6 +114,30 @@ class Strategy(ABC):
         self.check(rules)
         seed = (whole_number("seed", seed, 0, 2**64 - 1) + 2**63) % 2**64 - 2**63
         return self._play(deals, Terms(rules, bool(stock_known), seed, lines, on_slow))
+
+    def play_deal(
+        self,
+        position: Position,
+        rules: Rules | None = None,
+        *,
+        stock_known: bool = False,
+        seed: int = 0,
+        on_slow: OnSlow | None = None,
+    ) -> list[Move]:
+        """The moves of the game that `play` makes of one deal."""
+        from solver.engine.cards import encode_cards
+        from solver.engine.moves import decode_line
+
+        if not is_fresh(position):
+            raise InvalidDealError(
+                "this game is part-played: for advice on it, use `klondike hint`"
+            )
+        deals, rules = encode_cards(all_cards(position))[None], rules or position.rules
+        lines = self.play(
+            deals, rules, stock_known=stock_known, seed=seed, lines=True, on_slow=on_slow
+        ).lines
+        assert lines is not None
+        return decode_line(lines[0])
 
     @abstractmethod
     def _play(self, deals: "Cards", terms: Terms) -> Games: ...

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
 from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import encode_line
 from solver.engine.state import encode
@@ -22,7 +24,7 @@ from solver.game.position import Observation, Position, lay_out
 from solver.game.rules import DEFAULT_RULES, Rules
 from solver.players.errors import StrategyError
 from solver.players.interface import Chooser, Games, OnSlow, Terms
-from solver.players.rule_based.referee import blank_games, game_rng
+from solver.players.rule_based.referee import game_rng
 
 # A strategy that uses no chance is going round in a circle when it meets a position this often.
 # Twice would do for a pure function; one with a memory may look through the stock and then play.
@@ -72,6 +74,7 @@ class RefereedGame:
         legal: The moves that the rules allow now.
         line: The moves made.
         last_new, home: Moves made, and cards home, at the latest position not met before.
+        could_go_on: Whether the game was still open there.
         visits: How often the present position has been met since chance was last used.
         idle: Moves since a card was seen or left the talon, or more cards than ever were home.
     """
@@ -125,8 +128,9 @@ class RefereedGame:
         # The talon only ever loses cards, so its sizes say which ones it holds.
         key = self._tableau, stock, waste, unseen, table.rules.passes and table.recycles
         if key not in self._legal_at:
-            self._legal_at[key] = table.legal_moves()
+            self.legal = self._legal_at[key] = table.legal_moves()
             self.last_new, self.home = len(self.line), self._now_home
+            self.could_go_on = not self.is_over
         self.visits = self._visits[key] = self._visits.get(key, 0) + 1
         progress = -self._face_down - unseen, -stock - waste, self._now_home
         if progress > self._progress:
@@ -149,23 +153,22 @@ class Referee:
     _asking: tuple[int, int] = (0, 1)  # The deal's row, and the number of the move.
 
     def run(self, deals: Cards) -> Games:
-        """Play each deal, or raise `StrategyError` at the first fault."""
-        games = blank_games(len(deals))
-        kept = []
+        """Play each deal, counting it up to its last new position, or raise `StrategyError`."""
+        home, moves, nanoseconds, gave_up = np.zeros((4, len(deals)), np.int64)
+        lines = []
         for row, deal in enumerate(deals):
             position = Position.from_cards(decode_cards(deal))
             rng = GameRandom(game_rng(self.terms.seed, deal))
             start = time.perf_counter_ns()
             try:
-                line, home = self._play(position, rng, row)
+                game = self._play(position, rng, row)
             except _Fault as fault:
                 raise self._error(str(fault), deals) from fault.__cause__
-            games.nanoseconds[row] = time.perf_counter_ns() - start
-            games.won[row], games.home[row] = home == len(PACK), home
-            games.moves[row] = length(line)
+            nanoseconds[row], line = time.perf_counter_ns() - start, game.line[: game.last_new]
+            home[row], moves[row], gave_up[row] = game.home, length(line), game.could_go_on
             if self.terms.lines:
-                kept.append(encode_line(encode(position, self.terms.rules), line))
-        return games._replace(lines=kept if self.terms.lines else None)
+                lines.append(encode_line(encode(position, self.terms.rules), line))
+        return Games(home, moves, nanoseconds, gave_up > 0, lines if self.terms.lines else None)
 
     @contextmanager
     def watching(self, deals: Cards, on_slow: OnSlow) -> Iterator[None]:
@@ -192,8 +195,7 @@ class Referee:
         place = f"at move {number} of the deal {cards} ({self.terms.rules})"
         return StrategyError(f"strategy {self.name!r} {fault} {place}", row)
 
-    def _play(self, position: Position, rng: GameRandom, row: int) -> tuple[list[Move], int]:
-        """The moves of one game and its cards home, both up to its last new position."""
+    def _play(self, position: Position, rng: GameRandom, row: int) -> RefereedGame:
         game = RefereedGame(position, self.terms.rules, self.terms.stock_known)
         choose = self.new_chooser()
         while not game.is_over and game.visits < MAX_VISITS and game.idle < PATIENCE:
@@ -207,7 +209,7 @@ class Referee:
             if answer is None:
                 break
             _play_answer(game, answer, rng.is_used)
-        return game.line[: game.last_new], game.home
+        return game
 
 
 class _Fault(Exception):

@@ -33,7 +33,7 @@ from solver.engine.state import (
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
-from solver.jit import Record, Words, inline, routine
+from solver.jit import Record, Rows, Words, inline, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide
 from solver.jit.vectors import Floats, Indexes
 
@@ -75,7 +75,7 @@ class PlanWorkspace(NamedTuple):
     status: PlanStatus
     order: Words  # The card in each slot of the talon.
     slot_of: Words  # The slot of each card of the talon.
-    tree: Words  # The nodes of a search.
+    tree: Rows[Words]  # The nodes of a search.
     queue: Indexes  # Rows of `tree` that wait to be expanded.
     buckets: Indexes  # A hash table of rows of `tree`.
     edges: Words
@@ -84,8 +84,8 @@ class PlanWorkspace(NamedTuple):
     listing: Words  # the talon's cards with no gaps,
     index_of: Words  # and each one's index there.
     rows: Indexes  # The features of a node.
-    layers: Floats  # The network's activations.
-    weights: Floats
+    layers: Rows[Floats]  # The network's activations.
+    weights: Rows[Floats]
 
 
 def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:

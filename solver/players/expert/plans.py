@@ -19,7 +19,7 @@ from solver.engine.rng import below, mix
 from solver.engine.state import HIDDEN, TALON, UNLIMITED, State, card_at
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
-from solver.jit import Words, inline, kernel, routine
+from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
 from solver.jit.vectors import Floats
 from solver.players.expert.edges import (
@@ -279,7 +279,7 @@ def new_outcomes(plans: int) -> Words:
 
 @kernel
 def search_outcomes(
-    work: PlanWorkspace, end: Words, breadth: int, seed: int, outcomes: Words
+    work: PlanWorkspace, end: Words, breadth: int, seed: int, outcomes: Rows[Rows[Words]]
 ) -> int:
     """Search on from the node in `end`, and return how many equally likely outcomes it has.
 
@@ -338,8 +338,8 @@ def _copy(target: Words, source: Words) -> None:
 class PlanLog(NamedTuple):
     """A record of the nodes met, for fitting. With no rows, nothing is recorded."""
 
-    patterns: NDArray[np.uint16]  # A node's head, how many patterns it has, then each.
-    values: Floats  # That of the plan taken, that of the best one, and what the node is sure of.
+    patterns: Rows[NDArray[np.uint16]]  # A node's head, its count of patterns, then each.
+    values: Rows[Floats]  # Of the plan taken, of the best one, and what the node is sure of.
     ends: Words  # For each game, the rows filled so far.
 
 
@@ -354,7 +354,12 @@ def new_log(games: int) -> PlanLog:
 
 @kernel
 def play_games(
-    work: PlanWorkspace, states: State, unseen: Words, breadth: int, scores: Words, log: PlanLog
+    work: PlanWorkspace,
+    states: Rows[State],
+    unseen: Words,
+    breadth: int,
+    scores: Words,
+    log: PlanLog,
 ) -> None:
     """Play from each state, seeing neither its face-down cards nor its `unseen` talon slots.
 

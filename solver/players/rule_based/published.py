@@ -40,7 +40,7 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
-from solver.jit import Words, inline, kernel, routine
+from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
 from solver.players.rule_based.board_masks import (
     MAX_OPTIONS,
@@ -63,7 +63,7 @@ from solver.players.rule_based.referee import (
     STUCK,
     CompiledPlayer,
     CompiledReferee,
-    Games,
+    Tally,
     next_step,
     play_deals,
 )
@@ -84,8 +84,8 @@ class PublishedPolicy(NamedTuple):
     greedy: bool
     columns: Cards
     met: Words
-    options: Words  # This and the rest have a row for each move of the finish.
-    states: State
+    options: Rows[Words]  # This and the rest have a row for each move of the finish.
+    states: Rows[State]
     tried: Words
 
 
@@ -115,9 +115,9 @@ def _kind(option: int) -> int:
 
 @kernel
 def play_all(
-    policy: PublishedPolicy, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+    policy: PublishedPolicy, referee: CompiledReferee, deals: Rows[Cards], seed: int, tally: Tally
 ) -> int:
-    return play_deals(choose, policy, referee, deals, seed, games)
+    return play_deals(choose, policy, referee, deals, seed, tally)
 
 
 @routine

@@ -15,7 +15,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.engine.cards import UNKNOWN, Cards
-from solver.engine.moves import DRAW, RECYCLE, WASTE, Moves, move_card, move_source, play, turn_move
+from solver.engine.moves import (
+    DRAW,
+    MAX_MOVES,
+    RECYCLE,
+    WASTE,
+    Moves,
+    generate,
+    move_card,
+    move_source,
+    play,
+    turn_move,
+)
 from solver.engine.rng import advance, mix
 from solver.engine.state import (
     COLUMN_SIZE,
@@ -36,19 +47,24 @@ from solver.engine.state import (
 )
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import Rules
-from solver.jit import inline, routine
+from solver.jit import Words, inline, routine
 from solver.jit.intrinsics import nanoseconds, wide
 from solver.players.interface import Games, Terms
 
 STUCK = 0
 RNG = 0  # Every policy has `memory`, which starts a game as zeros but for this word.
 MAX_GAME_MOVES = 10_000  # Far beyond any game of a built-in player.
+_MAX_LINE = 2 * MAX_GAME_MOVES  # Each draw may need a recycle.
 
 
-def blank_games(count: int) -> Games:
-    kinds = (np.bool_, np.int8, np.int32, np.int64)
-    won, home, moves, nanoseconds = (np.zeros(count, kind) for kind in kinds)
-    return Games(won, home, moves, nanoseconds, None)  # type: ignore[arg-type]
+class Tally(NamedTuple):
+    """The fields of `Games` as a kernel fills them in, and where each game's line ends."""
+
+    home: Words
+    moves: Words
+    nanoseconds: Words
+    gave_up: Words
+    ends: Words
 
 
 @inline
@@ -61,12 +77,13 @@ def game_rng(seed: int, deal: Cards) -> int:
 
 
 class CompiledReferee(NamedTuple):
-    """The referee's arrays, and the terms of play. `line` holds the last game's moves."""
+    """The referee's arrays, and the terms of play. `lines` holds the latest games' moves."""
 
     blank: State
     deal: State
     seen: State
-    line: Moves
+    lines: Moves
+    legal: Moves
     stock_known: bool
     max_moves: int
 
@@ -74,8 +91,8 @@ class CompiledReferee(NamedTuple):
 def new_referee(rules: Rules, stock_known: bool) -> CompiledReferee:
     allowed = MAX_GAME_MOVES if rules.max_moves is None else min(rules.max_moves, MAX_GAME_MOVES)
     deal, seen = np.zeros((2, STATE_SIZE), np.int8)
-    line = np.zeros(2 * MAX_GAME_MOVES + 2, np.int16)  # A recycle for each draw, and a last zero.
-    return CompiledReferee(blank_state(rules), deal, seen, line, stock_known, allowed)
+    lines, legal = np.empty(4 * _MAX_LINE, np.int16), np.empty(MAX_MOVES, np.int16)
+    return CompiledReferee(blank_state(rules), deal, seen, lines, legal, stock_known, allowed)
 
 
 class CompiledPlayer(NamedTuple):
@@ -87,16 +104,17 @@ class CompiledPlayer(NamedTuple):
 
     def play(self, deals: Cards, terms: Terms) -> Games:
         deals = np.require(deals, np.int8, ["C", "W"])
-        games, referee = blank_games(len(deals)), new_referee(terms.rules, terms.stock_known)
-        if not terms.lines:
-            self.play_all(self.policy, referee, deals, terms.seed, games)
-            return games
-        kept = []
-        for row in range(len(deals)):
-            one = Games._make([*(column[row : row + 1] for column in games[:-1]), None])
-            size = self.play_all(self.policy, referee, deals[row : row + 1], terms.seed, one)
-            kept.append(referee.line[:size].copy())
-        return games._replace(lines=kept)
+        referee, done = new_referee(terms.rules, terms.stock_known), 0
+        table = np.zeros((len(Tally._fields), len(deals)), np.int64)
+        lines: list[Moves] = []
+        while done < len(deals):
+            rest = Tally(*table[:, done:])
+            count = self.play_all(self.policy, referee, deals[done:], terms.seed, rest)
+            if terms.lines:
+                lines += np.split(referee.lines.copy(), rest.ends[:count])[:-1]
+            done += count
+        home, moves, nanoseconds, gave_up, _ = table
+        return Games(home, moves, nanoseconds, gave_up > 0, lines if terms.lines else None)
 
     def next_moves(self, view: State, moves_left: int | None, rng: random.Random) -> list[int]:
         if not self.policy.memory[RNG]:  # In a refereed game, start where `play_deals` does.
@@ -119,35 +137,36 @@ def exact_moves(view: State, *chosen: int) -> list[int]:
 
 @inline
 def play_deals(
-    choose: Any, policy: Any, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+    choose: Any, policy: Any, referee: CompiledReferee, deals: Cards, seed: int, tally: Tally
 ) -> int:
-    """Fill in `games`, and return the size of the last one's line."""
-    for row in range(len(deals)):
-        start = nanoseconds()
+    """Play deals for as long as `referee.lines` has room, and return how many."""
+    row = end = 0
+    while row < len(deals) and end + _MAX_LINE <= len(referee.lines):
+        start, view = nanoseconds(), referee.seen
         deal_into(referee.deal, referee.blank, deals[row])
-        rng = game_rng(seed, deals[row])
-        games.moves[row] = play_out(choose, policy, referee, referee.deal, rng)
-        games.won[row] = is_won(referee.seen)
-        games.home[row] = cards_home(referee.seen)
-        games.nanoseconds[row] = nanoseconds() - start
-    size = 0
-    while referee.line[size]:
-        size += 1
-    return size
+        made, end = play_out(choose, policy, referee, game_rng(seed, deals[row]), end)
+        tally.home[row], tally.moves[row], tally.ends[row] = cards_home(view), made, end
+        if made < referee.max_moves and not is_won(view):
+            tally.gave_up[row] = generate(view, referee.legal) > 0
+        tally.nanoseconds[row] = nanoseconds() - start
+        row += 1
+    return row
 
 
 @inline
-def play_out(choose: Any, policy: Any, referee: CompiledReferee, state: State, rng: int) -> int:
-    """Play from a state with every card known, which is left as it is. Returns the moves made.
+def play_out(
+    choose: Any, policy: Any, referee: CompiledReferee, rng: int, end: int
+) -> tuple[int, int]:
+    """Play `referee.deal`, and add its moves to `referee.lines` from `end`.
 
-    The game ends in `referee.seen`, and its moves are in `referee.line`, closed by a zero.
+    Returns the moves made and the new end. The game ends in `referee.seen`.
     """
-    view = referee.seen
+    view, state = referee.seen, referee.deal
     _mask(view, state, referee.stock_known)
     for word in range(len(policy.memory)):
         policy.memory[word] = 0
     policy.memory[RNG] = rng
-    size = made = 0
+    made = 0
     while made < referee.max_moves and not is_won(view):
         chosen = choose(view, policy)
         if chosen == STUCK:
@@ -156,11 +175,10 @@ def play_out(choose: Any, policy: Any, referee: CompiledReferee, state: State, r
         while move != chosen and made < referee.max_moves:
             move = next_step(view, chosen)
             _play_and_reveal(view, state, move)
-            referee.line[size] = move
-            size += 1
+            referee.lines[end] = move
+            end += 1
             made += move != RECYCLE
-    referee.line[size] = STUCK
-    return made
+    return made, end
 
 
 @inline

@@ -30,7 +30,7 @@ from solver.engine.state import (
     WASTE_SIZE,
     State,
 )
-from solver.jit import Words, inline, kernel, routine
+from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import wide
 from solver.players.rule_based.board_masks import (
     MAX_OPTIONS,
@@ -51,7 +51,7 @@ from solver.players.rule_based.referee import (
     STUCK,
     CompiledPlayer,
     CompiledReferee,
-    Games,
+    Tally,
     play_deals,
 )
 from solver.players.rule_based.switches import TIPS, switch
@@ -94,9 +94,9 @@ def new_player(switches: int) -> CompiledPlayer:
 
 @kernel
 def play_all(
-    policy: TipsPolicy, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+    policy: TipsPolicy, referee: CompiledReferee, deals: Rows[Cards], seed: int, tally: Tally
 ) -> int:
-    return play_deals(choose, policy, referee, deals, seed, games)
+    return play_deals(choose, policy, referee, deals, seed, tally)
 
 
 @routine

@@ -14,7 +14,7 @@ from solver.engine.cards import PACK_SIZE, Cards
 from solver.engine.moves import DRAW, FOUNDATION, WASTE, make_move, move_source, move_target
 from solver.engine.state import DRAW_SIZE, RECYCLES, UNLIMITED, State
 from solver.game.rules import Rules
-from solver.jit import Words, inline, kernel, routine
+from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
 from solver.players.rule_based.board_masks import (
     MAX_OPTIONS,
@@ -34,7 +34,7 @@ from solver.players.rule_based.referee import (
     STUCK,
     CompiledPlayer,
     CompiledReferee,
-    Games,
+    Tally,
     play_deals,
 )
 
@@ -48,7 +48,7 @@ _FOLLOW_UP = 1  # The word of memory that holds the move which the last one prep
 
 class TunedPolicy(NamedTuple):
     memory: Words
-    points: Words  # By game, kind and feature.
+    points: Rows[Rows[Words]]  # By game, kind and feature.
     clock: bool
     places: Cards
     options: Words
@@ -77,9 +77,9 @@ def new_player(rules: Rules) -> CompiledPlayer:
 
 @kernel
 def play_all(
-    policy: TunedPolicy, referee: CompiledReferee, deals: Cards, seed: int, games: Games
+    policy: TunedPolicy, referee: CompiledReferee, deals: Rows[Cards], seed: int, tally: Tally
 ) -> int:
-    return play_deals(choose, policy, referee, deals, seed, games)
+    return play_deals(choose, policy, referee, deals, seed, tally)
 
 
 @routine
