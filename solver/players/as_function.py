@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.rules import Rules
 from solver.players.interface import BuiltIn, Chooser
 from solver.players.plan_follower import PlanFollower
 from solver.players.strategies import STRATEGIES, find_strategy
@@ -21,7 +21,7 @@ def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None
 
     Args:
         name: `random`, `greedy`, `plain`, `tips`, `tuned` or `expert`, or tips as in `plain+3b`.
-        rules: By default those of the observation that a strategy is handed, or else `Rules()`.
+        rules: By default those of each observation.
         effort: How hard `expert` thinks.
     """
     found = (
@@ -36,7 +36,7 @@ def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None
 
 @dataclass(frozen=True)
 class _BuiltInChooser:
-    """It holds no game itself, so it can be pickled and shared, and its fingerprint stays put."""
+    """It holds no game itself, so it can be pickled and shared."""
 
     strategy: BuiltIn
     rules: Rules | None
@@ -53,12 +53,11 @@ class _BuiltInChooser:
             raise InvalidOptionError(f"rng must be a random.Random, not {rng!r}")
         if None in observation.waste or (None in observation.stock and any(observation.stock)):
             raise InvalidDealError("a player needs the whole waste, and all of the stock or none")
-        rules = self.rules or getattr(observation, "rules", DEFAULT_RULES)
-        games = _GAMES.setdefault(rng, {})
-        if (self.strategy, rules) not in games:
-            games[self.strategy, rules] = PlanFollower(self.strategy, rules)
-        return games[self.strategy, rules](observation, rng)
+        players = _PLAYERS.setdefault(rng, {})
+        if self not in players:
+            players[self] = PlanFollower(self.strategy, self.rules)
+        return players[self](observation, rng)
 
 
 # Each game has an rng of its own, under which its players are kept until it is over.
-_GAMES: WeakKeyDictionary[random.Random, dict[object, PlanFollower]] = WeakKeyDictionary()
+_PLAYERS: WeakKeyDictionary[random.Random, dict[object, PlanFollower]] = WeakKeyDictionary()

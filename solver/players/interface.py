@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from solver.formats.entry import is_fresh
@@ -70,7 +70,10 @@ class Strategy(ABC):
 
     Attributes:
         name: What results call it.
-        fingerprint: Changes when its code does.
+        fingerprint: What a store keeps its games under, beside the name.
+        resumable: Whether the fingerprint stays the same for as long as the play does. If that
+            cannot be known, the fingerprint is random, and matches no stored game.
+        spec: The text that loads a user's function, which `pickle` may be unable to carry.
         batch: How many games make a task of well under a second.
         compiled: Whether it lets other threads run while it plays.
         scope: The rules that it can play. It refuses any others.
@@ -79,6 +82,8 @@ class Strategy(ABC):
 
     name: str
     fingerprint: str
+    resumable: bool = field(default=True, kw_only=True)
+    spec: str | None = field(default=None, kw_only=True)
     batch: ClassVar[int]
     compiled: ClassVar[bool] = False
     scope: ClassVar[Scope] = HOUSE_RULES

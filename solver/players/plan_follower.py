@@ -17,33 +17,40 @@ from solver.engine.state import (
 )
 from solver.game.moves import Move
 from solver.game.position import Observation
-from solver.game.rules import Rules
+from solver.game.rules import DEFAULT_RULES, Rules
 from solver.jit import kernel
 from solver.jit.intrinsics import wide
 from solver.players.interface import BuiltIn
+from solver.players.referee import moves_left
 
 
 class PlanFollower:
     """Gives a built-in player's moves one at a time, for as long as the game follows them."""
 
-    def __init__(self, strategy: BuiltIn, rules: Rules) -> None:
-        strategy.check(rules)
-        self._rules, self._player = rules, strategy.player(rules)
+    def __init__(self, strategy: BuiltIn, rules: Rules | None = None) -> None:
+        self._strategy, self._given = strategy, rules
+        self._rules: Rules | None = None  # Those that the player was made for.
         self._moves: deque[int] = deque()  # The last move given, and those that are to follow it.
         self._seen: Observation | None = None
-        self._view = blank_state(rules)
+        self._view = blank_state(DEFAULT_RULES)
 
     def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
         if observation is not self._seen:
-            view = encode(observation, self._rules)
+            rules = self._given or observation.rules
+            view = encode(observation, rules)
             if not self._moves or not _leads_to(self._view, self._moves.popleft(), view):
-                self._moves.clear()
-                self._player.forget()
+                self._start_afresh(rules)
             if not self._moves:
-                left = getattr(observation, "moves_left", self._rules.max_moves)
-                self._moves += self._player.next_moves(view, left, rng)
+                self._moves += self._player.next_moves(view, moves_left(observation, rules), rng)
             self._seen, self._view = observation, view
         return decode_move(self._moves[0]) if self._moves else None
+
+    def _start_afresh(self, rules: Rules) -> None:
+        if rules != self._rules:
+            self._strategy.check(rules)
+            self._rules, self._player = rules, self._strategy.player(rules)
+        self._moves.clear()
+        self._player.forget()
 
 
 @kernel

@@ -21,7 +21,7 @@ from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError, InvalidMoveError
 from solver.game.moves import RECYCLE, Move, length
 from solver.game.position import Observation, Position, lay_out
-from solver.game.rules import DEFAULT_RULES, Rules
+from solver.game.rules import Rules
 from solver.players.errors import StrategyError
 from solver.players.interface import Chooser, Games, OnSlow, Terms
 from solver.players.rule_based.referee import game_rng
@@ -37,9 +37,8 @@ SLOW_SECONDS = 10.0
 
 @dataclass(frozen=True, kw_only=True)
 class RuledObservation(Observation):
-    """An observation that knows the rules of its game, and the moves left on its clock."""
+    """What the referee shows. Its rules keep the whole clock, and `moves_left` runs down."""
 
-    rules: Rules = field(default=DEFAULT_RULES, compare=False)
     moves_left: int | None = field(default=None, compare=False)
     _legal: ClassVar[list[Move] | None] = None  # The referee sets its own list on each instance.
 
@@ -48,6 +47,13 @@ class RuledObservation(Observation):
         if rules is None and self._legal is not None:
             return self._legal.copy()
         return super().legal_moves(rules=rules)
+
+
+def moves_left(seen: Observation, rules: Rules | None = None) -> int | None:
+    """The moves that the clock still allows, or `None` without one."""
+    if isinstance(seen, RuledObservation):
+        return seen.moves_left
+    return (rules or seen.rules).max_moves
 
 
 class GameRandom(random.Random):

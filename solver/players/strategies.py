@@ -1,15 +1,17 @@
 """Every strategy by its name. Finding one loads no compiled code."""
 
 import os
+import secrets
 from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import USUAL_GAME, Rules
 from solver.game.values import whole_number
-from solver.players.fingerprint import function_fingerprint, package_fingerprint
+from solver.jit.digest import package_digest
 from solver.players.interface import (
     ANY_RULES,
     DEFAULT_EFFORT,
@@ -21,7 +23,7 @@ from solver.players.interface import (
     Terms,
 )
 from solver.players.interface import MAX_EFFORT as MAX_EFFORT
-from solver.players.loading import check_signature, load_function
+from solver.players.loading import Versioned, check_signature, load_function, name_of
 from solver.players.rule_based.switches import TIPS as TIPS
 from solver.players.rule_based.switches import ablations as ablations
 from solver.players.rule_based.switches import read_switches
@@ -29,6 +31,9 @@ from solver.players.rule_based.switches import read_switches
 if TYPE_CHECKING:
     from solver.engine.cards import Cards
     from solver.players.rule_based.referee import CompiledPlayer
+
+Spec = str | Chooser
+Specs = Spec | Iterable[Spec] | Mapping[str, Spec]
 
 STRATEGIES = ("random", "greedy", "plain", "tips", "tuned", "expert")
 
@@ -90,7 +95,7 @@ class _Expert(BuiltIn):
         from solver.players.plan_follower import PlanFollower
         from solver.players.referee import Referee
 
-        return Referee(self.name, lambda: PlanFollower(self, terms.rules), terms).run(deals)
+        return Referee(self.name, lambda: PlanFollower(self), terms).run(deals)
 
 
 @dataclass(frozen=True)
@@ -107,20 +112,18 @@ class _Function(Strategy):
             return referee.run(deals)
 
 
-def find_strategy(
-    spec: str | Chooser, *, effort: int | None = None, vegas: bool = False
-) -> Strategy:
+def find_strategy(spec: Spec, *, effort: int | None = None, vegas: bool = False) -> Strategy:
     """A built-in strategy by name, or a user's: a function, `module:name` or `path.py:name`.
 
     Only `expert` heeds `effort`, and `vegas`: with that it plays for the score, not for the win.
     """
     if callable(spec):
-        return _own(getattr(spec, "__name__", type(spec).__name__), spec)
+        return _own(name_of(spec), spec)
     if not isinstance(spec, str):
         raise InvalidOptionError(f"a strategy is a name or a function, not {spec!r}")
     if ":" in spec:
-        return _own(spec, load_function(spec))
-    ours = package_fingerprint()
+        return _own(spec, load_function(spec), spec)
+    ours = package_digest()
     if spec == "expert":
         effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
         return _Expert(spec, f"{ours}-{effort}{'-vegas' if vegas else ''}", effort, bool(vegas))
@@ -136,6 +139,34 @@ def find_strategy(
     )
 
 
-def _own(name: str, function: Chooser) -> Strategy:
-    check_signature(name, function)
-    return _Function(name, function_fingerprint(function), function)
+def find_strategies(
+    given: Specs, *, effort: int | None = None, vegas: bool = False
+) -> dict[str, Strategy]:
+    """One strategy, several, or a mapping from names to them. Two that differ are never merged."""
+    if isinstance(given, Mapping):
+        named = [(str(name), spec) for name, spec in given.items()]
+    else:
+        specs = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+        # The same text or the very same function, given twice, is one strategy.
+        once = {spec if isinstance(spec, str) else id(spec): spec for spec in specs}
+        named = [("", spec) for spec in once.values()]
+    found: dict[str, Strategy] = {}
+    for name, spec in named:
+        strategy = find_strategy(spec, effort=effort, vegas=vegas)
+        if (name := name or strategy.name) in found:
+            raise InvalidOptionError(
+                f"2 strategies are called {name!r}: name them, as in {{'mine': function}}"
+            )
+        found[name] = replace(strategy, name=name)
+    if not found:
+        raise InvalidOptionError("strategies is empty")
+    return found
+
+
+def _own(name: str, function: Chooser, spec: str | None = None) -> Strategy:
+    """What a function does may rest on any file or library, so only its author can vouch for it."""
+    if not isinstance(function, Versioned):
+        check_signature(name, function)
+        return _Function(name, f"once-{secrets.token_hex(8)}", function, resumable=False, spec=spec)
+    check_signature(name, function.function)
+    return _Function(name, f"{package_digest()}@{function.version}", function.function, spec=spec)

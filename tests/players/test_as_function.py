@@ -64,13 +64,9 @@ def test_a_wrapper_that_changes_one_rule_is_compared_with_the_original():
         homes = [move for move in seen.legal_moves() if move.kind == "home"]
         return homes[0] if homes else tuned(seen, rng)
 
-    before = find_strategy(hasty).fingerprint
     study = compare("1-60", strategies=[hasty, "tuned"], ceiling=False, workers=1)
     wins = {row["strategy"]: row["won"] for row in study.summary}
     assert 0 < wins["hasty"] < wins["tuned"]
-    assert find_strategy(hasty).fingerprint == before
-    tuned = strategy("tips")
-    assert find_strategy(hasty).fingerprint != before
 
 
 def test_it_plays_in_a_loop_of_ones_own_under_the_rules_given():
@@ -83,6 +79,20 @@ def test_it_plays_in_a_loop_of_ones_own_under_the_rules_given():
         won.append(position.is_won)
     assert won == find_strategy("tuned").play(DEALS[:5], rules).won.tolist()
     assert any(won)
+
+
+@pytest.mark.parametrize("name", ["tuned", "expert"])
+def test_it_follows_the_rules_that_travel_with_a_position(name):
+    player, rng = strategy(name, effort=0), random.Random(0)  # One of each serves all the games.
+    for rules in (Rules(draw=1, passes=1), Rules(draw=1, clock=560), Rules(draw=1, clock=300)):
+        for number in (1, 2):
+            position, line = deal(number).with_rules(rules), []
+            expected = find_strategy(name, effort=0).play_deal(position)
+            while len(line) < len(expected):
+                line.append(player(position.observe(), rng))
+                position = position.play(line[-1])
+            assert line == expected
+            assert len(line) > 20
 
 
 @pytest.mark.parametrize("name", ["greed", "os:getcwd", print])

@@ -1,36 +1,24 @@
-"""Loading a user's strategy, and noticing when its code changes."""
+"""Loading a user's strategy, and when its stored games are resumed."""
 
-import shutil
 import sys
-from pathlib import Path
 
+import numpy as np
 import pytest
 
-import solver
-from solver.game.errors import InvalidOptionError
-from solver.players.fingerprint import package_fingerprint
-from solver.players.strategies import find_strategy
+from solver import InvalidOptionError, compare
+from solver.players.loading import versioned
+from solver.players.strategies import find_strategies, find_strategy
 
 CODE = """
-import functools
-import numpy as np
+from pathlib import Path
 
 LIMIT = 3
-TABLE = np.arange(4)
 
-@functools.cache
 def helper(n):
     return n + 1
 
-class Taste:
-    def likes(self, move):
-        return "home"
-
-def unrelated():
-    return 10
-
-def mine(seen, rng, taste=Taste(), bias=0.5):
-    return [m for m in seen.legal_moves() if m.kind == taste.likes(m)][helper(LIMIT) + TABLE[0]]
+def mine(seen, rng):
+    return "draw" if len(seen.waste) < int(Path("turned.txt").read_text()) else None
 """
 
 
@@ -40,59 +28,57 @@ def _folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
 
 
-def fingerprint(tmp_path, code):
-    (tmp_path / "own.py").write_text(code)
-    return find_strategy("own.py:mine").fingerprint
+def make(weights):
+    def play(seen, rng):
+        return "draw" if len(seen.waste) < weights[0] else None
+
+    return play
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("m.kind ==", "m.kind !="),
-        ("LIMIT = 3", "LIMIT = 4"),
-        ("n + 1", "n + 2"),
-        ('"home"', '"column"'),
-        ("arange(4)", "arange(5)"),
-        ("bias=0.5", "bias=0.6"),
-    ],
-)
-def test_a_change_in_anything_that_it_uses_changes_the_fingerprint(tmp_path, old, new):
-    assert fingerprint(tmp_path, CODE) != fingerprint(tmp_path, CODE.replace(old, new))
+def moves_made(strategies, **options):
+    study = compare("1-1", strategies=strategies, ceiling=False, workers=1, **options)
+    return {row["strategy"]: row["moves"] for row in study.deals}
 
 
-def test_comments_and_unrelated_code_do_not(tmp_path):
-    edited = "# Mine.\n\n" + CODE.replace("return 10", "return 11")
-    assert fingerprint(tmp_path, CODE) == fingerprint(tmp_path, edited)
+def test_a_strategy_with_no_version_is_played_again(tmp_path):
+    (tmp_path / "own.py").write_text(CODE)
+    for turns in (1, 2):
+        (tmp_path / "turned.txt").write_text(str(3 * turns))
+        strategies = [make(np.array([3 * turns])), "own.py:mine"]
+        assert moves_made(strategies, store="games.db") == {"play": turns, "own.py:mine": turns}
 
 
-def test_a_change_in_any_layer_that_a_player_can_import_changes_our_fingerprint(tmp_path):
-    root = tmp_path / "solver"
-    shutil.copytree(Path(solver.__file__).parent, root, ignore=shutil.ignore_patterns("*.pyc"))
-    prints = [package_fingerprint.__wrapped__(root)]
-    assert prints == [package_fingerprint()]
-    layers = ("game", "engine", "formats", "search", "players")
-    for pattern in (*(f"{layer}/**/*.py" for layer in layers), "**/*.json", "**/*.npz", "cli/*.py"):
-        with max(root.glob(pattern)).open("ab") as file:
-            file.write(b" ")
-        prints.append(package_fingerprint.__wrapped__(root))
-    assert len(set(prints)) == len(prints) - 1
-    assert prints[-1] == prints[-2]
+def test_a_version_is_resumed_and_a_new_one_is_not(tmp_path):
+    (tmp_path / "own.py").write_text(CODE)
+    for turns, version, counted in ((1, 1, 1), (2, 1, 1), (3, "1b", 3)):
+        (tmp_path / "turned.txt").write_text(str(3 * turns))
+        strategies = [versioned(make([3 * turns]), version), f"own.py:mine@{version}"]
+        assert list(moves_made(strategies, store="games.db").values()) == [counted] * 2
 
 
-@pytest.mark.parametrize("spec", ["plain", "tuned", "expert", lambda seen, rng: None])
-def test_every_strategy_has_our_fingerprint_in_its_own(spec, monkeypatch):
+@pytest.mark.parametrize("wrap", [lambda play: play, lambda play: versioned(play, 1)])
+def test_two_that_were_passed_are_never_merged(wrap):
+    one, two = (wrap(make(np.array([cards]))) for cards in (3, 6))
+    assert moves_made({"one": one, "two": two}) == {"one": 1, "two": 2}
+    with pytest.raises(InvalidOptionError, match="2 strategies are called 'play'"):
+        find_strategies([one, two])
+    with pytest.raises(InvalidOptionError, match="2 strategies are called '1'"):
+        find_strategies({1: one, "1": two})
+    assert list(find_strategies([one, "tips", one, "tips"])) == ["play", "tips"]
+
+
+@pytest.mark.parametrize("spec", ["plain", "tuned", "expert", versioned(make([3]), 1)])
+def test_no_game_of_other_code_of_ours_is_resumed(spec, monkeypatch):
     before = find_strategy(spec).fingerprint
-    for module in ("fingerprint", "strategies"):
-        monkeypatch.setattr(f"solver.players.{module}.package_fingerprint", lambda: "changed")
+    assert find_strategy(spec).fingerprint == before
+    monkeypatch.setattr("solver.players.strategies.package_digest", lambda: "changed")
     assert find_strategy(spec).fingerprint != before
 
 
-def test_a_closure_counts():
-    def make(kind):
-        return lambda seen, rng: kind
-
-    prints = [find_strategy(make(kind)).fingerprint for kind in ("draw", "draw", "recycle")]
-    assert prints[0] == prints[1] != prints[2]
+@pytest.mark.parametrize(("function", "version"), [("tuned", 1), (make([3]), None), (print, "")])
+def test_a_version_needs_a_function_and_a_name(function, version):
+    with pytest.raises(InvalidOptionError, match="version"):
+        versioned(function, version)
 
 
 def test_a_module_in_the_current_folder_is_found(tmp_path):

@@ -17,8 +17,10 @@ from solver.game.cards import KING, PACK, Card
 from solver.game.errors import InvalidMoveError, InvalidOptionError
 from solver.game.moves import COLUMN_COUNT, DRAW, RECYCLE, Move
 from solver.game.position import Observation
-from solver.game.rules import DEFAULT_RULES, STOCK_SIZE
+from solver.game.rules import STOCK_SIZE
 from solver.players.interface import Chooser
+from solver.players.loading import name_of
+from solver.players.referee import moves_left
 
 Arrays = dict[str, NDArray[np.int32]]
 GymPolicy = Callable[[Arrays, dict[str, Any]], SupportsIndex | None]
@@ -38,7 +40,7 @@ ACTIONS = {move: action for action, move in enumerate(_CARD_MOVES)} | {DRAW: TUR
 
 def to_arrays(seen: Observation) -> tuple[Arrays, dict[str, Any]]:
     """What a policy is given: the environment's observation and its `info`."""
-    rules, left = getattr(seen, "rules", DEFAULT_RULES), getattr(seen, "moves_left", None)
+    rules, left = seen.rules, moves_left(seen)
     columns = zip(seen.hidden, seen.shown, strict=True)
     recycles = UNLIMITED if rules.passes is None else max(rules.passes - 1 - seen.recycles, 0)
     piles = {
@@ -90,7 +92,7 @@ class _PolicyChooser:
 
     @property
     def __name__(self) -> str:
-        return getattr(self.policy, "__name__", type(self.policy).__name__)
+        return name_of(self.policy)
 
     def __call__(self, observation: Observation, rng: random.Random) -> Move | None:
         if not self.deterministic:

@@ -1,5 +1,6 @@
 """The Gymnasium environment. It plays under the same referee as a strategy in `compare`."""
 
+from dataclasses import asdict
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -13,6 +14,7 @@ from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Position
 from solver.game.rules import MAX_PASSES, OPTIONS, STOCK_SIZE, Rules
+from solver.game.stated import resolve_rules
 from solver.players.environment.arrays import (
     MAX_COLUMN,
     TURN,
@@ -34,7 +36,7 @@ class KlondikeEnv(gymnasium.Env[Arrays, SupportsIndex]):
     Args:
         stock_known: Show the stock's order from the start.
         render_mode: `"ansi"` makes `render` return the board as text.
-        rules: The fields of `Rules`, such as `draw=1, passes=3`.
+        rules: The fields of `Rules`, such as `draw=1, passes=3`. The rest are the deal's own.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
@@ -46,7 +48,8 @@ class KlondikeEnv(gymnasium.Env[Arrays, SupportsIndex]):
             raise InvalidOptionError(f"no rule is called {unknown[0]!r}: use {', '.join(OPTIONS)}")
         if render_mode not in (None, "ansi"):
             raise InvalidOptionError(f"render_mode must be 'ansi' or None, not {render_mode!r}")
-        self.rules, self.stock_known, self.render_mode = Rules(**rules), stock_known, render_mode
+        self._given, self.stock_known, self.render_mode = rules, stock_known, render_mode
+        self._most_moves = Rules(**rules).max_moves
         self.action_space = spaces.Discrete(TURN + 1)
         bounds = {
             "columns": (0, UNSEEN, (COLUMN_COUNT, MAX_COLUMN)),
@@ -54,7 +57,7 @@ class KlondikeEnv(gymnasium.Env[Arrays, SupportsIndex]):
             "waste": (0, UNSEEN, (STOCK_SIZE,)),
             "foundations": (0, KING, (len(SUITS),)),
             "recycles_left": (UNLIMITED, MAX_PASSES - 1, (1,)),
-            "moves_left": (UNLIMITED, self.rules.max_moves or 0, (1,)),
+            "moves_left": (UNLIMITED, self._most_moves or 0, (1,)),
         }
         boxes = {name: spaces.Box(*bound, dtype=np.int32) for name, bound in bounds.items()}
         self.observation_space = spaces.Dict(boxes)  # type: ignore[arg-type, assignment]
@@ -73,7 +76,13 @@ class KlondikeEnv(gymnasium.Env[Arrays, SupportsIndex]):
         if hasattr(given, "legal_moves") and not isinstance(given, Position):
             raise InvalidDealError("the environment needs a Position, with every card known")
         position = given if isinstance(given, Position) else deal(given)
-        self._game = RefereedGame(position, self.rules, self.stock_known)
+        rules = resolve_rules(asdict(position.rules), self._given)
+        if (rules.max_moves or 0) > (self._most_moves or 0):
+            raise InvalidOptionError(
+                f"this deal's clock ({rules}) is beyond the observation space: "
+                "give make() a clock and a pace, or clock=None"
+            )
+        self._game = RefereedGame(position, rules, self.stock_known)
         return to_arrays(self._game.seen)
 
     def step(self, action: SupportsIndex) -> tuple[Arrays, float, bool, bool, dict[str, Any]]:

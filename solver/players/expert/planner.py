@@ -284,8 +284,11 @@ class Planner:
             if not plans or not plans[0].end[PLY]:
                 return Decision(Reason.STUCK, self._one_home(route.view))
             reason, lines = Reason.STUCK, [self._edges(plans[0].end)]
-        for edge in lines[0]:
-            route.make(edge)
+        for number, edge in enumerate(lines[0], 1):
+            route.make(edge, bank=self.for_score and number == len(lines[0]))
+        # The last plan must also play the cards that its end takes to be home, since they score.
+        while reason == Reason.STUCK and route.play_home(route.node(), load(plans[0].end).home):
+            pass
         openings = tuple(dict.fromkeys([line[0] for line in lines] + first_edges))
         return Decision(reason, route.moves, openings)
 

@@ -21,6 +21,7 @@ from solver.engine.moves import (
 from solver.engine.route import MAX_LEG, TO_COLUMN, TO_FOUNDATION, carry
 from solver.engine.state import (
     DRAW_SIZE,
+    TAKE_BACK,
     TALON,
     TALON_SIZE,
     WASTE_SIZE,
@@ -124,8 +125,13 @@ class Route:
             self.move_card(top, home=True)
         return bool(ready)
 
-    def make(self, edge: int) -> None:
-        """Make an edge, after as few reversible moves as it needs."""
+    def make(self, edge: int, *, bank: bool = False) -> None:
+        """Make an edge, after as few reversible moves as it needs.
+
+        If a card is safe at home or can come back, an edge to a column leads to the same node as
+        one home, and the search keeps whichever came first. The first kind of card is sent home
+        here, and with `bank` also the second.
+        """
         node, card = self.play_safe_cards(), edge_card(edge)
         if card == LOOK:
             self.look()
@@ -134,9 +140,11 @@ class Route:
         for moved in next(moved for home, moved in ways if self._allows(node, home, edge)):
             self.move_card(moved, home=not home_cards(self.view) >> moved & 1)
         home, kind = home_cards(self.view), edge_kind(edge)
-        if kind == STOCK_MOVE and (next_home(home) & safe_at(self._work, home)) >> card & 1:
-            kind = STOCK_HOME  # Both lead to one node, and the search keeps whichever came first.
-        self.move_card(card, home=kind in (COLUMN_HOME, STOCK_HOME))
+        as_good = safe_at(self._work, home) if kind == STOCK_MOVE else 0
+        is_alone = kind == STOCK_MOVE or (kind == COLUMN_MOVE and not self._is_covered(card))
+        as_good |= ALL if bank and is_alone and self.view[TAKE_BACK] else 0
+        goes_home = kind in (COLUMN_HOME, STOCK_HOME) or (next_home(home) & as_good) >> card & 1
+        self.move_card(card, home=bool(goes_home))
 
     def look(self) -> None:
         """Turn the stock until it shows a card that has not been seen."""

@@ -1,5 +1,6 @@
 """The Gymnasium environment, and scoring its policies with `compare`."""
 
+import random
 import subprocess
 import sys
 
@@ -17,6 +18,7 @@ from solver import (
     compare,
     deal,
     gym_strategy,
+    parse,
 )
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
@@ -89,6 +91,24 @@ def test_the_clock_terminates_it_and_idling_truncates_it():
     steps = [env.step(illegal) for _ in range(PATIENCE)]
     assert [step[3] for step in steps] == [False] * (PATIENCE - 1) + [True]
     assert all((steps[-1][0][name] == first[name]).all() for name in first)
+
+
+def test_a_position_brings_its_rules_unless_the_environment_has_others():
+    position = parse(f"draw: 1\npasses: 2\n{deal(42)}")
+    for options, turned in (({}, 1), ({"draw": 3}, 3)):
+        env = make(**options)
+        assert env.reset(options={"deal": position})[0]["recycles_left"] == 1
+        assert np.count_nonzero(env.step(TURN)[0]["waste"]) == turned
+        assert env.reset(options={"deal": 42})[0]["recycles_left"] == -1
+    with pytest.raises(InvalidOptionError, match=r"give make\(\) a clock"):
+        make().reset(options={"deal": deal(42).with_rules(Rules(clock=60))})
+
+
+def test_a_policy_is_shown_the_rules_that_travel_with_a_position():
+    shown = []
+    player = gym_strategy(lambda observation, info: shown.append(observation))
+    player(deal(42).with_rules(Rules(passes=2, clock=60)).play("draw").observe(), random.Random())
+    assert (shown[0]["recycles_left"], shown[0]["moves_left"]) == (1, 29)
 
 
 def test_a_seed_decides_the_deal():

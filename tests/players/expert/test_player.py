@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from solver import Position, Rules, compare, deal, hint, parse, replay
+from solver import Move, Position, Rules, compare, deal, hint, parse, replay
 from solver.engine.cards import decode_cards
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
@@ -101,7 +101,26 @@ def test_a_lost_game_is_played_on_for_the_score():
     assert hint(board, rules=rules, effort=0).move is None
     advice = hint(board, rules=rules, effort=0, vegas=True)
     assert advice.certainly_lost
-    assert [str(move)[:2] for move in advice.options[0].moves] == ["9H", "7C", "8C"]
+    assert list(map(str, advice.options[0].moves)) == ["9H-1", "7C-F", "8C-F"]
+
+
+@pytest.mark.parametrize(
+    "rules", [Rules(draw=1, passes=1), Rules(passes=3), Rules(passes=3, take_back=False)], ids=str
+)
+def test_no_plan_for_the_score_ends_short_of_home(rules):
+    """Its last card goes home if it can and may come back. The last plan leaves none that can."""
+    expert, last_plans = Planner(rules, 0, for_score=True), 0
+    for number in range(1, 61):
+        game = RefereedGame(deal(number), rules, stock_known=False)
+        while not game.is_over and (plan := expert.decide(encode(game.seen, rules), 0)).moves:
+            for move in decode_line(np.array(plan.moves)):
+                could_go_home = Move("home", move.card) in game.legal
+                game.play(move)
+            assert not (rules.take_back and move.kind == "column" and could_go_home), number
+            if plan.reason == Reason.STUCK and len(plan.moves) > 1:
+                last_plans += 1
+                assert not [each for each in game.legal if each.kind == "home"], number
+    assert last_plans > 3
 
 
 def test_playing_for_the_score_keeps_its_strength():
