@@ -11,8 +11,7 @@ from solver.formats.words import describe
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
-from solver.game.rules import Rules
-from solver.game.stated import chosen_rules
+from solver.game.stated import resolve_rules
 from solver.search.limits import Limits
 from solver.search.result import Result, details, headline, result_fields
 from solver.search.solve import solve
@@ -22,11 +21,14 @@ from solver.web.reading import Json, switch_in
 
 _FIELDS = (*reading.GAME_FIELDS, "vegas", "timeout")
 _VERDICT_FIELDS = ("verdict", "limit", "nodes", "seconds", "notices")
+_OPENING = "This deal's app turns the stock once by itself. Here that is the first draw."
 
 
 class _Request(NamedTuple):
     body: Json
     game: GameRecord
+    vegas: bool
+    opening: Sequence[Move]  # What the deal's app has done for its player, and `game` has not.
     limits: Limits
     notices: list[str]
 
@@ -39,10 +41,11 @@ class Answers:
         self._capacity = capacity
 
     def solve(self, request: object) -> Json:
-        body, game, limits, notices = self._read(request, "verdict_only", "best", "explain")
+        asked = self._read(request, "verdict_only", "best", "explain")
+        body, game, vegas, opening, limits, notices = asked
         position, rules = _all_known(_now(game), "solve"), game.rules_now
         in_full = not switch_in(body, "verdict_only")
-        best = in_full and (switch_in(body, "best") or switch_in(body, "vegas"))
+        best = in_full and (switch_in(body, "best") or vegas)
         wanted = {"best": best, "explain": in_full and switch_in(body, "explain")}
         with self._capacity.solving() as still_searching:
 
@@ -58,7 +61,7 @@ class Answers:
             return {name: fields[name] for name in _VERDICT_FIELDS}
         return fields | {
             "text": "\n".join([headline(result, game.rules), *details(result, rules, best=best)]),
-            "words": list(_in_words(position, result.moves, rules)),
+            "words": list(_in_words(position.with_rules(rules), result.moves, opening)),
         }
 
     def hint(self, request: object) -> Json:
@@ -71,30 +74,37 @@ class Answers:
         return page.plan_of(asked.game, self._hint(asked))
 
     def review(self, request: object) -> Json:
-        _, game, limits, notices = self._read(request)
+        asked = self._read(request)
+        game = asked.game
         start = _all_known(game.start, "review")
         with self._capacity.advice.place():
-            found = review(start, game.moves, rules=game.rules, limits=limits)
-        return found.to_json() | {"notices": notices}
+            found = review(start, game.moves, rules=game.rules, limits=asked.limits)
+        return found.to_json() | {"notices": asked.notices}
 
     def _hint(self, asked: _Request) -> Hint:
         game, undo = asked.game, switch_in(asked.body, "undo")
         _now(game)
         with self._capacity.advice.place():
             return hint(
-                game.start, moves=game.moves, undo=undo, rules=game.rules, limits=asked.limits
+                game.start,
+                moves=game.moves,
+                undo=undo,
+                rules=game.rules,
+                vegas=asked.vegas,
+                limits=asked.limits,
             )
 
     def _read(self, request: object, *more_fields: str) -> _Request:
         body = reading.object_in(request, "the request", (*_FIELDS, *more_fields))
         entry = reading.read_entry(body)
-        fields = chosen_rules(entry.stated, reading.read_rule_fields(body))
-        rules = reading.rules_from(fields, vegas=switch_in(body, "vegas"))
+        vegas = switch_in(body, "vegas", entry.stated.get("vegas", False))
+        given = reading.read_rule_fields(body)
+        rules = resolve_rules({**entry.stated, "vegas": vegas}, given, switch_in(body, "vegas"))
+        game = reading.read_record(body, entry, rules)
+        opening = () if game.moves else entry.opening
+        notices = reading.notices_for(entry, rules) + [_OPENING] * bool(opening)
         return _Request(
-            body,
-            reading.read_record(body, entry, rules),
-            reading.read_limits(body, self._limits),
-            reading.notices_for(entry, rules, draw_given="draw" in fields),
+            body, game, vegas, opening, reading.read_limits(body, self._limits), notices
         )
 
 
@@ -110,7 +120,8 @@ def _all_known(layout: Position | Observation, question: str) -> Position:
     raise InvalidDealError(f"some cards are unknown, and {question} needs all 52: ask for a hint")
 
 
-def _in_words(position: Position, moves: Sequence[Move], rules: Rules) -> Iterator[str]:
-    for move in moves:
-        yield describe(position, move, rules=rules)
-        position = position.play(move, rules=rules)
+def _in_words(position: Position, moves: Sequence[Move], opening: Sequence[Move]) -> Iterator[str]:
+    made = [moves.index(move) for move in opening if move in moves]
+    for at, move in enumerate(moves):
+        yield "The app has made this turn of the stock" if at in made else describe(position, move)
+        position = position.play(move)

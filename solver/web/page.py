@@ -1,70 +1,44 @@
-"""All that the page needs to draw a game, its rules and the guide. No part of the public API.
+"""All that the page needs to draw a game. No part of the public API."""
 
-The page holds rules as text, as its form and its links do, and so needs to know none of them.
-"""
-
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import takewhile
 
 from solver.advice.real_game import GameRecord
 from solver.advice.results import Hint
-from solver.formats import board
 from solver.formats.entry import Entry, check_passes
 from solver.formats.words import narrate
 from solver.game.cards import Card
-from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidOptionError
+from solver.game.drawing import board_text
+from solver.game.errors import IllegalMoveError, InvalidDealError
 from solver.game.moves import RECYCLE, Move, length
 from solver.game.position import lay_out
-from solver.game.rules import OPTIONS, RuleOption, Rules, vegas_score
-from solver.game.stated import chosen_rules, vegas_passes
+from solver.game.rules import after_moves, vegas_score
 from solver.game.table import WASTE, Table
-from solver.game.values import Switch
 from solver.search.result import count_moves
 from solver.web import reading
+from solver.web.form import Form, chosen_in
+from solver.web.form import form_of as form_of
 from solver.web.reading import InvalidRequestError, Json, object_in
 
 _VIEW_FIELDS = (*reading.GAME_FIELDS, "form_rules", "play", "correct")
-_FORM = OPTIONS | {
-    "vegas": RuleOption(
-        name="vegas",
-        default=False,
-        kind=Switch(),
-        label="Vegas",
-        help="Score in money, with Vegas's usual passes unless others are given.",
-        words=lambda vegas: "Vegas" if vegas else "no score",
-    )
-}
-
-
-def form_of(request: object) -> Json:
-    """The fields of the form of rules, filled in with the request's; and those rules, checked."""
-    body = object_in(request, "the request", ["rules"])
-    texts = _write_rules(*_read_rules(_texts_in(body, "rules")))
-    return {"rules": texts, "fields": [_field(option, texts) for option in _FORM.values()]}
 
 
 def view_of(request: object) -> Json:
     """A game, after the move or the correction that the request may ask for."""
     body = object_in(request, "the request", _VIEW_FIELDS)
     entry = reading.read_entry(body)
-    form, own = _texts_in(body, "form_rules"), _texts_in(body, "rules")
-    stated = {
-        name: OPTIONS[name].kind.write(value) for name, value in chosen_rules(entry.stated).items()
-    }
-    rules, vegas = _read_rules(form | stated | own)
-    if form or entry.format == "piles":  # Just entered. A stored game opens in any case.
-        check_passes(entry.layout, rules)
-    game = reading.read_record(body, entry, rules)
+    form, notices = _rules_of(body, entry)
+    if "form_rules" in body or entry.format == "piles":  # A stored game opens in any case.
+        check_passes(entry.layout, form.rules)
+    opening = {"moves": _notation(entry.opening)}
+    game = reading.read_record(opening | body, entry, form.rules)
     if "play" in body:
         _play(game, Move.parse(str(body["play"])))
     if "correct" in body:
         _correct(game, reading.cards_in(body["correct"], "correct"))
-    notices = reading.notices_for(entry, rules, draw_given="draw" in stated | own)
-    if form and stated and rules != _read_rules(form | own)[0]:
-        notices.append(f"The text has its own rules: {rules}.")
-    return _describe(game, entry, vegas) | {"notices": notices}
+    notices += reading.notices_for(entry, form.rules)
+    return _describe(game, entry, form) | {"notices": notices}
 
 
 def plan_of(game: GameRecord, hint: Hint) -> Json:
@@ -91,41 +65,22 @@ def plan_of(game: GameRecord, hint: Hint) -> Json:
     }
 
 
-def _texts_in(body: Json, name: str) -> dict[str, str]:
-    """The first version of the page kept numbers and switches, where this one keeps text."""
-    fields = object_in(body.get(name, {}), name, _FORM)
-    return {name: str(value).strip() for name, value in fields.items()}
+def _rules_of(body: Json, entry: Entry) -> tuple[Form, list[str]]:
+    """The rules of a game, and a notice if its deal has brought others than the form showed.
 
-
-def _read_rules(texts: Mapping[str, str]) -> tuple[Rules, bool]:
-    """The rules, and whether they are Vegas. An empty text is the usual value."""
-    fields = {name: _FORM[name].read(text) for name, text in texts.items() if text}
-    vegas = fields.pop("vegas", False)
-    return reading.rules_from(fields, vegas=vegas), vegas
-
-
-def _write_rules(rules: Rules, vegas: bool) -> dict[str, str]:
-    """The draw, and each other rule that is not the usual one."""
-    usual = {name: option.default for name, option in _FORM.items()} | {"draw": None}
-    if vegas:
-        usual["passes"] = 0  # No value, so that any is written if this draw has none that is usual.
-        with suppress(InvalidOptionError):
-            usual["passes"] = vegas_passes(rules.draw)
-    values = asdict(rules) | {"vegas": vegas}
-    unusual = {name: value for name, value in values.items() if value != usual[name]}
-    return {name: _FORM[name].kind.write(value) for name, value in unusual.items()}
-
-
-def _field(option: RuleOption, texts: Mapping[str, str]) -> Json:
-    kind = option.kind
-    return {
-        "name": option.name,
-        "label": option.label,
-        "help": option.help,
-        "choices": [kind.write(choice) for choice in kind.choices],
-        "value": texts.get(option.name),
-        "usual": kind.write(option.default),
-    }
+    `rules` outrank those of the deal, and those outrank `form_rules`. An app's rules are whole.
+    """
+    own, stated = chosen_in(body, "rules"), dict(entry.stated)
+    if "form_rules" not in body:
+        if "draw" in own:  # The page wrote these, so any that it left out has its default.
+            stated.pop("app", None)
+        return Form.of(stated | own), []
+    shown = chosen_in(body, "form_rules")
+    form = Form.of(({} if "app" in stated else shown) | stated | own)
+    if stated and form.rules != Form.of(shown | own).rules:
+        whose = "This deal number brings its app's" if "app" in stated else "The text has its own"
+        return form, [f"{whose} rules: {form.rules}."]
+    return form, []
 
 
 def _play(game: GameRecord, move: Move) -> None:
@@ -147,15 +102,16 @@ def _correct(game: GameRecord, cards: Sequence[Card | None]) -> None:
     game.correct(wrong, right)
 
 
-def _describe(game: GameRecord, entry: Entry, vegas: bool) -> Json:
-    rules, question, table = game.rules, game.question, game.table
+def _describe(game: GameRecord, entry: Entry, form: Form) -> Json:
+    rules, vegas, question, table = game.rules, form.vegas, game.question, game.table
+    left = after_moves(rules, length(game.moves))
     name = entry.name if entry.format == "number" else None
-    told = {"deal": name or board.write(game.start), "moves": _notation(game.moves)}
+    told = {"deal": name or board_text(game.start, {}), "moves": _notation(game.moves)}
     legal = [] if question else list(table.legal_moves())
     return {
         "game": told
         | {
-            "rules": _write_rules(rules, vegas),
+            "rules": form.texts(),
             "name": name,
             "summary": _summary(game, name),
         },
@@ -165,23 +121,13 @@ def _describe(game: GameRecord, entry: Entry, vegas: bool) -> Json:
         "position": _piles(table),
         "length": length(game.moves),
         "moves_left": game.moves_left,
-        "rules_left": _write_rules(_rules_left(game), vegas),
-        "text": None if question else board.write(game.now, _rules_left(game)),
+        "rules_left": form._replace(rules=left).texts(),
+        "text": None if question else board_text(game.now, asdict(left) | {"vegas": vegas}),
         "won": table.is_won,
         "legal_moves": _notation(move for move in legal if game.moves_left != 0 or move == RECYCLE),
         "unseen": _notation(game.unseen),
         "ask": question and {"pile": str(question.column or "waste"), "index": question.height},
     }
-
-
-def _rules_left(game: GameRecord) -> Rules:
-    """The rules of a game that starts here: its clock has only the time that is left."""
-    rules = game.rules
-    if rules.clock is None:
-        return rules
-    left = round(rules.clock - rules.pace * length(game.moves), 6)
-    plain = replace(rules, clock=left) if left > 0 else None
-    return plain if plain and plain.max_moves == game.moves_left else game.rules_now
 
 
 def _caption(game: GameRecord, name: str | None, vegas: bool) -> str:

@@ -12,7 +12,6 @@ from solver.game.errors import InvalidDealError, InvalidMoveError, KlondikeError
 from solver.game.moves import Move
 from solver.game.position import Observation, Position
 from solver.game.rules import OPTIONS, Build, Rules
-from solver.game.stated import vegas_passes
 from solver.game.values import seconds, whole_number
 from solver.search.limits import Limits
 from solver.web.settings import MAX_MOVES
@@ -44,14 +43,6 @@ def read_rule_fields(body: Json) -> Json:
     given = body.get("rules", {})
     fields = object_in(given, "rules", OPTIONS)
     return {name: None for name in given if OPTIONS[name].default is None} | fields
-
-
-def rules_from(fields: Json, *, vegas: bool) -> Rules:
-    """Vegas has its usual passes, unless the fields give them."""
-    rules = Rules(**fields)
-    if vegas and "passes" not in fields:
-        return replace(rules, passes=vegas_passes(rules.draw))
-    return rules
 
 
 def read_record(body: Json, entry: Entry, rules: Rules) -> GameRecord:
@@ -136,14 +127,14 @@ def list_in(value: object, name: str) -> list[Any]:
     return value
 
 
-def switch_in(fields: Json, name: str) -> bool:
-    value = fields.get(name, False)
+def switch_in(fields: Json, name: str, usual: bool = False) -> bool:
+    value = fields.get(name, usual)
     if not isinstance(value, bool):
         raise InvalidRequestError(f"{name} must be true or false")
     return value
 
 
-def notices_for(entry: Entry, rules: Rules, *, draw_given: bool) -> list[str]:
+def notices_for(entry: Entry, rules: Rules) -> list[str]:
     """What was assumed in reading a deal, and what its sender may not have meant."""
     notices = [entry.notice] if entry.notice else []
     try:

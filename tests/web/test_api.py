@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from solver.advice.hint import hint
 from solver.formats.families import deal
 from solver.formats.line import deal_line
 from solver.game.drawing import board_text
@@ -64,6 +65,29 @@ def test_a_stated_draw_holds_unless_the_rules_give_one(client):
     assert ask(client, "solve", deal=text, rules={"draw": 2})["draw"] == 2
 
 
+def test_a_deal_number_brings_its_apps_rules_unless_others_are_given(client):
+    assert ask(client, "solve", deal="kpat:756")["draw"] == 1
+    assert ask(client, "solve", deal="kpat:756", rules={"draw": 3})["verdict"] == "unwinnable"
+    own = {"draw": 3, "take_back": True}
+    assert ask(client, "solve", deal="kpat:756", rules=own)["verdict"] == "winnable"
+
+
+def test_the_words_leave_pysols_first_turn_to_the_app(client):
+    answer = ask(client, "solve", deal="pysol:24")
+    to_the_ace = answer["words"][: answer["moves"].index("AD-F")]
+    assert to_the_ace.count("Turn the stock") == 2
+
+
+@pytest.mark.parametrize("how", ["field", "text"])
+def test_a_hint_plays_for_money_in_vegas(client, how):
+    text = board_text(deal(14), {"vegas": how == "text", "passes": 3})
+    answer = ask(client, "hint", deal=text, **{"vegas": True} if how == "field" else {})
+    for_money, for_the_win = (
+        hint(deal(14), rules=Rules(passes=3), vegas=vegas).to_json() for vegas in (True, False)
+    )
+    assert answer["options"] == for_money["options"] != for_the_win["options"]
+
+
 def test_null_lifts_a_stated_limit(client):
     text = f"{board_text(deal(1))}\npasses: 2"
     game = {"deal": text, "moves": "draw " * 8 + "recycle " + "draw " * 8 + "recycle"}
@@ -97,8 +121,7 @@ def test_it_says_how_a_deal_was_read(client):
 
     assert notices("042") == ""
     assert "column" in notices(deal_line(deal(1)))
-    assert "usually draws 1" in notices("pysol:32004")
-    assert notices("pysol:32004", rules={"draw": 3}) == ""
+    assert "turns the stock once" in notices("pysol:32004")
     assert "pass 6" in notices(PILES | {"recycles": 5}, rules={"passes": 3})
 
 

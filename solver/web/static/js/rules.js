@@ -6,12 +6,11 @@ import { byId, element, paragraph } from "./dom.js";
 const changed = new Set();
 const inputs = () => [...byId("rules").querySelectorAll("[name]")];
 
-function field({ name, label, help, choices, value, usual }) {
-  const now = value ?? usual;
-  const option = (text) => new Option(text, text === usual ? "" : text, false, text === now);
+function field({ name, label, help, choices, typed, in_force }) {
+  const option = (text) => new Option(text, text, false, text === in_force);
   const input = choices.length
     ? element("select", { name }, ...choices.map(option))
-    : element("input", { name, value: value ?? "", placeholder: usual, autocomplete: "off" });
+    : element("input", { name, value: typed, placeholder: in_force, autocomplete: "off" });
   return element("label", { title: help }, label, input);
 }
 
@@ -22,7 +21,7 @@ export async function showRules(rules, open) {
   byId("rules").inert = false;
   byId("first-rule").replaceChildren(field(first), paragraph(first.help, "note"));
   byId("other-rules").replaceChildren(...others.map(field));
-  byId("more-rules").open = open || others.some(({ value }) => value);
+  byId("more-rules").open = open || others.some(({ typed }) => typed);
   changed.clear();
 }
 

@@ -1,0 +1,73 @@
+"""Rules as text, which is how the page's form, links and saved games hold them.
+
+So the page's scripts need to know no rule. To them Vegas is one rule more.
+"""
+
+from dataclasses import asdict
+from typing import NamedTuple
+
+from solver.game.rules import OPTIONS, RuleOption, Rules, unusual_fields
+from solver.game.stated import Stated, resolve_rules
+from solver.game.values import Switch
+from solver.web.reading import Json, object_in
+
+_FIELDS = OPTIONS | {
+    "vegas": RuleOption(
+        name="vegas",
+        default=False,
+        kind=Switch(),
+        label="Vegas",
+        help="Score in money, with Vegas's usual passes unless others are given.",
+        words=lambda vegas: "Vegas" if vegas else "no score",
+    )
+}
+
+
+class Form(NamedTuple):
+    """Rules in force. `own_passes` says that somebody chose the passes, so that Vegas does not."""
+
+    rules: Rules
+    vegas: bool
+    own_passes: bool
+
+    @classmethod
+    def of(cls, chosen: Stated) -> "Form":
+        return cls(resolve_rules(chosen), chosen.get("vegas", False), "passes" in chosen)
+
+    def texts(self) -> dict[str, str]:
+        """The draw, and each other rule that would not hold without saying so."""
+        fields = {"draw": self.rules.draw} | unusual_fields(self.rules)
+        if self.vegas:
+            fields |= {"passes": self.rules.passes, "vegas": True}
+            if not self.own_passes:
+                del fields["passes"]
+        return {name: _FIELDS[name].kind.write(value) for name, value in fields.items()}
+
+
+def form_of(request: object) -> Json:
+    """The fields of the form, filled in with the request's rules; and those rules, checked."""
+    form = Form.of(chosen_in(object_in(request, "the request", ["rules"]), "rules"))
+    texts, in_force = form.texts(), asdict(form.rules) | {"vegas": form.vegas}
+    fields = [
+        {
+            "name": name,
+            "label": option.label,
+            "help": option.help,
+            "choices": [option.kind.write(choice) for choice in option.kind.choices],
+            "typed": texts.get(name, ""),
+            "in_force": option.kind.write(in_force[name]),
+        }
+        for name, option in _FIELDS.items()
+    ]
+    return {"rules": texts, "fields": fields}
+
+
+def chosen_in(body: Json, name: str) -> Json:
+    """The rules in a field of a request. An empty text chooses nothing.
+
+    Games saved by release 0.1 hold numbers and switches, which are read as their text.
+    """
+    texts = object_in(body.get(name, {}), name, _FIELDS)
+    return {
+        rule: _FIELDS[rule].read(str(text)) for rule, text in texts.items() if str(text).strip()
+    }
