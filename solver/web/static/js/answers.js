@@ -40,10 +40,15 @@ function ask(route, request, note, present) {
   const waiting = { parts: [paragraph(note, "waiting")] };
   const ifWanted = (handle) => (outcome) => state.answer === waiting && handle(outcome);
   show(waiting);
-  arrival = askAbout(route, request, ifWanted(present), ifWanted((error) => {
-    show(null);
-    complain(error);
-  }));
+  arrival = askAbout(
+    route,
+    request,
+    ifWanted(present),
+    ifWanted((error) => {
+      show(null);
+      complain(error);
+    }),
+  );
 }
 
 function verdictParts({ verdict = "winnable", text }) {
@@ -105,7 +110,11 @@ function askForCards() {
 }
 
 export function drawAnswer() {
-  const { answer, game: { solution }, view } = state;
+  const {
+    answer,
+    game: { solution },
+    view,
+  } = state;
   const current = answer ?? (progressIn(solution) >= 0 ? solution : null);
   if (drawn !== current) {
     const parts = current ? (current.parts ?? verdictParts(current)) : [];

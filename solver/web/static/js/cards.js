@@ -18,9 +18,15 @@ const PIPS = {
   5: [[0, 1], [0.5]],
   6: [[0, 0.5, 1], []],
   7: [[0, 0.5, 1], [0.25]],
-  8: [[0, 0.5, 1], [0.25, 0.75]],
+  8: [
+    [0, 0.5, 1],
+    [0.25, 0.75],
+  ],
   9: [[0, 1 / 3, 2 / 3, 1], [0.5]],
-  T: [[0, 1 / 3, 2 / 3, 1], [1 / 6, 5 / 6]],
+  T: [
+    [0, 1 / 3, 2 / 3, 1],
+    [1 / 6, 5 / 6],
+  ],
 };
 
 export const isRed = ([, suit]) => "DH".includes(suit);
@@ -55,10 +61,25 @@ export function face(card) {
   return svg(
     "svg",
     { viewBox: "0 0 100 140", "aria-hidden": true },
-    svg("g", { class: "fine" }, rank(7, 26), pip(suit, 84, 17, 19), side(17, 44, 19),
-      svg("g", { class: "picture" }, ...picture(card))),
-    svg("g", { class: "bold" }, rank(4, 41), pip(suit, 77, 25, 35), side(22, 68, 35),
-      svg("g", { class: "picture" },
-        court ? art(card[0], { transform: "translate(5 16) scale(.9)" }) : pip(suit, 50, 92, 66))),
+    svg(
+      "g",
+      { class: "fine" },
+      rank(7, 26),
+      pip(suit, 84, 17, 19),
+      side(17, 44, 19),
+      svg("g", { class: "picture" }, ...picture(card)),
+    ),
+    svg(
+      "g",
+      { class: "bold" },
+      rank(4, 41),
+      pip(suit, 77, 25, 35),
+      side(22, 68, 35),
+      svg(
+        "g",
+        { class: "picture" },
+        court ? art(card[0], { transform: "translate(5 16) scale(.9)" }) : pip(suit, 50, 92, 66),
+      ),
+    ),
   );
 }

@@ -51,7 +51,8 @@ function copy(from, to) {
   for (const name of to.getAttributeNames()) if (!from.hasAttribute(name)) to.removeAttribute(name);
   for (const { name, value } of from.attributes) {
     if (to.getAttribute(name) === value) continue;
-    if (name === "style") to.style.cssText = value; // The page's policy forbids the attribute.
+    if (name === "style")
+      to.style.cssText = value; // The page's policy forbids the attribute.
     else to.setAttribute(name, value);
   }
   if (!to.dataset.card) patch(to, [...from.childNodes]); // A card's face is slow to lay out.

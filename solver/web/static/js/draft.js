@@ -29,7 +29,10 @@ export const newDraft = (position, rules, guide = null) => ({
 /** The start of a game that is under way, with its first unknown card marked. */
 export function draftOfUnknown(position, rules, moves) {
   const draft = { ...newDraft(position, rules), moves };
-  mark(draft, entryOrder(draft).find(({ card }) => !card));
+  mark(
+    draft,
+    entryOrder(draft).find(({ card }) => !card),
+  );
   return draft;
 }
 
@@ -127,7 +130,10 @@ function advance(draft, skipKnown) {
   const at = order.findIndex((place) => samePlace(place, draft.cursor));
   // The guide needs only the cards in sight.
   const later = order.slice(at + 1).filter(({ down }) => !draft.guide || !down || order[at].down);
-  mark(draft, later.find(({ card }) => !skipKnown || !card));
+  mark(
+    draft,
+    later.find(({ card }) => !skipKnown || !card),
+  );
 }
 
 /** The list that holds a place, and the place's index in it. */

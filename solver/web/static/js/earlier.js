@@ -27,8 +27,10 @@ const entriesOf = ({ game, draft }) =>
 /** Put away the game and the draft of `old`, unless they are on the table `now`. */
 export function putAway(old, now = {}) {
   const entries = [...entriesOf(old), ...keptEarlier()];
-  const distinct = entries.filter((entry, at) =>
-    ![...entriesOf(now), ...entries.slice(0, at)].some((newer) => covers(newer, entry)));
+  const distinct = entries.filter(
+    (entry, at) =>
+      ![...entriesOf(now), ...entries.slice(0, at)].some((newer) => covers(newer, entry)),
+  );
   const worthKeeping = [
     ...distinct.filter(isUntouched).slice(0, MAX_UNTOUCHED),
     ...distinct.filter((entry) => !isUntouched(entry)).slice(0, MAX_WORKED_ON),

@@ -26,7 +26,10 @@ function destination(value) {
 }
 
 function look(place) {
-  const { draft: { position, cursor }, correction } = state;
+  const {
+    draft: { position, cursor },
+    correction,
+  } = state;
   const covered = place.index < 0 && placesOf(position, place.pile).length;
   if (covered && !TALON.includes(place.pile)) return {};
   const clashes = correction && place.card === correction.wrong;

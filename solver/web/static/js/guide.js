@@ -33,15 +33,23 @@ function currentStep() {
 function askForPlan() {
   const mine = (asking = { view: state.view });
   const wanted = () => asking === mine && state.game.guide;
-  askAbout("page/plan", state.game.guide, (plan) => wanted() && updateGame({ plan }), (error) => {
-    mine.failed = true;
-    update();
-    complain(error);
-  });
+  askAbout(
+    "page/plan",
+    state.game.guide,
+    (plan) => wanted() && updateGame({ plan }),
+    (error) => {
+      mine.failed = true;
+      update();
+      complain(error);
+    },
+  );
 }
 
 function textOf(step) {
-  const { game: { plan }, view } = state;
+  const {
+    game: { plan },
+    view,
+  } = state;
   if (view.won) return [heading("You won", "good"), paragraph("All 52 cards are home.")];
   if (!step) return [hasFailed() ? paragraph("No answer.") : paragraph("Thinking…", "waiting")];
   if (!step.goal) {
@@ -57,14 +65,18 @@ function textOf(step) {
 
 /** Draw the step, and return a caption if the table is not the game's own. */
 export function drawGuide() {
-  const { view, game: { plan } } = state;
+  const {
+    view,
+    game: { plan },
+  } = state;
   const step = view.won ? null : currentStep();
   if (!step && !view.won && asking?.view !== view) askForPlan();
   if (step?.position) drawTable(step.position, { look: () => ({}), fan: fanWidth() });
   else drawPlay({ advised: step?.move, core: step && !step.goal ? plan.blockers : [] });
   patch(byId("guide-text"), textOf(step).filter(Boolean));
-  byId("guide-chance").textContent =
-    step?.goal ? `Chance of a win: ${percent(plan.chance)}` : "The guide";
+  byId("guide-chance").textContent = step?.goal
+    ? `Chance of a win: ${percent(plan.chance)}`
+    : "The guide";
   byId("guide-done").disabled = !step?.goal;
   const unanswered = step ? !step.goal && !plan.certainly_lost : hasFailed();
   byId("guide-done").hidden = Boolean(unanswered);

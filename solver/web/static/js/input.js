@@ -84,7 +84,10 @@ async function onClick(event) {
   if (byPointer && isSecondTap(event, control)) return event.preventDefault();
   lastTap = null;
   if (!control) return null;
-  const { value, dataset: { action } } = control;
+  const {
+    value,
+    dataset: { action },
+  } = control;
   const tap = { box: control.getBoundingClientRect(), action, until: Infinity };
   if (byPointer) lastTap = tap;
   const act = () => press(action, value);

@@ -25,11 +25,20 @@ export function noteVerdict(verdict) {
 
 function check() {
   verdicts.set(state.view, "checking");
-  askAbout("api/solve", CHECK, ({ verdict }) => noteVerdict(verdict), () => noteVerdict("unknown"));
+  askAbout(
+    "api/solve",
+    CHECK,
+    ({ verdict }) => noteVerdict(verdict),
+    () => noteVerdict("unknown"),
+  );
 }
 
 function reading() {
-  const { view, game: { solution }, showLight } = state;
+  const {
+    view,
+    game: { solution },
+    showLight,
+  } = state;
   if (view.won) return "won";
   if (view.moves_left === 0) return "late";
   if (view.unseen.length) return "unseen";

@@ -19,7 +19,14 @@ import { kept } from "./stored.js";
 
 const panel = byId("panel");
 const FOCUS_ORDER = [
-  "question", "clash", "offer", "step", "guide-done", "guide-text", "hint", "undo",
+  "question",
+  "clash",
+  "offer",
+  "step",
+  "guide-done",
+  "guide-text",
+  "hint",
+  "undo",
 ];
 
 /** Draw the table and the panel. Returns the panel's mode, and a caption if not the game's own. */

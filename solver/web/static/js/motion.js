@@ -25,5 +25,11 @@ function glide(node, from) {
   const [x, y] = [from.left - to.left, from.top - to.top];
   if (Math.hypot(x, y) < 1) return;
   const zIndex = Math.abs(x) > to.width / 2 || node.dataset.place.startsWith("waste") ? 5 : "auto";
-  node.animate([{ translate: `${x}px ${y}px`, zIndex }, { translate: "0 0", zIndex }], GLIDE);
+  node.animate(
+    [
+      { translate: `${x}px ${y}px`, zIndex },
+      { translate: "0 0", zIndex },
+    ],
+    GLIDE,
+  );
 }

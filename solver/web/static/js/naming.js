@@ -21,7 +21,11 @@ const nameCard = (card) => setMoves([...state.game.moves, card]);
 
 /** Give the wrongly named card its right name, or none. A known card changes places with it. */
 async function correct(right) {
-  const { game, view: { ask }, correction: { wrong, turnedUp } } = state;
+  const {
+    game,
+    view: { ask },
+    correction: { wrong, turnedUp },
+  } = state;
   const view = await viewOf(game, { correct: [wrong, right] });
   const dropped = game.moves.length - view.game.moves.length;
   const undone = state.view.length - view.length;
@@ -61,7 +65,10 @@ function drawQuestion() {
 
 /** Every card that has a name lies open, so that the player can compare the two tables. */
 function drawCorrection() {
-  const { view: { position, unseen }, correction: { wrong, turnedUp, agreed } } = state;
+  const {
+    view: { position, unseen },
+    correction: { wrong, turnedUp, agreed },
+  } = state;
   const look = ({ card }) => ({
     open: true,
     marks: [card && card === wrong && "marked"],

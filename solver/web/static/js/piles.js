@@ -31,7 +31,10 @@ export function placesOf(position, pile) {
     return placed([...hidden, ...position.shown[column]], hidden.length);
   }
   if (SUITS.includes(pile)) {
-    return placed(RANKS.slice(0, position.foundations[pile]).map((rank) => rank + pile), 0);
+    return placed(
+      RANKS.slice(0, position.foundations[pile]).map((rank) => rank + pile),
+      0,
+    );
   }
   return placed(position[pile], pile === "stock" ? Infinity : 0);
 }

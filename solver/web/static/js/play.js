@@ -41,13 +41,15 @@ function tapCard(card) {
 export function pressPile(pile) {
   const { chosen, view } = state;
   const isHome = (move) => move.endsWith("-F");
-  const own = pile === "F"
-    ? view.legal_moves.filter(isHome)
-    : placesOf(view.position, pile).flatMap(({ card }) => movesOf(card));
+  const own =
+    pile === "F"
+      ? view.legal_moves.filter(isHome)
+      : placesOf(view.position, pile).flatMap(({ card }) => movesOf(card));
   const name = pile === "F" ? "a foundation" : pileName(pile).replace("waste", "the waste");
   if (chosen) {
     const again = pile !== "F" && own.includes(chosen[0]);
-    const move = chosen.find((each) => each.endsWith(`-${pile}`)) ??
+    const move =
+      chosen.find((each) => each.endsWith(`-${pile}`)) ??
       (again && (chosen.find(isHome) ?? chosen[0]));
     return move ? play(move) : refuse(`${symbol(cardOf(chosen[0]))} cannot go to ${name}.`);
   }

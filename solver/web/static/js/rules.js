@@ -17,7 +17,9 @@ function field({ name, label, help, choices, typed, in_force }) {
 /** Fill the form with these rules. All but the first are folded away, unless `open` or set. */
 export async function showRules(rules, open) {
   byId("rules").inert = true;
-  const { fields: [first, ...others] } = await call("page/rules", { rules });
+  const {
+    fields: [first, ...others],
+  } = await call("page/rules", { rules });
   byId("rules").inert = false;
   byId("first-rule").replaceChildren(field(first), paragraph(first.help, "note"));
   byId("other-rules").replaceChildren(...others.map(field));

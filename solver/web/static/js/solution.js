@@ -50,7 +50,11 @@ function list({ moves, words }) {
 }
 
 export function drawSolution() {
-  const { game: { solution }, answer, view } = state;
+  const {
+    game: { solution },
+    answer,
+    view,
+  } = state;
   const made = movesMade();
   const line = byId("line");
   for (const node of document.querySelectorAll(".solution")) node.hidden = made < 0;

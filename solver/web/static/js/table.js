@@ -22,17 +22,26 @@ export function drawTable(position, { look, spread = [], fan = 1, banner = "", e
   const cardsOf = (name) => placesOf(position, name);
   const stacked = (name) => (spread.includes(name) ? [] : cardsOf(name));
   const pile = (name, ...cards) =>
-    element("div", { className: "pile", dataset: { pile: name } },
-      button({ pile: name, index: -1 }), ...cards);
-  const spreadOut = (name) =>
-    [element("h3", {}, SPREAD_TITLES[name]), ...cardsOf(name).map(button)];
+    element(
+      "div",
+      { className: "pile", dataset: { pile: name } },
+      button({ pile: name, index: -1 }),
+      ...cards,
+    );
+  const spreadOut = (name) => [
+    element("h3", {}, SPREAD_TITLES[name]),
+    ...cardsOf(name).map(button),
+  ];
   const parts = [
     pile("stock", ...stacked("stock").slice(0, 1).map(button), counter(position.stock.length)),
     pile("waste", ...fanned(stacked("waste").slice(-fan).map(button))),
     ...SUITS.map((suit) => pile(suit, ...cardsOf(suit).slice(-2).map(button))),
     ...COLUMNS.map((name) => asColumn(pile(name), cardsOf(name).map(button))),
-    element("div", { className: "spread" },
-      ...TALON.filter((name) => spread.includes(name) && position[name].length).flatMap(spreadOut)),
+    element(
+      "div",
+      { className: "spread" },
+      ...TALON.filter((name) => spread.includes(name) && position[name].length).flatMap(spreadOut),
+    ),
     element("p", { className: "banner" }, banner),
   ];
   const focused = table.contains(document.activeElement) && { ...document.activeElement.dataset };
