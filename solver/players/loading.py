@@ -1,5 +1,6 @@
 """A user's strategy: loading it from `module:name` or `path.py:name`, and naming its version."""
 
+import ast
 import importlib
 import inspect
 import random
@@ -17,7 +18,9 @@ from solver.game.moves import Move
 from solver.game.position import Observation
 from solver.players.interface import Chooser
 
-_SPEC = re.compile(r"(?P<source>.+?):(?P<name>[\w.]+)(?:@(?P<version>[^\s:]+))?")
+# source:name, then perhaps (arguments), then perhaps @version
+_SPEC = re.compile(r"(.+?):([\w.]+)(\(.*\))?(?:@([^\s:()]+))?", re.DOTALL)
+_QUOTED = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1?""")
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,11 @@ def name_of(function: object) -> str:
 def load_function(spec: str) -> Chooser:
     """Import the function that `spec` names. A module may lie in the current folder."""
     if not (parts := _SPEC.fullmatch(spec)):
-        raise InvalidOptionError(f"{spec!r} needs both parts of module:name")
-    source, name, version = parts.groups()
+        raise InvalidOptionError(
+            f"{spec!r} needs both parts of module:name, as in mine.py:play, mine.py:play@2 "
+            "or mine.py:make(lead=3)"
+        )
+    source, name, arguments, version = parts.groups()
     try:
         module = _load(source)
     except (Exception, SystemExit) as error:
@@ -68,7 +74,43 @@ def load_function(spec: str) -> Chooser:
         raise InvalidOptionError(f"{source!r} has no function called {name!r}") from None
     if not callable(function):
         raise InvalidOptionError(f"{spec!r} is not a function")
+    if arguments:
+        function = _make(spec, function, arguments)
     return versioned(function, version) if version else function
+
+
+def split_names(text: str) -> list[str]:
+    """The strategies of a list with commas. One between a function's arguments does not count."""
+    names: list[str] = []
+    for piece in text.split(","):
+        arguments = _QUOTED.sub("", "".join(names[-1].partition("(")[1:])) if names else ""
+        is_open = arguments.count("(") > arguments.count(")")
+        names.append(f"{names.pop()},{piece}" if is_open else piece)
+    return [name.strip() for name in names]
+
+
+def _make(spec: str, factory: Callable[..., object], arguments: str) -> Chooser:
+    """Call a function that makes a strategy. Its arguments are read as data, and never run."""
+    try:
+        call = ast.parse(f"make{arguments}", mode="eval").body
+        if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
+            raise ValueError
+        given = [ast.literal_eval(value) for value in call.args]
+        named = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
+        if len(named) < len(call.keywords) or not all(word.arg for word in call.keywords):
+            raise ValueError
+    except (SyntaxError, ValueError, TypeError):
+        raise InvalidOptionError(
+            f"the arguments in {spec!r} must be plain values, each given once, "
+            "as in (3, lead=0.5, suit='H')"
+        ) from None
+    try:
+        made = factory(*given, **named)
+    except (Exception, SystemExit) as error:
+        raise InvalidOptionError(f"{spec!r} raised {type(error).__name__}: {error}") from error
+    if not callable(made):
+        raise InvalidOptionError(f"{spec!r} must return a strategy, not {repr(made)[:60]}")
+    return made
 
 
 def check_signature(name: str, function: Callable[..., Any]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from solver import InvalidOptionError, compare
-from solver.players.loading import versioned
+from solver.players.loading import split_names, versioned
 from solver.players.strategies import find_strategies, find_strategy
 
 CODE = """
@@ -16,6 +16,9 @@ LIMIT = 3
 
 def helper(n):
     return n + 1
+
+def make(lead, moves=("draw",)):
+    return lambda seen, rng: moves[0] if len(seen.waste) < lead else None
 
 def mine(seen, rng):
     return "draw" if len(seen.waste) < int(Path("turned.txt").read_text()) else None
@@ -81,6 +84,14 @@ def test_a_version_needs_a_function_and_a_name(function, version):
         versioned(function, version)
 
 
+def test_literal_arguments_make_strategies_that_differ(tmp_path):
+    (tmp_path / "own.py").write_text(CODE)
+    specs = ["own.py:make(lead=3)", "own.py:make(6, moves=['draw', 'a:b),@c'])@2", "tips"]
+    assert split_names(" , ".join(specs)) == specs
+    assert moves_made(specs[:2]) == {specs[0]: 1, specs[1]: 2}
+    assert [find_strategy(spec).resumable for spec in specs] == [False, True, True]
+
+
 def test_a_module_in_the_current_folder_is_found(tmp_path):
     (tmp_path / "own_module.py").write_text(CODE)
     assert find_strategy("own_module:mine").name == "own_module:mine"
@@ -95,6 +106,14 @@ def test_a_module_in_the_current_folder_is_found(tmp_path):
         ("own.py:yours", "no function called 'yours'"),
         ("own.py:LIMIT", "not a function"),
         ("own.py:helper", "two arguments"),
+        ("own.py:make(lead=LIMIT)", "must be plain values"),
+        ("own.py:make(lead=1+2)", "must be plain values"),
+        ("own.py:make(lead=1, lead=2)", "each given once"),
+        ("own.py:make(**{'lead': 1})", "must be plain values"),
+        ("own.py:make(1)(2)", "must be plain values"),
+        ("own.py:make(lead=1", "as in mine.py:play"),
+        ("own.py:make(led=1)", "raised TypeError: .*'led'"),
+        ("own.py:helper(1)", "must return a strategy, not 2"),
         ("absent:mine", "No module named 'absent'"),
         ("broken.py:mine", "SyntaxError"),
     ],
