@@ -64,7 +64,7 @@ def test_the_environment_shows_no_unseen_card(stock_known):
         """The moves of a policy that depends on every byte that it is shown."""
         position, over = Position.from_cards(decode_cards(cards)), False
         options = {"stock_known": stock_known, "render_mode": "ansi", **asdict(rules)}
-        env = gymnasium.make("solver:Klondike-v0", **options)
+        env = gymnasium.make("solver.gym:Klondike-v0", **options)
         observation, info = env.reset(options={"deal": position})
         while not over:
             legal, shown = np.flatnonzero(info["action_mask"]), (observation, info, env.render())

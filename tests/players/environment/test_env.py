@@ -30,7 +30,7 @@ TURN = 416
 
 
 def make(**options):
-    return gymnasium.make("solver:Klondike-v0", **options)
+    return gymnasium.make("solver.gym:Klondike-v0", **options)
 
 
 def eager(observation, info):
@@ -48,11 +48,18 @@ def test_it_passes_gymnasiums_own_checks(options):
     check_env(make(**options).unwrapped)
 
 
-@pytest.mark.parametrize("order", ["gymnasium", "gymnasium, solver", "solver, gymnasium"])
-def test_it_is_found_whichever_is_imported_first(order):
-    code = f"import {order}; print(gymnasium.spec('Klondike-v0').id)"
-    if order == "gymnasium":
-        code = "import gymnasium; print(gymnasium.make('solver:Klondike-v0').spec.id)"
+@pytest.mark.parametrize(
+    ("order", "module"),
+    [
+        ("gymnasium", "solver.gym"),
+        ("gymnasium, solver", "solver.gym"),
+        ("solver, gymnasium", "solver.gym"),
+        ("gymnasium", "solver"),
+        ("gymnasium, solver", "solver"),
+    ],
+)
+def test_it_is_found_by_its_id(order, module):
+    code = f"import {order}; print(gymnasium.make('{module}:Klondike-v0').spec.id)"
     done = subprocess.run([sys.executable, "-W", "error", "-c", code], capture_output=True)
     assert done.stdout.split() == [b"Klondike-v0"], done.stderr
 

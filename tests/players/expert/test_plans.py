@@ -2,7 +2,6 @@
 
 from bisect import bisect
 
-import numba
 import numpy as np
 import pytest
 
@@ -24,6 +23,7 @@ from solver.engine.state import (
     is_won,
 )
 from solver.game.position import all_cards
+from solver.jit.compiler import njit
 from solver.players.expert.choices import possible_edges
 from solver.players.expert.edges import COLUMN_HOME, LOOK, STOCK_HOME, follow, make_edge
 from solver.players.expert.features import FEATURE_COUNT, describe
@@ -53,7 +53,7 @@ RULES = [
 ]
 
 
-@numba.njit
+@njit
 def can_progress(start, most):
     """1 if any exact moves turn up a card or win, 0 if none do, -1 after `most` positions."""
     waiting, met, moves = [start], {0}, np.zeros(MAX_MOVES, np.int16)
