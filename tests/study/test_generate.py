@@ -196,7 +196,9 @@ def test_an_unrelated_file_is_left_alone(generate, tmp_path):
         (("--deals", "1-5", "--seed", 1), "give one"),
         (("--json", "--format", "csv"), "cannot both"),
         (("--level", "easy", "--deals", "1-12"), "the deals ran out"),
-        (("--level", "easy", "--clock", 10), "still lacks 10 easy"),
+        (("--level", "easy", "--clock", 130), "still lacks 10 easy"),
+        (("--clock", 60), "allows 30 moves, and a win takes at least 60"),
+        (("--clock", 150, "--draw", 1), "allows 75 moves, and a win takes at least 76"),
     ],
 )
 def test_an_order_that_cannot_be_filled_says_why(generate, monkeypatch, options, message):

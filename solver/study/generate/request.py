@@ -16,6 +16,7 @@ from solver.game.cards import Card
 from solver.game.errors import InvalidOptionError, KlondikeError
 from solver.game.rules import Rules
 from solver.game.values import whole_number
+from solver.search.clock import fewest_moves, no_win_fits
 from solver.search.limits import Limits
 from solver.study.deals import LAST_NUMBER, Deals, find_deals
 from solver.study.errors import StoreError
@@ -105,6 +106,11 @@ def make_request(
             raise InvalidOptionError(f"{level[:20]!r} is not a level: use {', '.join(LEVELS)}")
     if count > deals.size:
         raise InvalidOptionError(f"count is {count:,}, but there are only {deals.size:,} deals")
+    if no_win_fits(rules):
+        raise InvalidOptionError(
+            f"no deal can be won at {rules}: the clock allows {rules.max_moves} moves, and a win "
+            f"takes at least {fewest_moves(rules)}. Give a longer clock or a quicker pace"
+        )
     chosen = [level for level in LEVELS if level in levels]
     shares = {level: len(range(i, count, len(chosen))) for i, level in enumerate(chosen)}
     limits = check_limits(limits, DEFAULT_CLOCK_NODES if rules.clock else DEFAULT_NODES)
