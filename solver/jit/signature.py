@@ -143,7 +143,7 @@ class Signature(NamedTuple):
 
 
 def signature_of(function: Callable[..., Any]) -> Signature:
-    layouts, code = _layouts(function), function.__code__
+    layouts, code = _layouts(function), getattr(function, "py_func", function).__code__
     names = code.co_varnames[: code.co_argcount]
     if missing := [name for name in (*names, "return") if name not in layouts]:
         raise TypeError(f"the kernel {function.__name__} has no annotation for {missing[0]}")
