@@ -1,0 +1,1 @@
+"""The solver as WebAssembly: a module for apps, and the whole page as a static site."""
