@@ -21,7 +21,8 @@ import numpy as np
 import solver
 from solver import Limits, Rules
 from solver.study.deals import find_deals
-from solver.study.store import BLOCK_SIZE, open_store
+from solver.study.packs import BLOCK_SIZE
+from solver.study.store import open_store
 
 MAX_NODES = 1_000_000
 
@@ -33,7 +34,7 @@ def fill(path: Path, deals: int) -> float:
     with open_store(path, write=True) as store:
         (job,) = store.jobs()
         blocks = cycle([rows for _, rows in store.blocks([job])])
-        store.register(find_deals(range(deals)), [job.job])
+        store.register(find_deals(range(deals)), [job.job], job.extras)
         start = time.process_time()
         for first, rows in zip(range(0, deals, BLOCK_SIZE), blocks, strict=False):
             numbers = np.arange(first, min(first + BLOCK_SIZE, deals))

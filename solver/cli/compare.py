@@ -4,7 +4,6 @@ import click
 
 from solver.cli.options import is_vegas, limit_options, seed_option
 from solver.cli.study_options import Setup, Variants, run_and_show, study_options
-from solver.game.rules import DEFAULT_RULES
 from solver.search.limits import Limits
 
 
@@ -34,6 +33,11 @@ from solver.search.limits import Limits
     help="Only this move order: a name, or FEATURE=WEIGHT,... Repeat it; the first is the "
     "baseline.",
 )
+@click.option(
+    "--resume",
+    is_flag=True,
+    help="Keep the stored games of your own strategies that have no @VERSION.",
+)
 @limit_options
 def compare(
     strategy: tuple[str, ...],
@@ -44,6 +48,7 @@ def compare(
     ablate: bool,
     orderings: bool,
     order: tuple[str, ...],
+    resume: bool,
     limits: Limits,
     variants: Variants,
     setup: Setup,
@@ -56,12 +61,15 @@ def compare(
     \b
     klondike compare --strategy greedy,tips --draw 1,3 --deals 1-10000
     """
+    from solver.players.loading import split_names
     from solver.study.compare import GameOptions, plan_compare
     from solver.study.deals import find_deals
 
     chosen = find_deals(variants.deals)
-    names = [name.strip() for given in strategy for name in given.split(",")]
-    rules = variants.rule_sets([DEFAULT_RULES.draw])
-    options = GameOptions(stock_known, seed, effort, ceiling, ablate, is_vegas())
+    names = [name for given in strategy for name in split_names(given)]
+    rules = chosen.rule_sets(variants.choices(), is_vegas())
+    options = GameOptions(
+        stock_known, seed, effort, ceiling, ablate, is_vegas() or chosen.states_vegas, resume
+    )
     plan = plan_compare(chosen, names or None, order or orderings, rules, limits, options)
-    run_and_show(plan, setup)
+    run_and_show(plan, setup, needs_resume=not resume and any(":" in name for name in names))

@@ -43,7 +43,8 @@ def rate(
     from solver.study.rate import DEFAULT_DRAWS, choose_deals, plan_rate
 
     chosen = choose_deals(variants.deals, precision)
-    rules = variants.rule_sets(DEFAULT_DRAWS)
-    best = best or is_vegas()
+    rules = chosen.rule_sets(variants.choices(), is_vegas(), DEFAULT_DRAWS)
+    vegas = is_vegas() or chosen.states_vegas
+    best = best or vegas
     switches = {"verify": verify, "imply": imply, "sample_effort": bool(setup.plot) and not best}
-    run_and_show(plan_rate(chosen, rules, limits, best=best, **switches), setup)
+    run_and_show(plan_rate(chosen, rules, limits, best=best, vegas=vegas, **switches), setup)

@@ -1,7 +1,6 @@
 """The options that `rate`, `compare` and `report` share, and running a study with them."""
 
 import sys
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import wraps
 from itertools import product
@@ -13,17 +12,17 @@ import click
 from solver.cli.options import (
     Callback,
     Decorator,
+    is_given,
     json_option,
     line_order_option,
     open_batch,
     rule_option,
-    rules_in_force,
     vegas_option,
 )
 from solver.cli.output import announce_compiling, note
 from solver.formats.families import DealRange
 from solver.formats.sources import DealList
-from solver.game.rules import OPTIONS, Rules
+from solver.game.rules import OPTIONS
 from solver.game.values import Seconds, Switch
 
 if TYPE_CHECKING:
@@ -37,13 +36,10 @@ class Variants(NamedTuple):
     deals: DealRange | DealList | None
     values: dict[str, list[Any]]
 
-    def rule_sets(self, draws: Sequence[int]) -> list[Rules]:
-        """Every combination. Without `--draw`, the draw is the file's own or each of `draws`."""
-        values: dict[str, Sequence[Any]] = {"draw": draws, **self.values}
-        stated = {} if self.deals is None else self.deals.stated
+    def choices(self) -> list[dict[str, Any]]:
+        """Every combination of the values."""
         return [
-            rules_in_force(stated, Rules(**dict(zip(values, each, strict=True))))
-            for each in product(*values.values())
+            dict(zip(self.values, each, strict=True)) for each in product(*self.values.values())
         ]
 
 
@@ -110,7 +106,8 @@ def study_options(callback: Callback) -> Callback:
 
     @wraps(callback)
     def gather(**given: Any) -> Any:
-        typed = {name: value for name in OPTIONS if (value := given.pop(name)) is not None}
+        flags = {name: given.pop(name) for name in OPTIONS}
+        typed = {name: value for name, value in flags.items() if is_given(name)}
         values = {name: each if isinstance(each, list) else [each] for name, each in typed.items()}
         source = given.pop("deals")
         variants = Variants(None if source is None else open_batch(source), values)
@@ -134,7 +131,7 @@ def check_plot(plot: Path | None, store: Path | None) -> None:
             raise click.UsageError("the plot would overwrite the store: name another file")
 
 
-def run_and_show(plan: "StudyPlan", setup: Setup) -> None:
+def run_and_show(plan: "StudyPlan", setup: Setup, *, needs_resume: bool = False) -> None:
     """Carry out a plan and show its results; after Ctrl-C, those that no store has kept."""
     from solver.cli.study_output import show
     from solver.study.results import StudyInterrupted
@@ -152,7 +149,8 @@ def run_and_show(plan: "StudyPlan", setup: Setup) -> None:
         raise
     except KeyboardInterrupt:
         if setup.store is not None and setup.store.exists():
-            note(f"The results so far are in {setup.store}. The same command resumes.")
+            how = " if you add --resume" * needs_resume
+            note(f"The results so far are in {setup.store}. The same command resumes{how}.")
         raise
     show(study, as_json=setup.as_json)
     if setup.plot is not None:

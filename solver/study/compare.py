@@ -2,10 +2,8 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,22 +11,20 @@ import solver
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.game.values import whole_number
-from solver.players.strategies import Chooser, Strategy, find_strategy
+from solver.players.strategies import Specs, find_strategies
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.tuning import ORDERS, Tuning
-from solver.study.deals import Deals, DealsLike, find_deals
+from solver.study.deals import Deals, DealsLike, RulesLike, find_deals
 from solver.study.errors import notify
-from solver.study.jobs import Budget, Job
+from solver.study.jobs import Budget, Extras, Job
 from solver.study.playing import PlayWork, player_notes
 from solver.study.results import Findings, Study
-from solver.study.run import StudyPlan, check_limits, rule_sets, run_study
+from solver.study.run import StudyPlan, check_limits, run_study
 from solver.study.runner import StudyRun, sweep
 from solver.study.solving import QUICK_NODES, solve_all
 from solver.study.store import Store, StoredJob
 from solver.study.summary import ablation_players, sum_games, sum_orders
 from solver.study.workers import open_pool
-
-Strategies = str | Chooser | Iterable[str | Chooser] | Mapping[str, str | Chooser]
 
 DEFAULT_STRATEGIES = ("greedy", "tips")
 # Unless limits are given. Near the shortest win, one deal on a clock can take minutes to settle.
@@ -47,13 +43,14 @@ class GameOptions(NamedTuple):
     ceiling: bool = True
     ablate: bool = False
     vegas: bool = False
+    resume: bool = False
 
 
 def compare(
     deals: DealsLike | None = None,
     *,
-    strategies: Strategies | None = None,
-    rules: Rules | Iterable[Rules] | None = None,
+    strategies: Specs | None = None,
+    rules: RulesLike | None = None,
     vegas: bool = False,
     stock_known: bool = False,
     seed: int = 0,
@@ -63,6 +60,7 @@ def compare(
     orderings: Orderings = False,
     limits: Limits = DEFAULT_LIMITS,
     store: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     workers: int | None = None,
     executor: Any = None,
     progress: bool = False,
@@ -72,7 +70,7 @@ def compare(
     Args:
         strategies: Built-in names, `module:name`, or functions `(observation, rng) -> move`; a
             mapping gives them names of your choice. By default `greedy` and `tips`.
-        rules: One rule set or several. By default those that the file states, or the usual ones.
+        rules: One rule set or several. By default those that the deals state, or the usual ones.
         vegas: Give Vegas's usual passes to each rule set that has no limit on them. `expert`
             then plays for the score, and not for the win.
         stock_known: Show the players the stock's order from the start.
@@ -82,12 +80,15 @@ def compare(
         ablate: Also measure each tip alone and among the other four.
         orderings: Compare move orders inside the solver instead: `True` for the built-in ones,
             their names, or a mapping from names to `{feature: weight}`. The first is the baseline.
+        resume: Vouch that your strategies without a version still play as they did, so that
+            their latest games in the store are kept.
 
     The other arguments are those of `rate`.
     """
-    options = GameOptions(stock_known, seed, effort, ceiling, ablate, vegas)
     chosen = find_deals(deals)
-    sets = rule_sets(Rules(**chosen.stated) if rules is None else rules, vegas=vegas)
+    sets = chosen.rule_sets(rules, vegas)
+    vegas = bool(vegas) or chosen.states_vegas
+    options = GameOptions(stock_known, seed, effort, ceiling, ablate, vegas, resume)
     plan = plan_compare(chosen, strategies, orderings, sets, limits, options)
     for note in plan.notes:
         notify(note)
@@ -96,31 +97,34 @@ def compare(
 
 def plan_compare(
     deals: Deals,
-    strategies: Strategies | None,
+    strategies: Specs | None,
     orderings: Orderings,
-    rules: Iterable[Rules],
+    rules: Sequence[Rules],
     limits: Limits,
     options: GameOptions,
 ) -> StudyPlan:
     check_limits(limits)
     if orderings is False:
         strategies = DEFAULT_STRATEGIES if strategies is None else strategies
-        return _plan_games(deals, strategies, rule_sets(rules), limits, options)
-    if strategies is not None or options._replace(ceiling=True, vegas=False) != GameOptions():
+        return _plan_games(deals, strategies, rules, limits, options)
+    if (
+        strategies is not None
+        or options._replace(ceiling=True, vegas=False, resume=False) != GameOptions()
+    ):
         raise InvalidOptionError(
             "orderings are compared inside the solver, so they take no strategy, "
             "ablation, effort, seed or known stock"
         )
     work = partial(solve_all, limits=check_limits(limits, QUICK_NODES), verify=False, imply=False)
-    return StudyPlan(deals, order_jobs(orderings, rule_sets(rules)), work, sum_orders)
+    return StudyPlan(deals, order_jobs(orderings, rules), work, sum_orders, Extras())
 
 
 def _plan_games(
-    deals: Deals, given: Strategies, rules: Sequence[Rules], limits: Limits, options: GameOptions
+    deals: Deals, given: Specs, rules: Sequence[Rules], limits: Limits, options: GameOptions
 ) -> StudyPlan:
-    players = _find_players(given, options)
+    players = find_strategies(given, effort=options.effort, vegas=options.vegas)
     unpaired = [name for name in ablation_players() if options.ablate and name not in players]
-    players |= _find_players(unpaired, options) if unpaired else {}
+    players |= find_strategies(unpaired) if unpaired else {}
     seed, known = whole_number("seed", options.seed, 0, 2**64 - 1), bool(options.stock_known)
     games = [
         Job(
@@ -134,15 +138,21 @@ def _plan_games(
         for each in rules
         for name, player in players.items()
     ]
+    unversioned = [name for name, player in players.items() if not player.resumable]
     ceilings = [Job(kind="solve", rules=each) for each in rules if options.ceiling]
 
     def work(run: StudyRun, stored: Sequence[StoredJob]) -> None:
+        if run.store.path is not None and not options.resume:
+            for name in unversioned:
+                notify(
+                    f"{name} has no version, so all its games are played anew. To go on with this "
+                    "run later, add --resume (in Python, resume=True)."
+                )
         by_name = isinstance(run.pool.executor, ProcessPoolExecutor)
         playing = PlayWork(
             jobs=tuple(games),
             strategies=tuple(
-                job.player if by_name and ".py:" in job.player else players[job.player]
-                for job in games
+                (by_name and players[job.player].spec) or players[job.player] for job in games
             ),
             budget=run.store.budget_key(Budget(DEFAULT_LIMITS, solver.__version__)),
         )
@@ -154,7 +164,14 @@ def _plan_games(
 
     in_python = not all(player.compiled for player in players.values())
     return StudyPlan(
-        deals, [*games, *ceilings], work, sum_up, in_python, player_notes(players.values(), rules)
+        deals,
+        [*games, *ceilings],
+        work,
+        sum_up,
+        Extras(options.vegas),
+        in_python,
+        player_notes(players.values(), rules),
+        unversioned if options.resume else (),
     )
 
 
@@ -162,24 +179,6 @@ def _solve_ceilings(run: StudyRun, stored: Sequence[StoredJob], limits: Limits) 
     for timed, within in ((False, limits), (True, check_limits(limits, CLOCK_CEILING_NODES))):
         if jobs := [each for each in stored if bool(each.job.rules.clock) == timed]:
             solve_all(run, jobs, within, verify=False, imply=True)
-
-
-def _find_players(given: Strategies, options: GameOptions) -> dict[str, Strategy]:
-    find = partial(find_strategy, effort=options.effort, vegas=options.vegas)
-    if isinstance(given, Mapping):
-        found = [replace(find(spec), name=str(name)) for name, spec in given.items()]
-    else:
-        specs = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-        found = [find(spec) for spec in specs]
-    if not found:
-        raise InvalidOptionError("strategies is empty")
-    names = Counter(name for name, _ in {(each.name, each.fingerprint) for each in found})
-    name, count = names.most_common(1)[0]
-    if count > 1:
-        raise InvalidOptionError(
-            f"{count} strategies are called {name!r}: name them, as in {{'mine': function}}"
-        )
-    return {each.name: each for each in found}
 
 
 def order_jobs(given: Orderings, rules: Sequence[Rules]) -> list[Job]:

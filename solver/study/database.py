@@ -1,55 +1,21 @@
-"""A store's SQLite file: its format, and opening it without harming a file that is not ours."""
+"""A store's SQLite file: opening it, without harming a file that is not ours."""
 
-import json
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from itertools import count
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
-from solver.game.rules import OPTIONS, Rules, rule_fields
 from solver.study.errors import StoreError, notify
+from solver.study.schema import APPLICATION_ID, FORMAT_VERSION, check_records, upgrade
 
-APPLICATION_ID = int.from_bytes(b"Klon")
-FORMAT_VERSION = 2
 _WAIT_SECONDS, _QUIET_SECONDS = 60, 3
-
-# A row's key is its job (kind, rules, player, seed and source of deals) and its deal's number.
-# A listed source is known by `digest`, the hash of its `size` deals; `labels` and `rules` are JSON.
-# `plans` holds the deals that each run asked for, so that a report can tell an unfinished one.
-# Rows lie in `results` until a block of deals has enough of them for an entry in `packs`.
-_TABLES = {
-    "sources": """(
-        id INTEGER PRIMARY KEY, name TEXT NOT NULL, size INTEGER, digest TEXT, labels TEXT)""",
-    "jobs": """(
-        id INTEGER PRIMARY KEY, source INTEGER NOT NULL REFERENCES sources, kind TEXT NOT NULL,
-        rules TEXT NOT NULL, player TEXT NOT NULL, code TEXT NOT NULL, seed TEXT NOT NULL,
-        stock_known INTEGER NOT NULL, restarts INTEGER NOT NULL)""",
-    "budgets": """(
-        id INTEGER PRIMARY KEY, timeout REAL, max_nodes INTEGER, memory INTEGER NOT NULL,
-        version TEXT NOT NULL)""",
-    "plans": """(
-        id INTEGER PRIMARY KEY, job INTEGER NOT NULL REFERENCES jobs, first INTEGER NOT NULL,
-        last INTEGER NOT NULL, UNIQUE (job, first, last))""",
-    "results": """(
-        job INTEGER NOT NULL REFERENCES jobs, deal INTEGER NOT NULL, outcome INTEGER NOT NULL,
-        implied INTEGER NOT NULL, verified INTEGER NOT NULL, effort INTEGER NOT NULL,
-        nanoseconds INTEGER NOT NULL, home INTEGER NOT NULL,
-        budget INTEGER NOT NULL REFERENCES budgets, home_bound INTEGER NOT NULL,
-        PRIMARY KEY (job, deal)) WITHOUT ROWID""",
-    "packs": """(
-        job INTEGER NOT NULL REFERENCES jobs, block INTEGER NOT NULL, checksum INTEGER NOT NULL,
-        data BLOB NOT NULL, PRIMARY KEY (job, block))""",
-}
-# SQLite keeps any value in any column. Its `max` of several is text if one of them is.
-_COUNTS = "deal, implied, verified, effort, nanoseconds, home, budget, home_bound"
-_IMPOSSIBLE_ROW = (
-    f"SELECT deal FROM results WHERE outcome NOT IN (-1, 0, 1) "
-    f"OR typeof(max({_COUNTS})) != 'integer' OR min({_COUNTS}) < 0"
-)
 
 
 class StoreConnection(sqlite3.Connection):
@@ -83,15 +49,14 @@ def reading(path: Path, *, to_write: bool = False) -> Iterator[StoreConnection]:
     """One checked view of a store, in today's format, while a run may go on writing it."""
     _check_path(path, to_write)
     with ExitStack() as stack:
-        connection = stack.enter_context(closing(_reader(path.resolve())))
-        if _checked_version(connection, path, blank_allowed=to_write) < FORMAT_VERSION:
-            connection = stack.enter_context(closing(_copy(connection)))
-            _upgrade(connection)
-        with closing(writer(None)) as model:
-            if not _columns(model) <= _columns(connection):
-                raise StoreError(f"{path} is damaged: its tables are not those of a store")
-        if row := connection.execute(_IMPOSSIBLE_ROW).fetchone():
-            raise StoreError(f"{path} is damaged: deal {row[0]} has an impossible value")
+        with stored_values():
+            connection = stack.enter_context(closing(_reader(path.resolve())))
+            version = _checked_version(connection, path, blank_allowed=to_write)
+            if version < FORMAT_VERSION:
+                connection = stack.enter_context(closing(_copy(connection)))
+                with connection.transaction():
+                    upgrade(connection, version)
+            check_records(connection)
         yield connection
 
 
@@ -108,13 +73,15 @@ def writer(path: Path | None) -> StoreConnection:
             if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
                 connection.execute("PRAGMA journal_mode = DELETE")
         connection.execute("PRAGMA synchronous = NORMAL")
-        _upgrade(connection)
+        with connection.transaction():
+            version = _identity(connection)[1]
+            if path is not None and 0 < version < FORMAT_VERSION:
+                kept = _keep_copy(path, version)
+                notify(f"Upgrading {path} to format {FORMAT_VERSION}. {kept} is a copy as it was.")
+            if version < FORMAT_VERSION:
+                upgrade(connection, version)
         on_failure.pop_all()
     return connection
-
-
-def rules_text(rules: Rules) -> str:
-    return json.dumps(rule_fields(rules), sort_keys=True)
 
 
 @contextmanager
@@ -230,36 +197,19 @@ def _copy(connection: StoreConnection) -> StoreConnection:
     return copy
 
 
-def _upgrade(connection: StoreConnection) -> None:
-    """Bring a blank database or an older store to today's format, all or nothing."""
-    with connection.transaction():
-        version = _identity(connection)[1]
-        if version == 0:
-            for name, columns in _TABLES.items():
-                connection.execute(f"CREATE TABLE {name} {columns}")
-            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        elif version == 1:
-            _upgrade_format_1(connection)
-        if version < FORMAT_VERSION:
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-
-
-def _upgrade_format_1(connection: StoreConnection) -> None:
-    """Format 1 had a column for each rule option, and no labels, packs or bounds."""
-    found = connection.execute("SELECT * FROM jobs")
-    found.row_factory = sqlite3.Row
-    jobs = [dict(row) for row in found]
-    connection.execute("DROP TABLE jobs")
-    for name in ("jobs", "packs"):
-        connection.execute(f"CREATE TABLE {name} {_TABLES[name]}")
-    for job in jobs:
-        with stored_values():
-            job["take_back"] = bool(job["take_back"])
-            job["rules"] = rules_text(Rules(**{n: job.pop(n) for n in OPTIONS if n in job}))
-        marks = ", ".join("?" * len(job))
-        connection.execute(f"INSERT INTO jobs ({', '.join(job)}) VALUES ({marks})", [*job.values()])
-    connection.execute("ALTER TABLE sources ADD COLUMN labels TEXT")
-    connection.execute("ALTER TABLE results ADD COLUMN home_bound INTEGER NOT NULL DEFAULT 0")
+def _keep_copy(path: Path, version: int) -> Path:
+    """Copy a store that we hold locked, under a name that is free. A kill leaves no part of one."""
+    names = (f"{path.name}.format-{version}{f'-{n}' if n > 1 else ''}.bak" for n in count(1))
+    kept = next(path.with_name(name) for name in names if not os.path.lexists(path.with_name(name)))
+    try:
+        with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
+            partial = Path(folder, "copy").resolve()
+            with closing(_view(path.resolve(), "mode=ro")) as old, closing(_open(partial)) as new:
+                old.backup(new)
+            shutil.copymode(path, partial)
+            return partial.rename(kept)
+    except OSError as error:
+        raise StoreError(f"cannot copy {path} before its upgrade: {error.strerror}") from None
 
 
 def _identity(connection: StoreConnection) -> tuple[int, int, int]:
@@ -284,17 +234,8 @@ def _checked_version(connection: StoreConnection, path: Path, *, blank_allowed: 
             f"{path} has the newer store format {version}, and this version reads up to "
             f"{FORMAT_VERSION}: upgrade klondike-solver"
         )
-    (finding,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+    (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
     if finding != "ok" or version < 1:
         cause = finding.splitlines()[-1] if version > 0 else "it states no format"
         raise StoreError(f"{path} is damaged: {cause}")
     return version
-
-
-def _columns(connection: StoreConnection) -> set[tuple[str, str]]:
-    return set(
-        connection.execute(
-            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
-            "WHERE t.type = 'table'"
-        )
-    )

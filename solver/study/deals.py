@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from itertools import islice
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +16,13 @@ from solver.formats.sources import DealList, load_deals
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Position, all_cards
-from solver.game.stated import Stated
+from solver.game.rules import DEFAULT_RULES, OPTIONS, Rules, canonical
+from solver.game.stated import NOTHING_STATED, Stated, chosen_rules
 from solver.game.values import whole_number
 from solver.study.jobs import Numbers
 
-DealsLike = str | os.PathLike[str] | Iterable[int | str | Position]
+DealsLike = str | os.PathLike[str] | Iterable[int | str | Position] | DealRange | DealList
+RulesLike = Rules | Stated | Iterable[Rules | Stated]
 
 DEFAULT_DEALS = "1-1000"
 LAST_NUMBER = 2**63 - 1
@@ -67,13 +69,12 @@ class DealSource(NamedTuple):
 
 
 class Deals(NamedTuple):
-    """Deals `first` to `last` of a source. A list has `packs` and `stated`, as in `DealList`."""
+    """Deals `first` to `last` of a source. `listing` has what they state, and a list's cards."""
 
     source: DealSource
     first: int
     last: int
-    packs: bytes = b""
-    stated: Stated = MappingProxyType({})
+    listing: DealList
 
     @property
     def size(self) -> int:
@@ -82,9 +83,29 @@ class Deals(NamedTuple):
     def head(self, size: int) -> "Deals":
         return self._replace(last=self.first + size - 1)
 
+    @property
+    def stated(self) -> Stated:
+        return asdict(self.listing.rules())
+
+    @property
+    def states_vegas(self) -> bool:
+        return all(stated.get("vegas") for stated in self.listing.statements)
+
+    def rule_sets(
+        self, rules: RulesLike | None, vegas: bool, draws: Sequence[int] = ()
+    ) -> list[Rules]:
+        """Each rule set given, once, over the rules that the deals state.
+
+        Where neither chooses a draw, there is a set for each of `draws`.
+        """
+        choices = _choices(NOTHING_STATED if rules is None else rules, vegas)
+        if draws and not any("draw" in chosen_rules(each) for each in self.listing.statements):
+            choices = [{"draw": draw, **given} for draw in draws for given in choices]
+        return list(dict.fromkeys(canonical(self.listing.rules(each, vegas)) for each in choices))
+
     def digest(self, size: int) -> str:
         """A hash of the first `size` listed deals."""
-        return hashlib.sha256(memoryview(self.packs)[: size * len(PACK)]).hexdigest()
+        return hashlib.sha256(memoryview(self.listing.packs)[: size * len(PACK)]).hexdigest()
 
     def cards(self, numbers: Numbers) -> NDArray[np.int8]:
         """One row of 52 card codes for each deal."""
@@ -92,14 +113,14 @@ class Deals(NamedTuple):
         from solver.engine.cards import encode_cards
 
         if self.source.listed:
-            packs = np.frombuffer(self.packs, np.uint8).reshape(-1, len(PACK))
+            packs = np.frombuffer(self.listing.packs, np.uint8).reshape(-1, len(PACK))
             return encode_cards(PACK)[packs[numbers - 1]]
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) != 1) + 1)
         family = self.source.name
         return np.concatenate([DealRange(family, int(r[0]), int(r[-1])).codes() for r in runs])
 
 
-def find_deals(given: DealsLike | DealRange | DealList | None) -> Deals:
+def find_deals(given: DealsLike | None) -> Deals:
     """Read whatever a caller may give for deals."""
     if given is None:
         given = DEFAULT_DEALS
@@ -112,10 +133,27 @@ def find_deals(given: DealsLike | DealRange | DealList | None) -> Deals:
     if isinstance(given, DealRange):
         if given.last > LAST_NUMBER:
             raise InvalidOptionError(f"a study takes deal numbers up to {LAST_NUMBER}")
-        return Deals(DealSource(given.family), given.first, given.last)
+        no_cards = DealList("", b"", statements=(given.stated,))
+        return Deals(DealSource(given.family), given.first, given.last, no_cards)
     listed = given if isinstance(given, DealList) else _list_deals(given)
     source = DealSource(listed.name or "list", True, _labels(listed.names))
-    return Deals(source, 1, listed.size, listed.packs, listed.stated)
+    return Deals(source, 1, listed.size, listed)
+
+
+def _choices(rules: RulesLike, vegas: bool) -> list[Stated]:
+    """The fields that each rule set chooses. A `Rules` without a limit leaves passes to Vegas."""
+    is_several = isinstance(rules, Iterable) and not isinstance(rules, Mapping)
+    choices: list[Any] = list(rules) if is_several else [rules]  # type: ignore[arg-type]
+    for place, each in enumerate(choices):
+        if isinstance(each, Rules):
+            choices[place] = asdict(each)
+            if vegas and each.passes is None:
+                del choices[place]["passes"]
+    if not choices or not all(isinstance(c, Mapping) and set(c) <= set(OPTIONS) for c in choices):
+        raise InvalidOptionError(
+            f"rules must be one or more Rules, or mappings of {', '.join(OPTIONS)}, not {rules!r}"
+        )
+    return choices
 
 
 def _list_deals(given: object) -> DealList:
@@ -134,27 +172,29 @@ def _list_deals(given: object) -> DealList:
         raise InvalidOptionError("deals is empty")
     if len(items) > MAX_LISTED:
         raise InvalidOptionError(f"a list holds up to {MAX_LISTED:,} deals: give a range")
-    packs, names = bytearray(), []
+    packs, names, statements = bytearray(), [], []
     for place, item in enumerate(items, 1):
         try:
-            name, cards = _named_deal(item)
+            name, cards, stated = _named_deal(item)
         except KlondikeError as error:
             raise InvalidDealError(f"item {place} of deals: {error}") from None
         packs += bytes(_INDEX[card] for card in cards)
         names.append(name)
-    return DealList("", bytes(packs), names=tuple(names))
+        if stated not in statements:
+            statements.append(stated)
+    return DealList("", bytes(packs), names=tuple(names), statements=tuple(statements))
 
 
-def _named_deal(item: object) -> tuple[str, Sequence[Card]]:
+def _named_deal(item: object) -> tuple[str, Sequence[Card], Stated]:
     if isinstance(item, Position):
         cards = list(filter(None, all_cards(item)))
         if item != Position.from_cards(cards):
             raise InvalidDealError("it is part-played, but a study takes fresh deals")
-        return "", cards
+        return "", cards, NOTHING_STATED if item.rules == DEFAULT_RULES else asdict(item.rules)
     text = item if isinstance(item, str) else str(whole_number("a deal number", item, 0))
     if (named := read_range(text)) is None or named.size > 1:
         raise InvalidDealError(f"{text!r:.40} is not a deal number such as 42 or 'solvitaire:22'")
-    return str(named), FAMILIES[named.family].shuffle(named.first)
+    return str(named), FAMILIES[named.family].shuffle(named.first), named.stated
 
 
 def _labels(names: Sequence[str]) -> dict[int, int | str]:

@@ -2,6 +2,7 @@
 
 import logging
 
+from solver.formats.names import printable
 from solver.game.errors import KlondikeError
 
 
@@ -19,4 +20,4 @@ class ProofError(RuntimeError):
 
 def notify(text: str) -> None:
     """Tell the user why a study is waiting: on standard error, unless logging is set up."""
-    logging.getLogger("solver").warning(text)
+    logging.getLogger("solver").warning(printable(text))

@@ -75,6 +75,15 @@ def short_labels(jobs: Sequence[Job]) -> list[str]:
     return [", ".join(filter(None, map(each.get, names))) or each["draw"] for each in traits]
 
 
+class Extras(NamedTuple):
+    """What a run asked for besides its jobs. A store keeps it, so that a report shows the same."""
+
+    vegas: bool = False
+
+    def joined(self, other: "Extras") -> "Extras":
+        return Extras(self.vegas or other.vegas)
+
+
 class Budget(NamedTuple):
     """The limits that a row was searched within, and the solver's version."""
 

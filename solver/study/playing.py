@@ -11,7 +11,8 @@ import numpy as np
 
 from solver.game.rules import Rules
 from solver.players.errors import StrategyError
-from solver.players.strategies import Strategy, find_strategy
+from solver.players.interface import Strategy
+from solver.players.strategies import find_strategy
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
 from solver.study.runner import DealBatch
 from solver.study.workers import TaskControl

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from solver.formats.families import DealRange
-from solver.formats.sources import DealList
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules
 from solver.search.limits import DEFAULT_LIMITS, Limits
-from solver.study.deals import LAST_NUMBER, Deals, DealsLike, find_deals
-from solver.study.jobs import Job
+from solver.study.deals import LAST_NUMBER, Deals, DealsLike, RulesLike, find_deals
+from solver.study.jobs import Extras, Job
 from solver.study.results import Study
-from solver.study.run import StudyPlan, check_limits, rule_sets, run_study
+from solver.study.run import StudyPlan, check_limits, run_study
 from solver.study.solving import solve_all
 from solver.study.stats import deals_for_precision
 from solver.study.summary import sum_rates
@@ -25,7 +23,7 @@ DEFAULT_DRAWS = (1, 3)
 def rate(
     deals: DealsLike | None = None,
     *,
-    rules: Rules | Iterable[Rules] | None = None,
+    rules: RulesLike | None = None,
     limits: Limits = DEFAULT_LIMITS,
     precision: float | None = None,
     best: bool = False,
@@ -42,8 +40,8 @@ def rate(
     Args:
         deals: A range such as `"1-1000"`, `"solvitaire:1-1000"` or `range(1, 1001)`, a file, or
             a list of deal numbers or fresh positions. By default, deals 1 to 1,000.
-        rules: One rule set or several. By default those that the file states, at draw 1 and 3
-            if it states no draw.
+        rules: One rule set or several. A mapping such as `{"passes": 3}` changes only those of
+            the rules that the deals state. If nobody states a draw, both 1 and 3 are solved.
         limits: Bounds on the search of each deal. A deal that reaches one is unknown.
         precision: Take the first so many deals that each interval is within ± this many
             percentage points, unless unknowns widen it.
@@ -57,23 +55,31 @@ def rate(
         progress: Show a bar with the running estimates.
     """
     chosen = choose_deals(deals, precision)
-    if rules is None:
-        rules = [Rules(**{"draw": draw, **chosen.stated}) for draw in DEFAULT_DRAWS]
-    sets = rule_sets(rules, vegas=vegas)
-    plan = plan_rate(chosen, sets, limits, best=best or vegas, verify=verify, imply=imply)
+    sets = chosen.rule_sets(rules, vegas, DEFAULT_DRAWS)
+    vegas = bool(vegas) or chosen.states_vegas
+    plan = plan_rate(chosen, sets, limits, best=best, vegas=vegas, verify=verify, imply=imply)
     return run_study(plan, open_pool(workers, executor), store, progress=progress)
 
 
 def plan_rate(
-    deals: Deals, rules: Iterable[Rules], limits: Limits, *, best: bool, **switches: Any
+    deals: Deals,
+    rules: Iterable[Rules],
+    limits: Limits,
+    *,
+    best: bool,
+    vegas: bool,
+    **switches: Any,
 ) -> StudyPlan:
     """The `switches` are those of `solve_all`."""
-    jobs = [Job(kind="best" if best else "solve", rules=each) for each in rule_sets(rules)]
+    best = best or vegas
+    jobs = [Job(kind="best" if best else "solve", rules=each) for each in rules]
     work = partial(solve_all, limits=check_limits(limits), **switches)
-    return StudyPlan(deals, jobs, work, sum_rates, in_python=best or switches["verify"])
+    return StudyPlan(
+        deals, jobs, work, sum_rates, Extras(vegas), in_python=best or switches["verify"]
+    )
 
 
-def choose_deals(given: DealsLike | DealRange | DealList | None, precision: float | None) -> Deals:
+def choose_deals(given: DealsLike | None, precision: float | None) -> Deals:
     deals = find_deals(given)
     if precision is None:
         return deals

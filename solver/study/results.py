@@ -13,7 +13,7 @@ import numpy as np
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import OPTIONS, rule_fields
 from solver.game.values import Unlimited
-from solver.study.jobs import Job, Numbers, short_labels
+from solver.study.jobs import Extras, Job, Numbers, short_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,11 +84,13 @@ class Findings(NamedTuple):
 
     Attributes:
         jobs: The job of each row of `summary`, all of one kind.
+        extras: What else was asked of any of them.
         spread: By verdict, how many of each job's deals fall in each bin of search effort.
         unpaired: The players that are there only for the ablation.
     """
 
     jobs: Sequence[Job]
+    extras: Extras
     summary: list[Record]
     pairs: list[Record]
     spread: Mapping[int, Numbers]
@@ -98,6 +100,10 @@ class Findings(NamedTuple):
     @property
     def kind(self) -> str:
         return self.jobs[0].kind
+
+    @property
+    def vegas(self) -> bool:
+        return self.extras.vegas
 
     def featured(self) -> list[Record]:
         """The summary, without the players that are there only for an ablation."""

@@ -1,8 +1,8 @@
 """Carry out a study around its store and its workers, or read the studies in a store."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules, canonical
-from solver.game.stated import vegas_passes
 from solver.search.limits import Limits
 from solver.study.deals import Deals
 from solver.study.errors import StoreError
-from solver.study.jobs import KINDS, Job, Numbers, Rows, missing_rows
+from solver.study.jobs import KINDS, Extras, Job, Numbers, Rows
+from solver.study.packs import pack_rows, unpack_rows
 from solver.study.results import Findings, Study, StudyInterrupted, StudyTable, finished
 from solver.study.runner import StudyRun
-from solver.study.store import Store, StoredJob, open_store, pack_rows, spans_without, unpack_rows
+from solver.study.store import Store, StoredJob, open_store
 from solver.study.summary import ablation_players, deal_chunks, sum_games, sum_orders, sum_rates
 from solver.study.workers import WorkerPool
 
@@ -30,14 +29,17 @@ class StudyPlan(NamedTuple):
 
     Work that is `in_python` is better on processes: threads would share one core, and Ctrl-C
     could not stop one in the middle of a game. `notes` are to be shown before it runs.
+    The players in `resumed` keep their stored games, whatever code played those.
     """
 
     deals: Deals
     jobs: Sequence[Job]
     work: Callable[[StudyRun, Sequence[StoredJob]], None]
     sum_up: Callable[[Store, Sequence[StoredJob]], Findings]
+    extras: Extras
     in_python: bool = False
     notes: Sequence[str] = ()
+    resumed: Collection[str] = ()
 
 
 def run_study(
@@ -53,7 +55,7 @@ def run_study(
             f"a study takes up to {MAX_JOBS:,} combinations of options, not {len(plan.jobs):,}"
         )
     with workers as pool, open_store(path, write=True) as store:
-        stored = store.register(plan.deals, plan.jobs)
+        stored = store.register(plan.deals, plan.jobs, plan.extras, plan.resumed)
         try:
             plan.work(StudyRun(store, plan.deals, pool, progress), stored)
         except KeyboardInterrupt:
@@ -75,21 +77,9 @@ def study_of(store: Store, stored: Sequence[StoredJob], findings: Findings) -> S
             with open_store(path, write=False) as again:
                 yield from again.blocks(jobs)
         for first, shape, data in packed:
-            rows = missing_rows(*shape)
-            unpack_rows(data, rows.ravel(), 0)
-            yield first + np.arange(shape[1]), rows
+            yield first + np.arange(shape[1]), unpack_rows(data).reshape(shape)
 
     return Study(findings, StudyTable(lambda: deal_chunks(jobs, blocks()), size))
-
-
-def rule_sets(rules: Rules | Iterable[Rules], *, vegas: bool = False) -> list[Rules]:
-    """One or several rule sets, each once. With `vegas`, its usual passes replace unlimited."""
-    given = list(rules) if isinstance(rules, Iterable) else [rules]
-    if not given or not all(isinstance(each, Rules) for each in given):
-        raise InvalidOptionError(f"rules must be one or more Rules, not {rules!r}")
-    if vegas:
-        given = [replace(each, passes=each.passes or vegas_passes(each.draw)) for each in given]
-    return list(dict.fromkeys(map(canonical, given)))
 
 
 def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
@@ -104,7 +94,7 @@ def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
 def read_studies(path: str | os.PathLike[str], kinds: Collection[str] = KINDS) -> list[Study]:
     """A study for each source of deals and kind of job.
 
-    A player's results from an earlier code are a study apart, of the deals that no later one has.
+    A player's results from each earlier code are a study apart.
     """
     with open_store(path, write=False) as store:
         jobs = store.jobs()
@@ -119,15 +109,14 @@ def read_studies(path: str | os.PathLike[str], kinds: Collection[str] = KINDS) -
 
 
 def _by_age(jobs: Sequence[StoredJob]) -> list[tuple[int, StoredJob]]:
-    """Each job with the number of later codes of its player, and without their deals."""
-    later: defaultdict[object, list[StoredJob]] = defaultdict(list)
+    """Each job with the number of later codes of its player."""
+    later: Counter[object] = Counter()
     aged = []
     for each in reversed(jobs):
-        newer = later[each.source_key, replace(each.job, code="")]
-        spans = spans_without(each.spans, [span for other in newer for span in other.spans])
-        name = each.job.player + " (earlier code)" * bool(newer)
-        aged.append((len(newer), each._replace(job=replace(each.job, player=name), spans=spans)))
-        newer.append(each)
+        player = each.source_key, replace(each.job, code="")
+        name = each.job.player + " (earlier code)" * bool(later[player])
+        aged.append((later[player], each._replace(job=replace(each.job, player=name))))
+        later[player] += 1
     return aged[::-1]
 
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from solver.study.deals import Deals, DealSource
 from solver.study.jobs import MISSING, WON, Mask, Numbers, Rows, short_labels, unsettled
-from solver.study.store import BLOCK_SIZE, Store, StoredJob, block_end
+from solver.study.packs import BLOCK_SIZE, block_end
+from solver.study.store import Store, StoredJob
 from solver.study.workers import TaskControl, WorkerPool
 
 _TASK_SECONDS = 0.25  # Long beside a cluster's cost for a task, short beside a person's patience.

@@ -3,11 +3,10 @@
 import json
 import os
 import sqlite3
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict
-from itertools import chain
+from dataclasses import asdict, replace
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,41 +16,25 @@ from solver.formats.families import FAMILIES
 from solver.game.cards import PACK
 from solver.game.rules import OPTIONS, Rules
 from solver.search.limits import Limits
-from solver.study.database import (
-    StoreConnection,
-    reading,
-    rules_text,
-    store_errors,
-    stored_values,
-    writer,
-)
+from solver.study.database import StoreConnection, reading, store_errors, stored_values, writer
 from solver.study.deals import Deals, DealSource
 from solver.study.errors import StoreError
-from solver.study.jobs import (
-    FIELDS,
-    KINDS,
-    LOST,
-    MISSING,
-    ROW,
-    Budget,
-    Job,
-    Mask,
-    Numbers,
-    Rows,
-    missing_rows,
+from solver.study.jobs import KINDS, Budget, Extras, Job, Mask, Numbers, Rows, missing_rows
+from solver.study.packs import (
+    BLOCK_SIZE,
+    block_end,
+    block_start,
+    merge_rows,
+    pack_rows,
+    unpack_rows,
 )
+from solver.study.schema import put, rules_text
 
 Span = tuple[int, int]  # The first and last deal number.
 
-BLOCK_SIZE = 4096  # Block n holds the deals from n * BLOCK_SIZE on.
-_MIN_PACKED = 256  # Fewer rows of a block are quicker to save one by one than to pack.
-_NAMES = ", ".join(FIELDS)
-_LOOSE = "FROM results WHERE job = ? AND deal BETWEEN ? AND ?"
-_NEXT = (
-    f"SELECT min(deal) {_LOOSE} UNION ALL SELECT min(block) * {BLOCK_SIZE} FROM packs "
-    f"WHERE job = ? AND block BETWEEN ? / {BLOCK_SIZE} AND ? / {BLOCK_SIZE}"
-)
-_WRITE = f"REPLACE INTO results (job, deal, {_NAMES}) VALUES (?, ?{', ?' * len(FIELDS)})"
+# A few rows are quicker to save as a pack of their own than to merge with the rest of their block.
+_FEW_ROWS, _MAX_PACKS = 256, 16
+_PACKS = "FROM packs WHERE job = ? AND first BETWEEN ? AND ?"
 
 
 class StoredJob(NamedTuple):
@@ -62,6 +45,7 @@ class StoredJob(NamedTuple):
     source: DealSource
     source_key: int
     spans: tuple[Span, ...]
+    extras: Extras
 
 
 @contextmanager
@@ -72,7 +56,7 @@ def open_store(path: str | os.PathLike[str] | None, *, write: bool) -> Iterator[
         if file is not None and (file.exists() or not write):
             with reading(file, to_write=write) as connection:
                 store = Store(connection, file)
-                store.check()
+                store.jobs()  # Refuses a rule that this version does not know.
                 if not write:
                     yield store
                     return
@@ -87,32 +71,28 @@ class Store:
         self._connection = connection
         self.path = path
 
-    def check(self) -> None:
-        """Find any damage that SQLite itself does not see."""
-        self.jobs()
-        self.budgets()
-        with stored_values():
-            for block, checksum, data in self._connection.execute(
-                "SELECT block, checksum, data FROM packs"
-            ):
-                if zlib.crc32(data) != checksum:
-                    raise ValueError(f"the rows from deal {block * BLOCK_SIZE} on are altered")
-
-    def register(self, deals: Deals, jobs: Sequence[Job]) -> list[StoredJob]:
+    def register(
+        self, deals: Deals, jobs: Sequence[Job], extras: Extras, resumed: Collection[str] = ()
+    ) -> list[StoredJob]:
         """Record that these jobs are asked of these deals.
 
         Jobs of another kind than the first only serve it, as a ceiling does: they get no plan.
+        A player named in `resumed` goes on with its latest stored games, whatever their code.
         """
         stored = []
-        span = deals.first, deals.last
+        plan = {"first": deals.first, "last": deals.last, "extras": json.dumps(extras._asdict())}
         with self._connection.transaction():
-            source = self._source_key(deals)
-            for job in jobs:
+            source, spans = self._source_key(deals), ((deals.first, deals.last),)
+            known = (
+                [each.job for each in self.jobs() if each.source_key == source] if resumed else []
+            )
+            latest = {replace(job, code=""): job for job in known if job.player in resumed}
+            for job in (latest.get(replace(each, code=""), each) for each in jobs):
                 texts = {"rules": rules_text(job.rules), "seed": str(job.seed)}
                 key = self._key("jobs", asdict(job) | texts | {"source": source})
                 if job.kind == jobs[0].kind:
-                    self._connection.execute("REPLACE INTO plans VALUES (NULL,?,?,?)", (key, *span))
-                stored.append(StoredJob(key, job, deals.source, source, (span,)))
+                    put(self._connection, "plans", {"job": key, **plan})
+                stored.append(StoredJob(key, job, deals.source, source, spans, extras))
         return stored
 
     def budget_key(self, budget: Budget) -> int:
@@ -142,25 +122,16 @@ class Store:
                     "SELECT id, name, digest IS NOT NULL, ifnull(labels, '[]') FROM sources"
                 )
             }
-            return [self._stored_job(row, sources[row["source"]]) for row in found]
+            return [self._stored_job(row, sources[row["source"]]) for row in found.fetchall()]
 
     def read(self, jobs: Sequence[StoredJob], first: int, last: int) -> Rows:
         """The rows of deals `first` to `last` of one block, with `MISSING` where there is none."""
         rows = missing_rows(len(jobs), last - first + 1)
-        block, start = divmod(first, BLOCK_SIZE)
-        with stored_values():
-            for job, own in zip(jobs, rows, strict=True):
-                # Loose rows first, so that none is missed if another run packs them meanwhile.
-                found = self._connection.execute(
-                    f"SELECT deal, {_NAMES} {_LOOSE}", (job.key, first, last)
-                )
-                loose = np.fromiter(chain.from_iterable(found), "<i8").reshape(-1, 1 + len(FIELDS))
-                for (data,) in self._connection.execute(
-                    "SELECT data FROM packs WHERE job = ? AND block = ?", (job.key, block)
-                ):
-                    unpack_rows(data, own, start)
-                if len(loose):
-                    own[loose[:, 0] - first] = loose[:, 1:].copy().view(ROW)[:, 0]
+        for job, own in zip(jobs, rows, strict=True):
+            packs = f"SELECT first, data {_PACKS} ORDER BY id"
+            for start, data in self._connection.execute(packs, (job.key, block_start(first), last)):
+                packed = unpack_rows(data)[max(first - start, 0) : last - start + 1]
+                merge_rows(own[max(start - first, 0) :][: len(packed)], packed)
         return rows
 
     def write(self, jobs: Sequence[StoredJob], numbers: Numbers, rows: Rows, chosen: Mask) -> None:
@@ -180,52 +151,42 @@ class Store:
 
     def _write(self, job: StoredJob, numbers: Numbers, rows: Rows) -> None:
         first, last = int(numbers[0]), int(numbers[-1])
-        whole = job.key, first - first % BLOCK_SIZE, block_end(first)
-        (loose,) = self._connection.execute(f"SELECT count(*) {_LOOSE}", whole).fetchone()
-        if is_packed := loose + len(numbers) >= _MIN_PACKED:
-            _, first, last = whole
-        (saved,) = self.read([job], first, last)
-        is_news = _supersedes(rows, saved[numbers - first])
-        numbers, rows = numbers[is_news], rows[is_news]
-        if is_packed:
-            saved[numbers - first] = rows
-            data = pack_rows(saved)
-            values = job.key, first // BLOCK_SIZE, zlib.crc32(data), data
-            self._connection.execute("REPLACE INTO packs VALUES (?, ?, ?, ?)", values)
-            self._connection.execute(f"DELETE {_LOOSE}", whole)
-        else:
-            each = zip(numbers.tolist(), rows.tolist(), strict=True)
-            self._connection.executemany(_WRITE, ((job.key, deal, *row) for deal, row in each))
+        (packed,) = missing_rows(1, last - first + 1)
+        packed[numbers - first] = rows
+        block = job.key, block_start(first), block_end(first)
+        (packs,) = self._connection.execute(f"SELECT count(*) {_PACKS}", block).fetchone()
+        if packs >= (_MAX_PACKS if len(rows) < _FEW_ROWS else 1):
+            (whole,) = self.read([job], *block[1:])
+            merge_rows(whole[first % BLOCK_SIZE : last % BLOCK_SIZE + 1], packed)
+            self._connection.execute(f"DELETE {_PACKS}", block)
+            first, packed = block_start(first), whole
+        put(self._connection, "packs", {"job": job.key, "first": first, "data": pack_rows(packed)})
 
     def _next_deal(self, jobs: Sequence[StoredJob], first: int, last: int) -> int | None:
         """A deal from `first` to `last` before which there is no row, if there are rows."""
-        found = (self._connection.execute(_NEXT, (job.key, first, last) * 2) for job in jobs)
-        starts = [max(deal, first) for (deal,) in chain.from_iterable(found) if deal is not None]
-        return min(starts, default=None)
+        query = f"SELECT min(first) {_PACKS}"
+        found = (self._connection.execute(query, (j.key, block_start(first), last)) for j in jobs)
+        return min((max(deal, first) for ((deal,),) in found if deal is not None), default=None)
 
     def _key(self, table: str, fields: Mapping[str, object]) -> int:
         """The id of the row with these fields, which is added if it is new."""
-        values = tuple(fields.values())
         match = " AND ".join(f"{name} IS ?" for name in fields)
-        found = self._connection.execute(f"SELECT id FROM {table} WHERE {match}", values).fetchone()
-        if found:
-            return int(found[0])
-        marks = ", ".join("?" * len(fields))
-        insert = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
-        return self._connection.execute(insert, values).lastrowid or 0
+        query = f"SELECT id FROM {table} WHERE {match}"
+        found = self._connection.execute(query, [*fields.values()]).fetchone()
+        return int(found[0]) if found else put(self._connection, table, fields)
 
     def _source_key(self, deals: Deals) -> int:
         """A list is known by its cards. One that begins with a stored list continues it."""
         name = deals.source.name.encode(errors="replace").decode()
         if not deals.source.listed:
             return self._key("sources", {"name": name, "digest": None})
-        size = len(deals.packs) // len(PACK)
+        size = len(deals.listing.packs) // len(PACK)
         shorter = "SELECT id, size, digest FROM sources WHERE size <= ? ORDER BY size DESC"
         found = self._connection.execute(shorter, (size,)).fetchall()
         key = next((key for key, known, digest in found if deals.digest(known) == digest), None)
-        values = key, name, size, deals.digest(size), json.dumps([*deals.source.labels.values()])
-        replace = "REPLACE INTO sources (id, name, size, digest, labels) VALUES (?, ?, ?, ?, ?)"
-        return self._connection.execute(replace, values).lastrowid or 0
+        labels = json.dumps([*deals.source.labels.values()])
+        record = {"name": name, "size": size, "digest": deals.digest(size), "labels": labels}
+        return put(self._connection, "sources", {"id": key, **record})
 
     def _stored_job(self, row: sqlite3.Row, source: DealSource) -> StoredJob:
         if row["kind"] not in KINDS or not (source.listed or source.name in FAMILIES):
@@ -242,49 +203,11 @@ class Store:
             stock_known=bool(row["stock_known"]),
             restarts=bool(row["restarts"]),
         )
-        plans = self._connection.execute("SELECT first, last FROM plans WHERE job = ?", [row["id"]])
-        spans = join_spans([(int(first), int(last)) for first, last in plans])
-        return StoredJob(row["id"], job, source, row["source"], spans)
-
-
-def _supersedes(new: Rows, old: Rows) -> Mask:
-    """Two runs may share a store, and what one found must not be replaced by less."""
-    keeps_verdict = (new["outcome"] >= LOST) & (new["verified"] >= old["verified"])
-    keeps_bound = (new["home_bound"] <= old["home_bound"]) | (old["outcome"] == MISSING)
-    keeps_cards = keeps_bound & (new["home"] >= old["home"])
-    supersedes: Mask = (keeps_verdict | (old["outcome"] < LOST)) & keeps_cards
-    return supersedes
-
-
-def pack_rows(rows: Rows) -> bytes:
-    """Rows in under 4 bytes each, since like bytes are compressed side by side.
-
-    Plane i is byte i of every row, with `outcome` counted from `MISSING`. A bit for each plane
-    says whether any of it is not zero, and zlib's stream of those planes follows.
-    """
-    rows = rows.copy()
-    rows["outcome"] -= MISSING
-    used = np.bitwise_or.reduce(rows.view("<i8").reshape(len(rows), -1)).view(np.uint8) != 0
-    planes = rows.view(np.uint8).reshape(len(rows), -1).T[used]
-    stream = zlib.compressobj(strategy=zlib.Z_RLE)
-    parts = (stream.compress(plane.tobytes()) + stream.flush(zlib.Z_BLOCK) for plane in planes)
-    return b"".join([np.packbits(used).tobytes(), *parts, stream.flush()])
-
-
-def unpack_rows(data: bytes, rows: Rows, start: int) -> None:
-    """Fill missing rows from the packed ones, from row `start` on."""
-    used = np.flatnonzero(np.unpackbits(np.frombuffer(data, np.uint8, len(FIELDS))))
-    planes = np.frombuffer(zlib.decompress(data[len(FIELDS) :]), np.uint8)
-    rows["outcome"] = 0
-    cells = rows.view(np.uint8).reshape(len(rows), -1)
-    for index, plane in zip(used, planes.reshape(len(used), -1), strict=True):
-        cells[:, index] = plane[start : start + len(rows)]
-    rows["outcome"] += MISSING
-
-
-def block_end(deal: int) -> int:
-    """The last deal of this deal's block."""
-    return deal - deal % BLOCK_SIZE + BLOCK_SIZE - 1
+        query = "SELECT first, last, extras FROM plans WHERE job = ? ORDER BY id"
+        plans = self._connection.execute(query, [row["id"]]).fetchall()
+        spans = join_spans([(int(first), int(last)) for first, last, _ in plans])
+        extras = reduce(Extras.joined, (Extras(**json.loads(text)) for *_, text in plans), Extras())
+        return StoredJob(row["id"], job, source, row["source"], spans, extras)
 
 
 def span_size(spans: Sequence[Span]) -> int:
@@ -299,12 +222,3 @@ def join_spans(spans: list[Span]) -> tuple[Span, ...]:
         else:
             joined.append((first, last))
     return tuple(joined)
-
-
-def spans_without(spans: Sequence[Span], others: Sequence[Span]) -> tuple[Span, ...]:
-    for start, end in others:
-        parts = (
-            ((first, min(last, start - 1)), (max(first, end + 1), last)) for first, last in spans
-        )
-        spans = [(first, last) for first, last in chain.from_iterable(parts) if first <= last]
-    return tuple(spans)

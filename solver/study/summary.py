@@ -3,15 +3,16 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
 
 from solver.advice.intervals import rate_interval
 from solver.game.rules import vegas_score
-from solver.players.strategies import ablations
+from solver.players.rule_based.switches import ablations
 from solver.study import stats
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Job, Numbers, Rows
+from solver.study.jobs import LOST, MISSING, OPEN, WON, Extras, Job, Numbers, Rows
 from solver.study.results import Chunk, Findings, Record
 from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval
 from solver.study.store import Store, StoredJob, span_size
@@ -25,6 +26,10 @@ def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
     for _, rows in store.blocks(jobs):
         totals.add(rows)
     return totals
+
+
+def _extras(stored: Sequence[StoredJob]) -> Extras:
+    return reduce(Extras.joined, (each.extras for each in stored))
 
 
 def identity(job: Job) -> Record:
@@ -116,7 +121,11 @@ def sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
     summary = [_rate_row(each, totals.sums(index)) for index, each in enumerate(stored)]
     pairs = list(combinations(range(len(jobs)), 2))
     return Findings(
-        jobs, summary, _paired_wins(totals, jobs, pairs, corrected=False), totals.spread
+        jobs,
+        _extras(stored),
+        summary,
+        _paired_wins(totals, jobs, pairs, corrected=False),
+        totals.spread,
     )
 
 
@@ -169,7 +178,7 @@ def sum_games(
         if jobs[first].rules == jobs[second].rules or jobs[first].player == jobs[second].player
     ]
     wins = _paired_wins(totals, jobs, pairs, corrected=True)
-    return Findings(jobs, summary, wins, {}, _ablation(totals, jobs), unpaired)
+    return Findings(jobs, _extras(stored), summary, wins, {}, _ablation(totals, jobs), unpaired)
 
 
 def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None) -> Record:
@@ -234,7 +243,7 @@ def sum_orders(store: Store, stored: Sequence[StoredJob]) -> Findings:
     for rules in dict.fromkeys(job.rules for job in jobs):
         same = [each for each in stored if each.job.rules == rules]
         pairs += _node_ratios(store, sorted(same, key=lambda each: not each.job.restarts))
-    return Findings(jobs, summary, pairs, totals.spread)
+    return Findings(jobs, _extras(stored), summary, pairs, totals.spread)
 
 
 def _order_row(stored: StoredJob, totals: RowTotals, index: int) -> Record:

@@ -90,9 +90,16 @@ def test_a_line_is_read_in_the_order_given_and_says_which(klondike, command):
     ]
 
 
-def test_a_family_with_another_usual_draw_is_pointed_out(klondike):
-    assert "add --draw 1" in klondike("compare", *SMALL, "--deals", "pysol:1-3").stderr
-    assert "--draw" not in klondike("rate", *SMALL, "--deals", "pysol:1-3").stderr
+def test_a_table_is_the_same_on_any_terminal(klondike, tmp_path, monkeypatch):
+    store, name = tmp_path / "a.db", "\x1b[2Ja\nb" + " long" * 20
+    compare("1-5", strategies={name: "greedy", "b": "tips"}, store=store, ceiling=False)
+    usual = klondike("report", store).stdout
+    monkeypatch.setenv("TERM", "dumb")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert klondike("report", store).stdout == usual
+    header, first, second = usual.splitlines()[3:6]
+    assert first.startswith(r"\x1b[2Ja\nb long")
+    assert len(header) == len(first) == len(second) > 150
 
 
 def test_a_command_imports_only_what_it_uses(tmp_path):

@@ -7,7 +7,9 @@ import pytest
 from solver import InvalidOptionError, Limits, Rules, StrategyError, compare, deal, rate
 from solver.formats.families import DealRange
 from solver.players import referee
-from solver.players.strategies import TIPS, find_strategy
+from solver.players.loading import versioned
+from solver.players.rule_based.switches import TIPS
+from solver.players.strategies import find_strategy
 from solver.search.tuning import ORDERS
 from solver.study import solving, stats, workers
 from solver.study.errors import ProofError
@@ -68,26 +70,56 @@ def defined(body):
     return names["mine"]
 
 
-def test_stored_games_resume_until_the_code_changes(tmp_path, monkeypatch):
+IDLE, TURNING = defined("None"), defined("'draw' if seen.stock else None")
+
+
+@pytest.fixture
+def moves(tmp_path, monkeypatch):
+    """Compares into one store, and gives the mean moves and the number of games really played."""
     played, play = [], PlayWork._play
 
     def record(self, index, batch, control):
         played.extend(batch.numbers)
         return play(self, index, batch, control)
 
-    def moves(body, **options):
+    def run(strategy, deals="1-6", **options):
         played.clear()
-        study = compare("1-6", strategies=defined(body), store=store, limits=LIMITS, **options)
-        return next(iter(study.summary))["moves"], len(played)
+        store = tmp_path / "a.db"
+        (row,) = compare(deals, strategies=strategy, store=store, ceiling=False, **options).summary
+        return row["moves"], len(played)
 
     monkeypatch.setattr(PlayWork, "_play", record)
-    store = tmp_path / "a.db"
-    assert moves("None") == (0, 6)
-    assert moves("None") == (0, 0)
-    assert moves("'draw' if seen.stock else None") == (8, 6)
-    (study,) = read_studies(store)
-    assert [row["moves"] for row in study.summary] == [8]
-    assert moves("None", seed=1) == moves("None", stock_known=True) == (0, 6)
+    return run
+
+
+def test_a_strategy_without_a_version_never_keeps_an_old_score(moves, tmp_path, caplog):
+    data = tmp_path / "policy.txt"
+
+    def mine(seen, rng):
+        return data.read_text() or None if seen.stock else None
+
+    for policy, mean in (("", 0), ("draw", 8)):
+        data.write_text(policy)
+        assert moves(mine) == (mean, 6)
+    assert "add --resume" in caplog.text
+    rows = [row for study in read_studies(tmp_path / "a.db") for row in study.summary]
+    assert [(r["strategy"], r["moves"]) for r in rows] == [("mine (earlier code)", 0), ("mine", 8)]
+
+
+def test_resume_goes_on_with_the_latest_games_of_that_name(moves):
+    assert moves(IDLE, resume=True) == (0, 6)
+    assert moves(TURNING) == (8, 6)
+    assert moves(TURNING, "1-10", resume=True) == (8, 4)
+    assert moves(TURNING, seed=1, resume=True) == moves({"other": TURNING}, resume=True) == (8, 6)
+
+
+def test_a_version_resumes_by_itself_and_only_its_own_games(moves, caplog):
+    first, second = versioned(IDLE, 1), versioned(TURNING, 2)
+    assert [moves(first), moves(first)] == [(0, 6), (0, 0)]
+    assert moves(second, resume=True) == (8, 6)
+    assert moves(first) == (0, 0)
+    assert moves(first, seed=1) == moves(first, stock_known=True) == (0, 6)
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
@@ -117,7 +149,7 @@ def test_a_strategy_that_does_not_answer_is_named_with_its_deal_and_move(monkeyp
 
 
 def test_functions_of_one_name_must_be_told_apart():
-    first, second = defined("None"), defined("'draw' if seen.stock else None")
+    first, second = IDLE, TURNING
     with pytest.raises(InvalidOptionError, match="2 strategies are called 'mine'"):
         compare("1-2", strategies=[first, second])
     study = compare("1-2", strategies={"a": first, "b": second}, ceiling=False)

@@ -1,9 +1,8 @@
 import os
-import shutil
 import signal
 import sqlite3
 from contextlib import closing
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
@@ -12,11 +11,11 @@ import solver
 from solver import Limits, Rules, StoreError, deal, rate
 from solver.study import database
 from solver.study.deals import find_deals
-from solver.study.jobs import FIELDS, OPEN, WON, Job, missing_rows
+from solver.study.jobs import FIELDS, OPEN, WON, Extras, Job, missing_rows
+from solver.study.packs import BLOCK_SIZE, pack_rows, unpack_rows
 from solver.study.run import read_studies
-from solver.study.store import BLOCK_SIZE, open_store, pack_rows, unpack_rows
-
-VERSION_1 = Path(__file__).parent / "data" / "version-1.sqlite"
+from solver.study.schema import FORMAT_VERSION, put
+from solver.study.store import open_store
 
 
 @pytest.fixture
@@ -87,10 +86,10 @@ def test_a_list_is_known_by_its_cards(store, searches):
     assert len(read_studies(store)) == 2
 
 
-@pytest.mark.parametrize("deals", [1, 300], ids=["loose", "packed"])
+@pytest.mark.parametrize("deals", [1, 300], ids=["few", "many"])
 def test_an_unknown_never_replaces_a_verdict(store, deals):
     with open_store(store, write=True) as opened:
-        jobs = opened.register(find_deals("1-300"), [Job(kind="solve", rules=Rules())])
+        jobs = opened.register(find_deals("1-300"), [Job(kind="solve", rules=Rules())], Extras())
         for outcome, count in ((OPEN, deals), (WON, deals), (OPEN, 1), (OPEN, deals)):
             rows = missing_rows(1, count)
             rows["outcome"] = outcome
@@ -99,16 +98,15 @@ def test_an_unknown_never_replaces_a_verdict(store, deals):
 
 
 def test_packed_rows_come_back_exactly():
-    rng, (rows,), (back,) = np.random.default_rng(1), missing_rows(1, 500), missing_rows(1, 400)
+    rng, (rows,) = np.random.default_rng(1), missing_rows(1, 500)
     for name in FIELDS[1:]:
         rows[name] = rng.integers(0, 2**63, 500) >> rng.integers(0, 64, 500)
     rows["outcome"], rows["home"] = rng.integers(-2, 2, 500), 0
-    unpack_rows(pack_rows(rows), back, 100)
-    assert (back == rows[100:]).all()
+    assert (unpack_rows(pack_rows(rows)) == rows).all()
 
 
 def test_rows_are_the_same_however_they_were_saved(store, untimed):
-    """Loose and packed rows, in and across blocks, with unknowns settled later."""
+    """Small and large packs, in and across blocks, with unknowns settled later."""
     first, rules = BLOCK_SIZE - 600, Rules(draw=13)
     for start, size in ((0, 10), (590, 20), (5, 400), (650, 50), (0, 1200)):
         run(store, range(first + start, first + start + size), nodes=3, rules=rules)
@@ -139,22 +137,32 @@ def overwrite_a_page(path):
     path.write_bytes(data)
 
 
+def add_a_newer_rule(path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        put(connection, "jobs", {"source": 1, "kind": "solve", "rules": '{"jokers": 2}'})
+
+
+def changed(statement):
+    return lambda path: execute(path, statement), "is damaged"
+
+
 SPOILT = {
     "text": (lambda path: path.write_text("my notes\n" * 50), "is not a klondike store"),
     "one byte": (lambda path: path.write_text("x"), "is not a klondike store"),
     "foreign": (foreign, "another program's database"),
-    "newer": (lambda path: execute(path, "PRAGMA user_version = 3"), "newer store format 3"),
-    "newer rule": (
-        lambda path: execute(path, "UPDATE jobs SET rules = '{\"jokers\": 2}'"),
-        "uses the rule 'jokers'",
+    "newer": (
+        lambda path: execute(path, f"PRAGMA user_version = {FORMAT_VERSION + 1}"),
+        "newer store format",
     ),
-    "bad pack": (lambda path: execute(path, "INSERT INTO packs VALUES (1,0,7,x'00')"), "damaged"),
+    "newer rule": (add_a_newer_rule, "uses the rule 'jokers'"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:9000]), "is damaged"),
     "overwritten": (overwrite_a_page, "is damaged"),
-    "table dropped": (lambda path: execute(path, "DROP TABLE budgets"), "is damaged"),
-    "bad outcome": (lambda path: execute(path, "UPDATE results SET outcome = 7"), "is damaged"),
-    "bad effort": (lambda path: execute(path, "UPDATE results SET effort = 'x'"), "is damaged"),
-    "bad rules": (lambda path: execute(path, "UPDATE jobs SET rules = '{'"), "is damaged"),
+    "table dropped": changed("DROP TABLE budgets"),
+    "rows moved": changed("UPDATE packs SET first = first + 1"),
+    "other rules": changed("UPDATE jobs SET rules = replace(rules, '3', '1')"),
+    "other deals": changed("UPDATE sources SET name = 'kpat'"),
+    "fewer deals": changed("UPDATE plans SET last = 19"),
+    "older format": changed("PRAGMA user_version = 2"),
 }
 
 
@@ -180,44 +188,22 @@ def test_a_missing_store_or_folder_is_named(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_store_of_version_1_is_read_and_resumed(store, searches):
-    shutil.copy(VERSION_1, store)
-    rates, games, orders = read_studies(store)
-    assert store.read_bytes() == VERSION_1.read_bytes()
-    before = [list(study.deals) for study in (games, orders)]
-    totals = [(r["draw"], r["won"], r["lost"], r["unknown"]) for r in rates.summary]
-    assert totals == [(1, 36, 3, 1), (3, 29, 6, 5)]
-    assert [(r["strategy"], r["won"]) for r in games.summary] == [("greedy", 3), ("tips", 2)]
-    assert len(orders.summary) == 4
-    (row,) = run(store, "1-50", nodes=3000).summary
-    assert row["deals"] == 50
-    assert searched(searches) == 10 + 5
-    after = {next(iter(study.summary))["label"]: study for study in read_studies(store)}
-    assert [list(after[rows[0]["label"]].deals) for rows in before] == before
+def test_no_flipped_bit_changes_a_result(store):
+    """A bit of every fifth byte that is in use, in any table, index or header."""
 
+    def results():
+        return [(list(study.summary), list(study.deals)) for study in read_studies(store)]
 
-def test_games_of_an_earlier_code_stay_in_the_report_where_no_later_one_played(store):
-    shutil.copy(VERSION_1, store)
-    (old,) = read_studies(store, ["play"])
-    before = [(row["deal"], row["moves"]) for row in old.deals if row["strategy"] == "tips"]
-    solver.compare("solvitaire:5-8", strategies="tips", store=store, ceiling=False)
-    rows = [row for study in read_studies(store, ["play"]) for row in study.deals]
-    played = {
-        name: [(row["deal"], row["moves"]) for row in rows if row["strategy"] == name]
-        for name in ("tips", "tips (earlier code)")
-    }
-    assert played["tips"] == before[4:8]
-    assert played["tips (earlier code)"] == before[:4] + before[8:]
-    assert len(rows) == len(old.deals)
-
-
-def test_a_damaged_store_of_version_1_is_not_upgraded(store):
-    shutil.copy(VERSION_1, store)
-    execute(store, "UPDATE jobs SET draw = 0")
-    before = store.read_bytes()
-    with pytest.raises(StoreError, match="is damaged: draw must be"):
-        run(store)
-    assert store.read_bytes() == before
+    run(store, [deal(number) for number in range(1, 31)])
+    whole, expected, refused = store.read_bytes(), results(), 0
+    for place in np.flatnonzero(np.frombuffer(whole, np.uint8))[::5].tolist():
+        flipped = bytes([whole[place] ^ 1 << place % 8])
+        store.write_bytes(whole[:place] + flipped + whole[place + 1 :])
+        try:
+            assert results() == expected, place
+        except StoreError:
+            refused += 1
+    assert refused > 250
 
 
 @pytest.fixture
@@ -276,6 +262,6 @@ def test_a_store_on_a_network_path_opens(store):
     run(store, "1-5")
     uri = database.file_uri(PureWindowsPath(f"/{store}"))
     with closing(sqlite3.connect(uri, uri=True)) as connection:
-        assert connection.execute("SELECT count(*) FROM results").fetchone() == (5,)
+        assert connection.execute("SELECT last FROM plans").fetchone() == (5,)
     assert database.file_uri(PureWindowsPath(r"\\nas\a b\s.db")) == "file:////nas/a%20b/s.db"
     assert database.file_uri(PureWindowsPath(r"C:\a#.db")) == "file:///C:/a%23.db"

@@ -1,0 +1,199 @@
+"""A study as tables of text, which the terminal and the report both show."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from solver.formats.names import printable
+from solver.game.rules import VEGAS_PRIZE, VEGAS_STAKE
+from solver.study.results import Findings, Record
+from solver.study.summary import BUDGETS
+
+Cell = Callable[[Record], str]
+
+_ALL_PAIRS = 6  # With more pairs than this, only those that differ in one option are shown.
+
+
+class Table(NamedTuple):
+    """The first `words` columns hold words, and the others figures. `notes` go below it."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    words: int
+    notes: list[str]
+
+
+def tables(findings: Findings) -> list[Table]:
+    """The first one is the summary."""
+    found = list({"play": _games, "order": _orders}.get(findings.kind, _rates)(findings))
+    if pending := max(row["pending"] for row in findings.summary):
+        found[0].notes.append(
+            f"Unfinished: up to {pending:,} deals of a row are still to do, and not counted."
+        )
+    return found
+
+
+def _rates(findings: Findings) -> Iterator[Table]:
+    rows, notes = findings.summary, []
+    columns = {
+        "rules": _label(findings),
+        **_counts("won", "lost", "unknown"),
+        "winnable": _figure("rate", ".2%"),
+        "95% interval": _interval("", ".2f", 100),
+        **_counts("implied"),
+        "CPU s": _figure("seconds", ",.2f"),
+    }
+    if _total(rows, "unknown"):
+        notes.append(
+            "Unknown deals reached a limit. They widen each interval, and do not count as won."
+        )
+    if verified := _total(rows, "verified"):
+        wins = _total(rows, "won")
+        notes.append(f"{verified:,} of {wins:,} wins were replayed by the plain rules.")
+    yield _table(
+        "Winnable with every card known, an upper bound on real play", rows, columns, notes
+    )
+    if findings.kind == "best":
+        yield _scores(findings, "rules", "The most cards home with every card known")
+    yield from _pairs(findings, "exact McNemar test")
+
+
+def _games(findings: Findings) -> Iterator[Table]:
+    job, rows = findings.jobs[0], findings.featured()
+    stock = "the stock's order known" if job.stock_known else "the stock unseen until it is turned"
+    columns = {
+        "player": _label(findings),
+        **_counts("games", "won"),
+        "rate": _figure("rate", ".2%"),
+        "95% interval": _interval("", ".2f", 100),
+        "home": _figure("cards_home", ".1f"),
+        "Vegas": _figure("vegas", "+.1f"),
+        "moves": _figure("moves", ".0f"),
+        "ms": lambda row: f"{1000 * row['seconds'] / max(row['games'], 1):,.3f}",
+    }
+    notes = ["Cards home, Vegas score, moves and CPU time are means for a game."]
+    if any(row["ceiling"] is not None for row in rows):
+        ends = _figure("ceiling", ".2%"), _figure("ceiling_high", ".2%")
+        columns["ceiling"] = lambda row: " to ".join(dict.fromkeys(end(row) for end in ends))
+        notes.append(
+            "The ceiling is the share of these deals that is winnable with every card known."
+        )
+    if any(row["ceiling"] != row["ceiling_high"] for row in rows):
+        notes.append("It is a range where some deals were not settled within the limits.")
+    yield _table(f"Played with hidden cards and {stock}, seed {job.seed}", rows, columns, notes)
+    if findings.vegas or any(job.rules.passes for job in findings.jobs):
+        yield _scores(findings, "player", "Cards home")
+    yield from _pairs(findings, "corrected for multiple comparisons")
+    tips = {"tip": lambda row: f"{row['tip']:<2} {row['rule']}", "setting": _figure("setting")}
+    for label in dict.fromkeys(row["label"] for row in findings.ablation):
+        title = f"What each tip adds at {label}, in points (corrected for multiple comparisons)"
+        effects = [row for row in findings.ablation if row["label"] == label]
+        yield _table(title, effects, tips | _DIFFERENCE, words=2)
+
+
+def _scores(findings: Findings, side: str, title: str) -> Table:
+    rows, notes = findings.featured(), []
+    columns = {
+        side: _label(findings),
+        "cards": _figure("cards_home", ".2f"),
+        "95% interval": _interval("cards_home_", ".2f"),
+        "money a game": lambda row: _money(row["vegas"]),
+        "its 95% interval": lambda row: (
+            f"{_money(row['vegas_low'])} to {_money(row['vegas_high'])}"
+        ),
+    }
+    if _total(rows, "unsettled"):
+        columns |= _counts("unsettled")
+        notes.append(
+            "Unsettled deals count with the best line found, and at their bound for the high ends."
+        )
+    title += f", and the Vegas score: pay ${VEGAS_STAKE}, win ${VEGAS_PRIZE} a card"
+    return _table(title, rows, columns, notes)
+
+
+def _orders(findings: Findings) -> Iterator[Table]:
+    columns = {
+        "order": _label(findings),
+        **_counts("won", "lost", "unknown"),
+        "CPU s": _figure("seconds", ",.2f"),
+    }
+    for budget in BUDGETS:
+        columns[f"≤ {budget:,}"] = _figure(f"within_{budget}", ",")
+        if all(row[f"within_{budget}"] == row["won"] + row["lost"] for row in findings.summary):
+            break
+    note = "The last columns count the deals settled within so many nodes. No verdicts disagree."
+    yield _table("Move orders inside the solver", findings.summary, columns, [note])
+    ratios = {
+        "order": _label(findings, "first"),
+        **_counts("deals", "unknown"),
+        "nodes": _figure("node_ratio", ".2f"),
+        "95% interval": _interval("", ".2f"),
+        "total nodes": _figure("total_node_ratio", ".2f"),
+        "total time": _figure("time_ratio", ".2f"),
+    }
+    labels = findings.short_labels()
+    for base, verdict in dict.fromkeys((row["second"], row["verdict"]) for row in findings.pairs):
+        title = f"On {verdict} deals, as a multiple of {labels[base]} (nodes: geometric mean)"
+        rows = [row for row in findings.pairs if (row["second"], row["verdict"]) == (base, verdict)]
+        yield _table(title, rows, ratios)
+
+
+def _pairs(findings: Findings, method: str) -> Iterator[Table]:
+    jobs = {job.label(): job for job in findings.jobs}
+    pairs = [
+        pair
+        for pair in findings.pairs
+        if len(findings.pairs) <= _ALL_PAIRS or jobs[pair["first"]].is_next_to(jobs[pair["second"]])
+    ]
+    if pairs:
+        sides = {"this": _label(findings, "first"), "less": _label(findings, "second")}
+        title = f"Differences on the same deals, in points ({method})"
+        yield _table(title, pairs, sides | _DIFFERENCE, words=2)
+
+
+def _table(
+    title: str,
+    rows: Sequence[Record],
+    columns: Mapping[str, Cell],
+    notes: Sequence[str] = (),
+    words: int = 1,
+) -> Table:
+    cells = [[_one_line(cell(row)) for cell in columns.values()] for row in rows]
+    return Table(_one_line(title), list(columns), cells, words, list(notes))
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", r"\n")
+
+
+def _total(rows: Sequence[Record], name: str) -> int:
+    return sum(row.get(name, 0) for row in rows)
+
+
+def _label(findings: Findings, name: str = "label") -> Cell:
+    labels = findings.short_labels()
+    return lambda row: labels[row[name]]
+
+
+def _figure(name: str, form: str = "", scale: int = 1) -> Cell:
+    return lambda row: "-" if row[name] is None else format(scale * row[name], form)
+
+
+def _counts(*names: str) -> dict[str, Cell]:
+    return {name: _figure(name, ",") for name in names}
+
+
+def _interval(prefix: str, form: str, scale: int = 1) -> Cell:
+    low, high = (_figure(prefix + end, form, scale) for end in ("low", "high"))
+    return lambda row: f"{low(row)} to {high(row)}"
+
+
+def _money(score: float | None) -> str:
+    return "-" if score is None else f"{'-' if score < 0 else '+'}${abs(score):.2f}"
+
+
+_DIFFERENCE: dict[str, Cell] = {
+    "difference": _figure("difference", "+.2f", 100),
+    "95% interval": _interval("", "+.2f", 100),
+    "p": lambda row: f"{row['p_value']:.2g}" if row["p_value"] > 1e-9 else "< 1e-9",
+}
