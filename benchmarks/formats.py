@@ -23,6 +23,21 @@ from solver.game.moves import length
 Row = dict[str, str]
 
 DECK_FILE_PARTS = {"number", "digits", "pysol", "reversed-pysol"}
+# Files as people write them: the deals that each holds, and their draw. No deals means an error.
+ORDINARY_FILES = {
+    "hash-names.csv": (["42", "14", "7"], 1),
+    "suit-first-words.txt": (["42"], 3),
+    "kpat-no-options.xml": (["kpat:756"], 1),
+    "integer-cards.csv": ([], 3),
+}
+
+
+def deals_fault(path: Path, names: list[str], draw: int) -> str | None:
+    try:
+        read = [(entry.layout, entry.layout.rules.draw) for entry in open_deals(path)]
+    except InvalidDealError as error:
+        return f"refused: {error}" if names else None
+    return None if read == [(deal(name), draw) for name in names] else "read as other deals"
 
 
 def file_fault(row: Row, folder: Path) -> str | None:
@@ -59,17 +74,19 @@ def saved_game_fault(folder: Path) -> str | None:
     saved, expected = (
         open_deal(folder / f"kpat-mid-game.{end}") for end in ("kpat", "expected.txt")
     )
-    is_right = saved.layout == expected.layout and expected.stated.items() <= saved.stated.items()
+    is_right = (
+        saved.layout == expected.layout and saved.layout.rules.draw == expected.layout.rules.draw
+    )
     return None if is_right else f"read as\n{write(saved, 'board')}"
 
 
-def saved_output_fault(path: Path) -> str | None:
-    """Klondike-Solver's output holds its deal 1, and a win of it in 121 moves at draw 1."""
-    position, rules = open_deal(path).position, Rules(draw=1)
+def saved_output_fault(path: Path, name: str, draw: int, count: int) -> str | None:
+    """Another solver's output holds this deal, and a win of it in so many moves."""
+    position, rules = open_deal(path).position, Rules(draw=draw)
     moves = open_moves([str(path)], position, rules)
-    if position != deal("klondike-solver:1"):
+    if position != deal(name):
         return f"read as {deal_line(position)}"
-    is_right = replay(position, moves, rules=rules).is_won and length(moves) == 121
+    is_right = replay(position, moves, rules=rules).is_won and length(moves) == count
     return None if is_right else f"its {length(moves)} moves are not that win"
 
 
@@ -102,7 +119,9 @@ def main(folder: Path) -> None:
     dealt = [(f"{row['family']}:{row['number']}", number_fault(row)) for row in numbers]
     others = [
         ("kpat-mid-game.kpat", saved_game_fault(files)),
-        ("ks-output.txt", saved_output_fault(files / "ks-output.txt")),
+        ("ks-output.txt", saved_output_fault(files / "ks-output.txt", "klondike-solver:1", 1, 121)),
+        ("sigoden-output.txt", saved_output_fault(files / "sigoden-output.txt", "42", 3, 101)),
+        *((name, deals_fault(files / name, *right)) for name, right in ORDINARY_FILES.items()),
         *((row["number"], address_fault(row)) for row in numbers if row["family"] == "greenfelt"),
     ]
     tables = {"expected.tsv": read, "numbers.tsv": dealt, "saves and addresses": others}

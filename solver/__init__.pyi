@@ -22,6 +22,7 @@ from .game.rules import Rules as Rules
 from .players.as_function import strategy as strategy
 from .players.environment.arrays import gym_strategy as gym_strategy
 from .players.errors import StrategyError as StrategyError
+from .players.loading import versioned as versioned
 from .search.limits import Limits as Limits
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result

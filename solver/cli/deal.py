@@ -9,6 +9,7 @@ from solver.cli.options import (
     deal_arguments,
     is_vegas,
     json_option,
+    line_order,
     open_all,
     rule_options,
     typed_rules,
@@ -49,7 +50,9 @@ def deal(
         entry = replace(given, stated=_to_state(given, rules))
         if hide:
             entry = replace(entry, layout=given.position.observe())
-        text = write(entry, format_name or ("line" if is_fresh(entry.layout) else "board"))
+        text = write(
+            entry, format_name or ("line" if is_fresh(entry.layout) else "board"), line_order()
+        )
         if as_json:
             say_json(
                 {**entry_fields(entry), **entry.stated} | ({"text": text} if format_name else {})
@@ -60,4 +63,5 @@ def deal(
 
 def _to_state(entry: Entry, rules: Rules) -> Stated:
     """The rules that were stated or typed. The others are left to whoever reads the text."""
-    return chosen_rules(entry.stated, typed_rules(rules), is_vegas())
+    scoring = {"vegas": True} if is_vegas() or entry.stated.get("vegas") else {}
+    return chosen_rules(entry.stated, typed_rules(rules), is_vegas()) | scoring

@@ -72,8 +72,9 @@ def cli() -> None:
 
 def main() -> None:
     exit_on_lost_interrupt()
-    # Numba makes many objects and little garbage. Collecting seldom, and not at all at exit,
-    # takes about a sixth off a short run.
+    # We use no linear algebra, and OpenBLAS would spend time starting its threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage, so collect seldom, and not at all at exit.
     gc.set_threshold(100_000)
     try:
         cli(prog_name="klondike")

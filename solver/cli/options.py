@@ -21,6 +21,7 @@ from solver.game.rules import OPTIONS, Rules
 from solver.game.stated import Stated, resolve_rules
 from solver.game.values import Seconds, Switch
 from solver.search.limits import Limits
+from solver.search.tuning import SEARCHES
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -56,6 +57,12 @@ def _recalled(name: str, default: Any) -> Any:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+search_option = click.option(
+    "--search",
+    type=click.Choice(SEARCHES),
+    help="Use only the table search, or insist on the learning search."
+    "  [default: learning, wherever it knows the rules]",
+)
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0, 2**63 - 1),
@@ -160,7 +167,8 @@ line_order_option = _remembered(
     type=click.Choice(list(LINE_ORDERS), case_sensitive=False),
     default="columns",
     metavar="ORDER",
-    help="How a line of 52 cards is written: by columns, dealt (row by row) or stock-reversed."
+    help="How a bare line of 52 cards is written: by columns, dealt (row by row) or "
+    "stock-reversed."
     "  [default: columns]",
 )
 
@@ -180,7 +188,7 @@ def deal_arguments(callback: Callback) -> Callback:
 
 def open_game(source: str, rules: Rules) -> tuple[Entry, Rules]:
     """The one deal that an argument names, and the rules in force for it."""
-    entry = open_deal(source, _line_order(), _typed_build())
+    entry = open_deal(source, line_order(), _typed_build())
     _notice(entry.notice)
     return entry, rules_for(entry, rules)
 
@@ -192,7 +200,7 @@ def open_all(sources: Sequence[str]) -> list[Opened]:
     text = " ".join(sources)
     if len(sources) > 1 and is_mostly_cards(text) and max(map(len, sources)) < len(PACK):
         sources = [text]
-    groups = [open_deals(source, _line_order(), _typed_build()) for source in sources]
+    groups = [open_deals(source, line_order(), _typed_build()) for source in sources]
     for group in groups:
         for entry in group if isinstance(group, list) else ():
             _notice(entry.notice)
@@ -201,7 +209,7 @@ def open_all(sources: Sequence[str]) -> list[Opened]:
 
 def open_batch(source: str) -> DealRange | DealList:
     """The fresh deals of a study."""
-    deals = load_deals(source, _line_order())
+    deals = load_deals(source, line_order())
     for notice in deals.notices if isinstance(deals, DealList) else ():
         _notice(notice)
     return deals
@@ -211,7 +219,7 @@ def count(groups: Sequence[Opened]) -> int:
     return sum(group.size if isinstance(group, DealRange) else len(group) for group in groups)
 
 
-def _line_order() -> LineOrder:
+def line_order() -> LineOrder:
     order: LineOrder = _recalled("line_order", "columns")
     return order
 

@@ -54,7 +54,7 @@ def say_deal(entry: Entry, rules: Rules, *, face_down: bool = True) -> None:
         say(f"Deal {entry.name} ({rules})\n")
     else:
         say(f"Deal from {entry.name}, in the {entry.format} format ({rules})\n")
-    say_board(entry.layout, face_down=face_down)
+    say_board(entry.as_shown(rules), face_down=face_down)
     say()
 
 
@@ -65,10 +65,10 @@ def note(text: str) -> None:
 
 @cache
 def announce_compiling() -> None:
-    """Say so if a kernel has to be compiled. This imports Numba: call it once input is read."""
+    """Say so if a kernel has to be compiled, as in an edited checkout. This imports NumPy."""
     from solver.jit import on_compile
 
-    on_compile(lambda: note("Compiling for this machine (first run only; up to a minute)..."))
+    on_compile(lambda: note("Compiling the search with Numba (once; up to a minute)..."))
 
 
 def _encodable(text: str, stream: TextIO | None) -> str:

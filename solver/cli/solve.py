@@ -7,6 +7,7 @@ from itertools import chain
 
 import click
 
+import solver
 from solver.cli.options import (
     count,
     deal_arguments,
@@ -16,6 +17,7 @@ from solver.cli.options import (
     open_all,
     rule_options,
     rules_for,
+    search_option,
 )
 from solver.cli.output import announce_compiling, say, say_board, say_deal, say_json
 from solver.cli.progress import DELAY, Ticker
@@ -24,8 +26,7 @@ from solver.formats.entry import Entry
 from solver.formats.words import narrate
 from solver.formats.writing import entry_fields
 from solver.game.drawing import picture
-from solver.game.moves import Move, length
-from solver.game.position import Position
+from solver.game.moves import DRAW, Move, length
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search.limits import Limits
@@ -38,6 +39,7 @@ from solver.search.result import (
     result_fields,
     winnings,
 )
+from solver.search.tuning import Search, check_search
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,11 @@ class SolveFlags:
     verdict_only: bool
     steps: bool
     shortest: bool
+    search: Search | None
     best: bool
     vegas: bool
     explain: bool
+    chain: bool
     as_json: bool
 
 
@@ -62,8 +66,10 @@ class SolveFlags:
 @click.option(
     "--explain/--no-explain",
     default=None,
-    help="On a lost deal, show the cards that lose it.  [default: for one deal in a terminal]",
+    help="On a lost deal, give every card that loses it, and the whole chain of reasons."
+    "  [default: the main cause, for one deal in a terminal]",
 )
+@search_option
 @rule_options
 @limit_options
 @json_option
@@ -74,6 +80,7 @@ def solve(
     limits: Limits,
     best: bool,
     explain: bool | None,
+    search: Search | None,
     **given: bool,
 ) -> None:
     """Find a win for each deal, or prove that there is none.
@@ -89,18 +96,28 @@ def solve(
     for entry in chain(*(group for group in groups if isinstance(group, list))):
         _ = entry.position  # Refuse unknown cards before any deal is solved.
     total = count(groups)
+    chain_asked = bool(explain)
     if explain is None:
         explain = total == 1 and not (given["verdict_only"] or given["as_json"]) and _is_terminal()
-    flags = SolveFlags(**given, best=best or is_vegas(), vegas=is_vegas(), explain=explain)
     verdicts: Counter[str] = Counter()
     with Ticker() as ticker:
         for number, entry in enumerate(chain(*groups), 1):
-            if number > 1 and not flags.as_json:
+            if number > 1 and not given["as_json"]:
                 say()
             place = f"Deal {number:,} of {total:,}" if total > 1 else ""
-            report = DealReport(entry, rules_for(entry, rules), flags, ticker, place)
+            in_force, vegas = rules_for(entry, rules), is_vegas()
+            check_search(search, in_force)
+            flags = SolveFlags(
+                **given,
+                search=search,
+                best=best or vegas,
+                vegas=vegas,
+                explain=explain,
+                chain=chain_asked,
+            )
+            report = DealReport(entry, in_force, flags, ticker, place)
             verdicts[report.run(limits).verdict] += 1
-    if total > 1 and not flags.as_json:
+    if total > 1 and not given["as_json"]:
         counts = (f"{verdicts[name]:,} {name}" for name in ("winnable", "unwinnable", "unknown"))
         say(f"\n{total:,} deals: {', '.join(counts)}.")
 
@@ -121,10 +138,8 @@ class DealReport:
         if not flags.as_json:
             say_deal(self.entry, self.rules, face_down=not flags.verdict_only)
         announce_compiling()
-        from solver.search.solve import solve
-
         try:
-            result = solve(
+            result = solver.solve(
                 self.entry.position,
                 rules=self.rules,
                 limits=limits,
@@ -132,6 +147,7 @@ class DealReport:
                 shortest=flags.shortest,
                 best=flags.best,
                 explain=flags.explain,
+                search=flags.search,
                 progress=self._follow,
             )
         except Interrupted as interrupted:
@@ -158,27 +174,33 @@ class DealReport:
             say_json(self._fields(result))
             return
         self._announce(result)
-        if result.core:
-            say(f"\n{picture(self.entry.position, core=result.core)}\n")
+        if marked := result.core if self.flags.chain else result.cause_cards:
+            say(f"\n{picture(self.entry.position, core=marked)}\n")
         for sentence in self._details(result):
             say(sentence)
         if result.moves and not self.flags.verdict_only:
-            _say_line(self.entry.position, result.moves, self.rules, boards=self.flags.steps)
+            _say_line(self.entry, result.moves, self.rules, boards=self.flags.steps)
 
     def _details(self, result: Result) -> list[str]:
         if self.flags.verdict_only:
             if result.verdict == "winnable" and not self.flags.shortest:
                 return [winnings(result)] if self.flags.vegas else []
-            result = replace(result, blockers=())
-        return details(result, self.rules, best=self.flags.best, money=self.flags.vegas)
+            result = _unspoilt(result)
+        flags = self.flags
+        return details(result, self.rules, best=flags.best, money=flags.vegas, chain=flags.chain)
 
     def _fields(self, result: Result) -> dict[str, object]:
-        shown = replace(result, moves=(), blockers=()) if self.flags.verdict_only else result
+        shown = replace(_unspoilt(result), moves=()) if self.flags.verdict_only else result
         fields = result_fields(shown, self.rules, best=self.flags.best, explain=self.flags.explain)
         if self.flags.verdict_only:
             fields["length"] = result.length if self.flags.shortest else None
             fields["shortest"] = result.is_shortest
         return fields | entry_fields(self.entry)
+
+
+def _unspoilt(result: Result) -> Result:
+    """The result without what names hidden cards."""
+    return replace(result, blockers=(), cause="", cause_cards=())
 
 
 def _is_terminal() -> bool:
@@ -188,7 +210,7 @@ def _is_terminal() -> bool:
 def _status(so_far: Result) -> str:
     parts = [f"{so_far.nodes:,} positions searched in {so_far.seconds:.1f} s"]
     if so_far.verdict == "winnable":
-        parts.append(f"best win {count_moves(so_far.length)}")
+        parts.append(f"best win {count_moves(length(so_far.moves))}")
     elif so_far.moves:
         parts.append(f"{so_far.cards_home} cards home")
     if so_far.lower_bound:
@@ -196,11 +218,17 @@ def _status(so_far: Result) -> str:
     return ", ".join(parts)
 
 
-def _say_line(position: Position, moves: tuple[Move, ...], rules: Rules, *, boards: bool) -> None:
+def _say_line(entry: Entry, moves: tuple[Move, ...], rules: Rules, *, boards: bool) -> None:
     """A step that turns the stock is several moves, and has the numbers of its first and last."""
     say()
-    made = 0
-    for step in narrate(position, moves, rules=rules):
+    position, made = entry.position, 0
+    if entry.opening and DRAW in moves:
+        # No move before the first turn can use the stock, so that turn may come first.
+        first = moves.index(DRAW)
+        moves = (DRAW, *moves[:first], *moves[first + 1 :])
+        position, made = position.play(DRAW, rules=rules), 1
+        say(f"{made:>7}. PySolFC has made this move for you: the first turn of the stock.")
+    for step in narrate(position, moves[made:], rules=rules):
         first, made = made + 1, made + length(step.moves)
         say(f"{f'{first}-{made}' if first < made else made:>7}. {step.words}.")
         if boards:

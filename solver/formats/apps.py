@@ -2,7 +2,8 @@
 
 import re
 from urllib.parse import parse_qs
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from solver.formats.entry import Draft, Pile, Piles, foundation_heights
 from solver.formats.families import number_draft
@@ -21,7 +22,7 @@ KpatPiles = dict[str, dict[Card | None, bool]]
 
 def read_whole_file(text: str) -> Draft | None:
     """The game in a save or a log, which is read as a whole; `None` if the text is neither."""
-    if _XML.match(text):
+    if text.lstrip().startswith(_XML_STARTS):
         return _read_kpat(_parse_xml(text))
     if any(marker in text for marker in _MICROSOFT_MARKERS):
         return _read_microsoft_log(text)
@@ -70,7 +71,7 @@ def _read_microsoft_log(text: str) -> Draft:
 
 # KPatience
 
-_XML = re.compile(r"\s*<(?:\?xml|!DOCTYPE|kpat-game|dealer)\b")
+_XML_STARTS = ("<?xml", "<!DOCTYPE", "<kpat-game", "<dealer")
 _KPAT_COLUMNS = [f"play{index}" for index in range(COLUMN_COUNT)]
 _KPAT_FOUNDATIONS = [f"target{index}" for index in range(len(SUITS))]
 _KPAT_PILES = ["talon", *_KPAT_FOUNDATIONS, *_KPAT_COLUMNS, "pile"]
@@ -82,13 +83,20 @@ _OLDER_KLONDIKE = "18"
 def _parse_xml(text: str) -> Element:
     if len(text) > MAX_XML_LENGTH:
         raise InvalidDealError(f"a saved game is over the limit of {MAX_XML_LENGTH >> 20} MB")
-    # Only declarations can name another file or blow a small text up, and a save has none.
-    if re.search("<!(?:ENTITY|ATTLIST)", text):
-        raise InvalidDealError("XML that declares entities or attributes is not read")
+    tree, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.StartDoctypeDeclHandler = _refuse_declarations
     try:
-        return fromstring(text.lstrip())
-    except (ParseError, ValueError) as error:
+        parser.Parse(text.lstrip(), True)
+    except (expat.ExpatError, UnicodeError) as error:
         raise InvalidDealError(f"broken XML: {error}") from None
+    return tree.close()
+
+
+def _refuse_declarations(_name: str, _system: str | None, _public: str | None, has: int) -> None:
+    """Only declarations can name another file or blow a small text up, and a save has none."""
+    if has:
+        raise InvalidDealError("XML that declares entities or attributes is not read")
 
 
 def _read_kpat(root: Element) -> Draft:

@@ -1,7 +1,7 @@
 """One deal as it was read, and how piles of typed cards become a checked position."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from solver.game.cards import PACK, SUITS, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT, DRAW, Move
 from solver.game.position import DEAL_STARTS, Observation, Position
+from solver.game.replay import replay
 from solver.game.rules import DEFAULT_RULES, STOCK_SIZE, Build, Rules
 from solver.game.stated import NOTHING_STATED, Stated, resolve_rules
 
@@ -57,6 +58,12 @@ class Entry:
     def opening(self) -> tuple[Move, ...]:
         """The moves that its app makes before the player's first: PySolFC turns the stock."""
         return (DRAW,) if self.stated.get("app") == "pysol" else ()
+
+    def as_shown(self, rules: Rules) -> Position | Observation:
+        """The layout as its app first shows it: after the `opening`."""
+        if not self.opening:
+            return self.layout
+        return replay(self.position, self.opening, rules=replace(rules, clock=None))
 
     def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
         """The rules in force, with those that the caller gives."""

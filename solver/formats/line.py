@@ -40,8 +40,11 @@ LINE_ORDERS: dict[LineOrder, CardOrder] = {
 _FIRST_SIGHT = "Read 7 cards as the face-up cards of a new game, from left to right."
 
 
-def read(lines: Lines, order: LineOrder) -> Draft:
-    """Read 52 cards, which may be wrapped over several lines, or the 7 that a new game shows."""
+def read(lines: Lines, order: LineOrder | None) -> Draft:
+    """Read 52 cards, which may be wrapped over several lines, or the 7 that a new game shows.
+
+    Without an `order`, the line is known to be in ours.
+    """
     rows = [_cards_on(lines.take())]
     while (missing := len(PACK) - sum(map(len, rows))) > 0:
         line = lines.peek()
@@ -57,17 +60,18 @@ def read(lines: Lines, order: LineOrder) -> Draft:
         return Draft(first_sight(cards), "line", notice=_FIRST_SIGHT)
     if order != "dealt":
         _check_shape([len(row) for row in rows])
-    places, notice = LINE_ORDERS[order]
+    places, notice = LINE_ORDERS[order] if order else (_PLACES, "")
     if len(cards) == len(PACK):
         cards = [cards[place] for place in places]
     return Draft(by_columns(cards), "line", notice=notice)
 
 
-def deal_line(layout: Position | Observation) -> str:
+def deal_line(layout: Position | Observation, order: LineOrder = "columns") -> str:
     """The deal line of a fresh deal."""
     if not is_fresh(layout):
         raise InvalidDealError("a deal line cannot hold a part-played game")
-    return card_text(all_cards(layout))
+    cards = dict(zip(LINE_ORDERS[order].places, all_cards(layout), strict=True))
+    return card_text([cards[place] for place in _PLACES])
 
 
 def _cards_on(line: Line) -> Pile:

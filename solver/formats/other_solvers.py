@@ -52,6 +52,12 @@ def is_wrapped_deal(lines: Lines) -> bool:
 
 
 def read_digits(lines: Lines) -> Draft:
+    first = lines.peek()
+    if first and len(first.text.split()) == len(PACK) and len(first.text) < 3 * len(PACK):
+        raise InvalidDealError(
+            "nothing says which of these numbers is which card: "
+            "write each by rank and suit, as in AH 7S 10D"
+        )
     rows = _digit_rows(lines)
     for _ in rows:
         lines.take()
@@ -97,7 +103,6 @@ def _codes(text: str) -> list[str]:
 _STOCK_PILE = "8"
 _EMPTY_PILES = ("0", "9", "10", "11", "12")
 _DIAGRAM_KEYS = set(map(str, range(13)))
-_FOOTER = "minimum moves needed"
 
 
 def _diagram_key(line: Line) -> str | None:
@@ -135,31 +140,6 @@ def _diagram_column(line: Line | None) -> Pile:
         if len(read_cards(line.value.partition("-")[0])) != 1:
             raise InvalidDealError("a diagram's column has one face-up card, then - before each")
         return read_cards(line.value.replace("-", " "))[::-1]
-
-
-# Its saved output has a result after the deal, and then perhaps moves from pile to pile.
-
-RESULT = re.compile(
-    r"^[ \t]*(?:Solved|Minimal solution|Impossible|Unknown)\b", re.IGNORECASE | re.MULTILINE
-)
-MOVE = re.compile(
-    r"DR(?P<draws>[0-9]{1,2})|NEW|F[1-7]"
-    r"|(?P<source>[1-7WCDHS])(?P<target>[1-7CDHS])(?:(?<=[1-7]{2})-(?P<count>[1-9][0-9]?))?",
-    re.IGNORECASE,
-)
-
-
-def skip_result(lines: Lines) -> None:
-    """Pass over what Klondike-Solver prints after a deal."""
-    if (line := lines.peek()) and line.label == _FOOTER:
-        lines.take()
-    if (line := lines.peek()) and RESULT.match(line.text):
-        lines.take()
-        while (line := lines.peek()) and not line.text.isdigit():
-            words = line.text.split()
-            if 4 * len(list(filter(MOVE.fullmatch, words))) <= 3 * len(words):
-                break
-            lines.take()
 
 
 # `pysol`, and KSolve's reversal of it, in which the face-up card comes first.

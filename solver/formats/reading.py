@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
-from solver.formats import apps, board, line, other_solvers
+from solver.formats import apps, board, line, other_moves, other_solvers
+from solver.formats.csv_rows import Row, opening_lines
 from solver.formats.entry import Draft, Entry
 from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
+from solver.formats.rule_names import stated_in
 from solver.formats.spelling import count_cards, is_mostly_cards
-from solver.formats.spreadsheet import Sheet, find_sheet, stated_in
-from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, take_json
+from solver.formats.spreadsheet import Sheet, find_sheet
+from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, span, take_json
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.position import Observation, Position
-from solver.game.rules import OPTIONS, Build, Rules
-from solver.game.stated import Stated
+from solver.game.rules import Build, Rules
 from solver.game.values import Choice
 
 Reader = Callable[[Lines], Draft]
 
-_MAX_LINES_ABOVE_ROWS = 6
 _MAX_ID_LENGTH = 80
 _OWN_NUMBERS = re.compile(r"-?[0-9]{1,20}(?:-[0-9]+)?")
 _CALLED_NUMBER = re.compile(r"(?:deal ?:?|game) *(?:[a-z-]+:)?(?:# ?|ms)?[0-9]+", re.IGNORECASE)
@@ -49,7 +50,8 @@ def parse(
     or more than one, raises `InvalidDealError` naming the line and the cause.
 
     It carries `rules`, or else the rules that the text or its app states. A line of 52
-    cards is read in `line_order`: by `columns`, as `dealt`, or `stock-reversed`.
+    cards is read in `line_order`: by `columns`, as `dealt`, or `stock-reversed`. Where this
+    program wrote the line, in JSON or CSV, its order is known.
     """
     layout = only(read_entries(text, line_order, rules.build if rules else None)).layout
     return layout.with_rules(rules) if rules else layout
@@ -76,40 +78,47 @@ def read_entries(
     except InvalidOptionError as error:
         raise InvalidDealError(str(error)) from None
     lines = Lines(text)
+    if sheet := _find_sheet(text):
+        for row in sheet.rows:
+            with _located(row.number, lambda: row.last_number):  # noqa: B023
+                entry = _read_row(row, sheet, line_order).entry(f"line {row.number}", build)
+            yield entry
+        return
     if lines.peek() is None:  # Then `#42` was meant as a deal, and not as a comment.
         lines = Lines(_HASH_BEFORE_NUMBER.sub("", text))
     if lines.peek() is None:
         raise InvalidDealError("found no deal: the input is empty, or only comments")
-    sheet = _take_header(lines)
-    if sheet is None and _starts_with_title(lines):
+    if _starts_with_title(lines):
         lines.take()
     while first := lines.peek():
-        try:
-            draft = _read_row(lines, sheet, line_order) if sheet else _read_any(lines, line_order)
-            entry = draft.entry(f"line {first.number}", build)
-        except LocatedError:
-            raise
-        except KlondikeError as error:
-            last = lines.last_number
-            span = f"lines {first.number}-{last}" if last > first.number else f"line {first.number}"
-            raise InvalidDealError(f"{span}: {error}") from None
-        if sheet:
-            sheet.skip_to_row(lines)
-        elif entry.format in ("diagram", "pysol", "digits"):
-            other_solvers.skip_result(lines)
+        with _located(first.number, lambda: lines.last_number):
+            entry = _read_any(lines, line_order).entry(f"line {first.number}", build)
+        if entry.format in ("diagram", "pysol", "digits", "sigoden"):
+            other_moves.skip_result(lines)
         yield entry
 
 
-def _read_any(lines: Lines, order: LineOrder) -> Draft:
+@contextmanager
+def _located(first: int, last: Callable[[], int]) -> Iterator[None]:
+    """Put the lines of a deal on any error that does not name one itself."""
+    try:
+        yield
+    except LocatedError:
+        raise
+    except KlondikeError as error:
+        raise InvalidDealError(f"{span(first, last())}: {error}") from None
+
+
+def _read_any(lines: Lines, order: LineOrder | None) -> Draft:
     first = lines.peek()
-    reader = _reader_for(first, lines, order) if first else None
+    reader = _reader_for(first, lines) if first else None
     return reader(lines) if reader else line.read(lines, order)
 
 
-def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Reader | None:
+def _reader_for(first: Line, lines: Lines) -> Reader | None:
     """The reader for what starts on this line, unless that is a deal line or nothing known."""
     if opens_json(first):
-        return partial(_read_json, order=order)
+        return _read_json
     if apps.ADDRESS.fullmatch(first.text):
         return apps.read_address
     if first.label:
@@ -134,33 +143,34 @@ def _reader_for(first: Line, lines: Lines, order: LineOrder = "columns") -> Read
     return None
 
 
-def _take_header(lines: Lines) -> Sheet | None:
-    """If the text is CSV with more in it than deals, take what precedes its first row."""
-    header = None
-    for above in range(_MAX_LINES_ABOVE_ROWS + 1):
-        row = lines.peek(above)
-        if row is None or opens_json(row):
+def _find_sheet(text: str) -> Sheet | None:
+    """The rows of the text, if it is CSV with more in it than deals."""
+    for number, raw in opening_lines(text):
+        plain = Lines(raw).peek()
+        if plain and opens_json(plain):
             break
-        if sheet := find_sheet(header, row):
-            for _ in range(above):
-                lines.take()
-            return sheet
+        with _located(number, lambda: 0):
+            if sheet := find_sheet(text, number, raw):
+                return sheet
         # Whatever lies above the header is passed over, so it must be no deal in any format.
-        is_deal = _OWN_NUMBERS.fullmatch(row.text) or apps.ADDRESS.fullmatch(row.text)
-        if is_deal or _has_signs_of_a_deal(row.text):
+        if plain and any(
+            is_deal(plain.text)
+            for is_deal in (_OWN_NUMBERS.fullmatch, apps.ADDRESS.fullmatch, _has_signs_of_a_deal)
+        ):
             break
-        header = row
     return None
 
 
-def _read_row(lines: Lines, sheet: Sheet, order: LineOrder) -> Draft:
-    text, cells = sheet.read(lines)
-    draft = _read_field("", text, partial(_read_any, order=order))
-    return draft._replace(
-        stated={**draft.stated, **stated_in(cells)},
-        id=_id_in(cells) or draft.id,
-        notice=draft.notice or sheet.notice,
-    )
+def _read_row(row: Row, sheet: Sheet, order: LineOrder) -> Draft:
+    text, cells = sheet.read(row)
+    draft = _read_field("", text, partial(_read_any, order=None if sheet.is_ours else order))
+    return _described(draft, cells)._replace(notice=draft.notice or sheet.notice)
+
+
+def _described(draft: Draft, fields: Mapping[str, object]) -> Draft:
+    """A deal with the id and the rules that the rest of its row or its JSON object gives it."""
+    stated = {**draft.stated, **stated_in(fields)}
+    return draft._replace(stated=stated, id=_id_in(fields) or draft.id)
 
 
 def _id_in(fields: Mapping[str, object]) -> str:
@@ -172,7 +182,7 @@ def _id_in(fields: Mapping[str, object]) -> str:
         name = deal_name(family, str(number).removesuffix(".0"))
     elif not isinstance(name, str) or re.search(r"\bline [0-9]", name):
         return ""
-    return "".join(filter(str.isprintable, str(name)[:_MAX_ID_LENGTH]))
+    return "".join(filter(str.isprintable, " ".join(str(name).split())[:_MAX_ID_LENGTH]))
 
 
 def _starts_with_title(lines: Lines) -> bool:
@@ -195,35 +205,21 @@ def _read_number(lines: Lines) -> Draft:
     return number_draft(text)
 
 
-def _read_json(lines: Lines, order: LineOrder) -> Draft:
+def _read_json(lines: Lines) -> Draft:
     """Solvitaire's object, or one that our own `--json` printed."""
     fields = take_json(lines)
     if other_solvers.TABLEAU in fields:
-        return other_solvers.read_json(fields)
-    for key, reader in (("deal", partial(line.read, order=order)), ("board", board.read)):
+        return _described(other_solvers.read_json(fields), fields)
+    for key, reader in (("deal", partial(line.read, order=None)), ("board", board.read)):
         if isinstance(text := fields.get(key), str):
-            draft = _read_field(key, text, reader)
-            return draft._replace(
-                stated={**draft.stated, **_stated_in_json(fields)}, id=_id_in(fields)
-            )
+            return _described(_read_field(key, text, reader), fields)
     raise InvalidDealError(f'JSON needs the key "{other_solvers.TABLEAU}", or a "deal" line')
-
-
-def _stated_in_json(fields: Mapping[str, object]) -> Stated:
-    stated = {}
-    for name, option in OPTIONS.items():
-        value = fields.get(name)
-        if isinstance(value, str):
-            stated[name] = option.read(value)
-        elif value is not None or (name in fields and option.default is None):
-            stated[name] = option.kind.check(name, value)
-    return stated
 
 
 def _read_field(key: str, text: str, reader: Reader) -> Draft:
     try:
         lines = Lines(decode(text))
-        if lines.peek() is None:
+        if lines.peek() is None or text.startswith("#"):
             raise InvalidDealError(f"{text[:20]!r} is not a deal")
         draft = reader(lines)
         if extra := lines.peek():

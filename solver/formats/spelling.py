@@ -1,4 +1,4 @@
-"""Cards as people type them: `10h`, `T♥`, `ten of hearts`, `W pik`, `??`."""
+"""Cards as people type them: `10h`, `T♥`, `ten of hearts`, `Hearts Ten`, `W pik`, `??`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -36,6 +36,8 @@ _WORD = re.compile(
                           | \s* (?P<symbol>{_SYMBOL})
                           | (?P<letter>[cdhs]) {_END} )
     | (?P<first_symbol>{_SYMBOL}) (?P<last_face>{_FACE}) (?=[\s,;]|{_SYMBOL}|$)
+    | (?P<first_name>{_any_of(_SUIT_NAMES)}) [\s_-]* (?P<named_face>{_FACE}) {_END}
+    | (?P<half>(?:{_FACE})\?|\?(?:[cdhs]|{_SYMBOL})) {_END}
     | (?P<unknown>\?+) (?: [x*×] (?P<times>[1-9][0-9]?) {_END} )?
     | (?P<other>[^\s,;]+)
     """,
@@ -47,7 +49,8 @@ _SUIT_FIRST = re.compile(r"([cdhs])(10|[2-9tjqka])")
 def read_cards(text: str, *, suit_first: bool = False) -> Pile:
     """The cards in some text, with `None` for each `??`. `suit_first` also admits `h7` for 7H.
 
-    Question marks that run together count in pairs, unless their number is odd.
+    Question marks that run together count in pairs, unless their number is odd. A card that is
+    half hidden, as in `4?`, is unknown.
     """
     try:
         return [_PLAIN[word] for word in text.split()]
@@ -58,9 +61,14 @@ def read_cards(text: str, *, suit_first: bool = False) -> Pile:
         if word["unknown"]:
             marks = len(word["unknown"])
             cards += [None] * int(word["times"] or (marks if marks % 2 else marks // 2))
+        elif word["half"]:
+            cards.append(None)
         elif not word["other"]:
-            suit = word["name"] or word["symbol"] or word["letter"] or word["first_symbol"]
-            cards.append(Card(_FACES[word["face"] or word["last_face"]], _SUITS[suit]))
+            suit = word["name"] or word["symbol"] or word["letter"]
+            face = word["face"] or word["last_face"] or word["named_face"]
+            cards.append(
+                Card(_FACES[face], _SUITS[suit or word["first_symbol"] or word["first_name"]])
+            )
         elif suit_first and (match := _SUIT_FIRST.fullmatch(word[0])):
             cards.append(Card(_FACES[match[2]], _SUITS[match[1]]))
         else:

@@ -1,122 +1,180 @@
 """Deals in CSV, a row each: which cells hold the deal, and what the others say of it."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
+from solver.formats.csv_rows import Row, column_name, rows_from
 from solver.formats.families import FAMILIES
+from solver.formats.rule_names import rule_named
 from solver.formats.spelling import count_cards, is_mostly_cards
-from solver.formats.text import Line, Lines
+from solver.formats.text import SPREADSHEET_ERROR, LocatedError
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
-from solver.game.rules import OPTIONS
-from solver.game.stated import Stated
+from solver.game.moves import COLUMN_COUNT
+from solver.game.rules import STOCK_SIZE
 
-_SEPARATORS = ",;\t|"
 # The columns that may hold a deal's number, the likeliest first.
 _NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game")
-_NAMED_COLUMNS = (*OPTIONS, "id", "family", "source", "number")
-_DIGITS = re.compile(r"[0-9]{100}")
+_NAMED_COLUMNS = ("id", "family", "source", "number", "app", "vegas", "scoring", "mode", "variant")
+# Each of these sets shows that we wrote the file: `generate`, or `solve --json` made into a table.
+_OUR_COLUMNS = ({"level", "grade", "deal"}, {"verdict", "nodes", "deal"})
+_CARD_COLUMN = re.compile(
+    r"(?:^|_)(?:deal|cards?|deck|pack|shuffle|order|permutation|layout|board|tableau|piles?"
+    r"|col(?:umn)?s?|stock|talon)(?:$|_|[0-9])"
+)
+_MOVE_COLUMN = re.compile(r"(?:^|_)(?:moves|solution|skipped|blockers|core)(?:$|_)")
+_NUMBER = re.compile(rf"#? ?[0-9][0-9.,' ]*|#(?:{SPREADSHEET_ERROR})")
+_DIGITS = re.compile(r"[0-9]{150}")
 _DECIMALS = re.compile(r"(?<=[0-9])[.,]0{1,2}$")  # A data frame writes 42 as 42.0.
 _THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,.'\s][0-9]{3})+")
 _EXPONENT = re.compile(r"[0-9][.,]?[0-9]*E\+[0-9]+", re.IGNORECASE)
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,2})")
-_TOTALS = re.compile(r"(?:total|sum)s?[\W\d]*", re.IGNORECASE)
-_CELL_WORDS = {"": "none", "inf": "none", "nan": "none"}
+_WORD = re.compile(r"[^\s,;|/\[\]()'\"]+")
 
 
 class Sheet(NamedTuple):
-    """How the rows of one CSV file are laid out.
+    """One CSV file of deals.
 
     Attributes:
-        header: The header's line as it was written, or nothing.
-        names: Each cell's column, in lower case with `_` between words.
+        names: Each cell's column, as `column_name` writes it.
         deal: The cells that hold the deal.
-        notice: Which column was taken for deal numbers, if one was.
+        has_numbers: Whether the deals are given by number, and not by their cards.
     """
 
-    separator: str
-    header: str
+    rows: Iterator[Row]
     names: list[str]
     deal: slice
-    notice: str = ""
+    has_numbers: bool = False
 
-    def skip_to_row(self, lines: Lines) -> None:
-        """Pass over a row of totals, and the header again where two files were joined."""
-        while (line := lines.peek()) and (line.raw == self.header or _TOTALS.fullmatch(line.text)):
-            lines.take()
+    @property
+    def notice(self) -> str:
+        column = self.names[self.deal.start]
+        return f"Read the column {column!r} as the deals." if self.has_numbers else ""
 
-    def read(self, lines: Lines) -> tuple[str, dict[str, str]]:
-        """The text of the next row's deal, and its other cells by their columns."""
-        cells = _cells(_row_lines(lines), self.separator)
+    @property
+    def is_ours(self) -> bool:
+        """Whether this program wrote the deal lines, so that their order is known."""
+        return any(columns <= set(self.names) for columns in _OUR_COLUMNS)
+
+    def read(self, row: Row) -> tuple[str, dict[str, str]]:
+        """The text of a row's deal, and its other cells by their columns."""
+        cells = [_DECIMALS.sub("", cell) for cell in row.cells]
         start, stop = self.deal.start, self.deal.stop
         extra = len(cells) - len(self.names)
-        if self.notice and any(cells[len(self.names) :]):
-            raise InvalidDealError(f"this row has {len(cells)} cells, the header {len(self.names)}")
         if stop - start > 1 and extra > 0:  # A row with a card too many must not lose it.
             stop += extra
+        elif any(cells[len(self.names) :]):
+            raise InvalidDealError(f"this row has {len(cells)} cells, the header {len(self.names)}")
         text = " ".join(_in_order(cells[start:stop], self.names[start:stop]))
         if not text.strip():
             raise InvalidDealError(f"this row has no deal in its cell {start + 1}")
         others = dict(zip(self.names[:start], cells, strict=False))
-        others |= zip(self.names[stop:], cells[stop:], strict=False)
-        return (_whole_number(text, others) if self.notice else text), others
+        others |= zip(self.names[self.deal.stop :], cells[stop:], strict=False)
+        if self.has_numbers:
+            _refuse_unread_cards([*zip(self.names, cells, strict=False)], start)
+            text = _whole_number(text, others)
+        return text, others
 
 
-def find_sheet(header: Line | None, row: Line) -> Sheet | None:
-    """The layout of a CSV file that starts with these lines; `None` if they are no such thing."""
-    top = (header or row).raw
-    separator = max(_SEPARATORS, key=lambda mark: (top.count(mark), mark == "\t"))
-    cells = _cells([row.raw], separator)
-    if len(cells) < 2:
+def find_sheet(text: str, number: int, line: str) -> Sheet | None:
+    """The sheet whose header, or whose first row, starts on this line; `None` if there is none."""
+    rows = rows_from(text, number)
+    try:
+        first, second = next(rows), next(rows, None)
+    except LocatedError:
+        if not {*map(column_name, re.split(r"\W", line))} & {*_NUMBER_COLUMNS, "cards"}:
+            return None  # A title with a stray quote.
+        raise
+    rest = chain([second] if second else [], rows)
+    if (cards := _card_cells(first.cells)) and cards.start and first.cells[0].isdigit():
+        return Sheet(chain([first], rest), ["id", *[""] * len(first.cells[1:])], cards)
+    if cards or second is None:
         return None
-    cards = _card_cells(cells)
-    if header is None:
-        if not (cards and cards.start and cells[0].isdigit()):
-            return None
-        return Sheet(separator, "", ["id", *[""] * len(cells[1:])], cards)
-    names = ["_".join(re.findall(r"[^\W_]+", cell.lower())) for cell in _cells([top], separator)]
-    if separator == "\t" and len(names) == len(cells) - 1:
-        names.insert(0, "")  # The tab after a nameless first column was taken for an indent.
-    if len(names) < 2 or (len(names) != len(cells) and all(map(count_cards, filter(None, cells)))):
+    names, cells = [column_name(cell) for cell in first.cells], second.cells
+    if len(names) < 2:
+        is_numbers = names[0] in _NUMBER_COLUMNS and _NUMBER.fullmatch(cells[0])
+        is_deal = len(_WORD.findall(cells[0])) > 2 or len(cells[0]) > 20
+        return Sheet(rest, names, slice(0, 1), True) if is_numbers and not is_deal else None
+    if len(cells) < 2 and not (names[0] in _NUMBER_COLUMNS and _NUMBER.fullmatch(cells[0])):
+        return None
+    if len(names) != len(cells) and all(map(count_cards, filter(None, cells))):
         return None  # A title, over cards that are parted by commas.
-    column = next((name for name in _NUMBER_COLUMNS if name in names), None)
-    if cards:
-        if len(cells) > len(names) and cards.start < len(names):  # A cell that lacks its quotes.
-            names[cards.start + 1 : cards.start + 1] = [""] * (len(cells) - len(names))
-        if len(cells) > len(names):
-            return None
-        if names[cards.start] in ("stock", "talon") and cards.stop > cards.start + 1:
-            raise InvalidDealError(f"line {header.number}: put the stock after the seven columns")
-        deal, notice = cards, ""
-    elif column:
-        deal = slice(names.index(column), names.index(column) + 1)
-        notice = f"Read the column {column!r} as the deals."
-    else:
+    sheet = _with_cards(rest, names, cells, number) or _with_numbers(rest, names, cells, number)
+    if sheet is None:
         return None
-    if deal.start and "name" not in names and names[0] not in _NAMED_COLUMNS:
+    for name, count in Counter(names).items():
+        if count > 1 and (name in _NUMBER_COLUMNS or rule_named(name)):
+            raise LocatedError(f"line {number}: there are {count} columns named {name!r}")
+    is_unnamed = "name" not in names and names[0] not in _NAMED_COLUMNS
+    if sheet.deal.start and is_unnamed and not rule_named(names[0]):
         names[0] = "name"
-    return Sheet(separator, header.raw, names, deal, notice)
+    return sheet
 
 
-def stated_in(cells: Mapping[str, str]) -> Stated:
-    """The rules in the columns that are named after them."""
-    stated = {}
-    for name, option in OPTIONS.items():
-        text = cells.get(name)
-        if text is not None and option.default is None:
-            text = _CELL_WORDS.get(text.lower(), text)
-        if text:
-            stated[name] = option.read(text.replace(",", "."))
-    return stated
+def _with_cards(
+    rows: Iterator[Row], names: list[str], cells: list[str], number: int
+) -> Sheet | None:
+    if (cards := _card_cells(cells)) is None:
+        return None
+    if len(cells) > len(names) and cards.start < len(names):  # A cell that lacks its quotes.
+        names[cards.start + 1 : cards.start + 1] = [""] * (len(cells) - len(names))
+    if len(cells) > len(names):
+        return None
+    if names[cards.start] in ("stock", "talon") and cards.stop > cards.start + 1:
+        raise LocatedError(f"line {number}: put the stock after the seven columns")
+    return Sheet(rows, names, cards)
 
 
-def _row_lines(lines: Lines) -> Iterator[str]:
-    """Lines for as long as they are asked for: a cell in quotes may run over several."""
-    while lines.peek():
-        yield lines.take().raw + "\n"
-    raise InvalidDealError("a cell's quotes are never closed")
+def _with_numbers(
+    rows: Iterator[Row], names: list[str], cells: list[str], number: int
+) -> Sheet | None:
+    column = next((names.index(name) for name in _NUMBER_COLUMNS if name in names), None)
+    if column is None:
+        try:
+            _refuse_unread_cards([*zip(names, cells, strict=False)], None)
+        except InvalidDealError as error:
+            raise LocatedError(f"line {number}: {error}") from None
+        return None
+    # Under a title such as "Game, 3 May" comes the real header, with words and no number.
+    is_header = not re.search("[0-9#]", "".join(cells[column : column + 1]))
+    if is_header and {*map(column_name, cells)} & {*_NUMBER_COLUMNS, "cards", "deck"}:
+        return None
+    return Sheet(rows, names, slice(column, column + 1), has_numbers=True)
+
+
+def _refuse_unread_cards(cells: list[tuple[str, str]], number_at: int | None) -> None:
+    """A number beside somebody else's cards is their seed, and our deal of it is another deal."""
+    cells = [
+        (name, cell)
+        for at, (name, cell) in enumerate(cells)
+        if not _MOVE_COLUMN.search(name) and not (at == number_at and " " not in cell)
+    ]
+    column = next((name for name, cell in cells if _seems_cards(name, cell)), None)
+    numbered = [name for name, cell in cells if cell and _NUMBERED.fullmatch(name)]
+    if column is None and (len(numbered) >= STOCK_SIZE or len({c for _, c in cells}) >= len(PACK)):
+        column = (numbered or [cells[-1][0]])[0]
+    if column is not None:
+        raise InvalidDealError(
+            f"the column {column!r} seems to hold cards, but not a deal that can be read. "
+            "Write all 52 by rank and suit, as in AH 7S 10D, in every row"
+        )
+
+
+def _seems_cards(name: str, cell: str) -> bool:
+    words = _WORD.findall(cell)
+    if len(words) >= COLUMN_COUNT and is_mostly_cards(cell):
+        return True
+    if _CARD_COLUMN.search(name):
+        return len(words) >= COLUMN_COUNT or len(cell) >= STOCK_SIZE
+    if len(words) == 1:  # One, two or three characters a card.
+        return len(cell) in (len(PACK), 2 * len(PACK), 3 * len(PACK)) or (
+            len(set(re.split("[-_.:]", cell))) == len(PACK)
+        )
+    are_codes = all(len(word) <= 3 for word in words)
+    return len(set(words)) == len(PACK) or (are_codes and len(set(words)) >= STOCK_SIZE)
 
 
 def _in_order(cells: list[str], names: list[str]) -> list[str]:
@@ -131,19 +189,13 @@ def _whole_number(text: str, cells: Mapping[str, str]) -> str:
     """A deal number without a spreadsheet's formatting, and with its family."""
     if _EXPONENT.fullmatch(text):
         raise InvalidDealError(f"{text[:30]!r} may have lost digits: save the column as text")
+    text = re.sub(r"^# ?(?=[0-9]+$)", "", text)
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[^0-9]", "", text)
     # The rows of a study have their family under `source`.
-    family = cells.get("family") or (cells["source"] if cells.get("source") in FAMILIES else "")
+    named = (cells.get(name, "").lower() for name in ("source", "app"))
+    family = cells.get("family") or next((name for name in named if name in FAMILIES), "")
     return f"{family}:{text}" if family and text.isdigit() else text
-
-
-def _cells(rows: Iterable[str], separator: str) -> list[str]:
-    try:
-        cells = next(csv.reader(rows, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InvalidDealError(f"not a row of CSV: {error}") from None
-    return [_DECIMALS.sub("", cell.strip()) for cell in cells]
 
 
 def _card_cells(cells: list[str]) -> slice | None:

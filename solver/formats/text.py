@@ -1,6 +1,5 @@
 """From bytes to the lines and JSON objects that matter: encodings, comments and limits on size."""
 
-import codecs
 import json
 import re
 import unicodedata
@@ -15,19 +14,19 @@ MAX_BYTES = 64 * 2**20
 MAX_LINES = 1_000_000
 MAX_LINE_LENGTH = 20_000
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# Cards are ASCII in the other old code pages too, so a wrong guess there garbles only a title.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1250"]
+# What follows the `#` in a spreadsheet's cell whose formula failed.
+SPREADSHEET_ERROR = r"N/A\b|NV\b|[A-ZÀ-Ž/0]{3,12}[!?]"
 # Byte-order marks, zero-width characters, and the selectors that follow an emoji suit.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\ufe0e\ufe0f]")
 # The wide forms of ASCII that East Asian keyboards type, which lie 0xFEE0 above it.
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _LINE = re.compile(r"\S[^\n]*")
-# PySolFC shows a deal number as #32000, which is no comment.
-_COMMENT = re.compile(r"(?<![^\s,;])(?<!pysol: )(?<!^deal )(?<!^game )(?:#|//)|^```", re.IGNORECASE)
+# PySolFC shows a deal number as #32000, which is no comment. Nor is a failed formula.
+_COMMENT = re.compile(
+    rf"(?<![^\s,;])(?i:(?<!pysol: )(?<!^deal )(?<!^game ))(?:#(?!(?:{SPREADSHEET_ERROR})$)|//)|^```"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _QUOTES = str.maketrans('"“”„', "    ")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
@@ -42,6 +41,7 @@ class Line(NamedTuple):
     """A line, whose `text` lacks comments and quotes. With `after_gap`, it follows a blank one."""
 
     number: int
+    start: int  # Its place in the whole text.
     text: str
     raw: str
     after_gap: bool = False
@@ -63,7 +63,8 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         check_line_lengths(text)
-        self._rest = _significant_lines(text)
+        self.text = text
+        self._rest = _significant_lines(text, 0, 1)
         self._ahead: deque[Line] = deque()
         self.last_number = 0
 
@@ -80,6 +81,17 @@ class Lines:
             raise InvalidDealError("the text ends in the middle of a deal")
         self.last_number = self._ahead[0].number
         return self._ahead.popleft()
+
+    def skip_to(self, end: int) -> None:
+        """Go on from a place in the text, which lies after the start of the next line."""
+        line = self.take()
+        self.last_number += self.text.count("\n", line.start, end)
+        self._rest = _significant_lines(self.text, end, self.last_number)
+        self._ahead.clear()
+
+
+def span(first: int, last: int) -> str:
+    return f"lines {first}-{last}" if last > first else f"line {first}"
 
 
 @contextmanager
@@ -120,44 +132,29 @@ def check_line_lengths(text: str, limit: int = MAX_LINE_LENGTH) -> None:
 
 
 def _decode_bytes(data: bytes) -> str:
-    for encoding in _likely_encodings(data):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise InvalidDealError("this is not text in UTF-8 or UTF-16")
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if best is None:
+        raise InvalidDealError("this is not a text file in UTF-8 or UTF-16")
+    return str(best)
 
 
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return [encoding]
-    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if abs(even - odd) > len(data[:200]) // 8:
-        return ["utf-16-be" if even > odd else "utf-16-le"]
-    # Cards are ASCII in the other old code pages too, so a wrong guess garbles only a title.
-    return ["utf-8", "cp1250"]
-
-
-def _significant_lines(text: str) -> Iterator[Line]:
-    number, end, gap = 1, 0, False
-    for match in _LINE.finditer(text):
+def _significant_lines(text: str, end: int, number: int) -> Iterator[Line]:
+    gap = False
+    for match in _LINE.finditer(text, end):
         number += text.count("\n", end, match.start())
         gap = gap or _BLANK_LINE.search(text, end, match.start()) is not None
         end = match.end()
         content = _COMMENT.split(match[0], maxsplit=1)[0].translate(_QUOTES).strip()
-        # A spreadsheet saves an empty row as its separators; a lone comma may be JSON's.
-        if content.strip(",; \t") or match[0].strip() == ",":
-            yield Line(number, unicodedata.normalize("NFC", content), match[0], gap)
+        if content.strip(",; \t"):  # A spreadsheet saves an empty row as its separators.
+            yield Line(number, match.start(), unicodedata.normalize("NFC", content), match[0], gap)
             gap = False
 
 
-MAX_JSON_DEPTH = 8
 MAX_JSON_LENGTH = 50_000
 
 _JSON_OPENING = re.compile(r'\{|\[\s*(?:[\[{"]|$)')
-# A string runs to the end of the line if it is not closed, so that no text is scanned twice.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.?)*"?|[\[\]{}]')
 
 
 def opens_json(line: Line) -> bool:
@@ -165,36 +162,29 @@ def opens_json(line: Line) -> bool:
 
 
 def take_json(lines: Lines) -> dict[str, object]:
-    rows = _take_balanced(lines)
+    """The object that starts on the next line."""
+    first = lines.peek()
+    assert first is not None
+    text = lines.text[first.start : first.start + MAX_JSON_LENGTH]
     try:
-        value = json.loads("\n".join(row.raw for row in rows), object_pairs_hook=_unrepeated)
+        value, length = json.JSONDecoder(object_pairs_hook=_unrepeated).raw_decode(text)
     except json.JSONDecodeError as error:
-        number = rows[error.lineno - 1].number
+        if len(text) == MAX_JSON_LENGTH and "\n" not in text[error.pos :].rstrip():
+            raise InvalidDealError(
+                f"a JSON object is over the limit of {MAX_JSON_LENGTH:,} characters"
+            ) from None
+        number = first.number + error.lineno - 1
         raise LocatedError(f"line {number}: broken JSON: {error.msg}") from None
+    except RecursionError:
+        raise InvalidDealError("JSON is nested too deeply") from None
     except InvalidDealError:
         raise
     except ValueError:
         raise InvalidDealError("broken JSON: a number is too long") from None
     if not isinstance(value, dict):
         raise InvalidDealError("JSON must be an object, or one object after another, not a list")
+    lines.skip_to(first.start + length)
     return value
-
-
-def _take_balanced(lines: Lines) -> list[Line]:
-    rows: list[Line] = []
-    depth = size = 0
-    while (depth > 0 or not rows) and lines.peek():
-        rows.append(lines.take())
-        for token in _STRING_OR_BRACKET.findall(rows[-1].raw):
-            depth += (token in ("[", "{")) - (token in ("]", "}"))
-            if depth > MAX_JSON_DEPTH:
-                raise InvalidDealError(f"JSON is nested deeper than the limit of {MAX_JSON_DEPTH}")
-        size += len(rows[-1].raw)
-        if size > MAX_JSON_LENGTH:
-            raise InvalidDealError(
-                f"a JSON object is over the limit of {MAX_JSON_LENGTH:,} characters"
-            )
-    return rows
 
 
 def _unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:

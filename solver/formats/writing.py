@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from solver.formats import other_solvers
 from solver.formats.entry import Entry, is_fresh
-from solver.formats.line import deal_line
+from solver.formats.line import LineOrder, deal_line
 from solver.formats.reading import parse
 from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
@@ -45,13 +45,13 @@ WRITERS = {
 }
 
 
-def write(entry: Entry, name: str) -> str:
+def write(entry: Entry, name: str, line_order: LineOrder = "columns") -> str:
     """The entry in a format, or `InvalidDealError` if it would read back as something else."""
     writer, layout = WRITERS[name], entry.layout
     if isinstance(layout, Observation) and not writer.unknown_cards:
         lost = "unknown cards"
     elif is_fresh(layout):
-        return writer.write(entry)
+        return deal_line(layout, line_order) if name == "line" else writer.write(entry)
     elif not writer.part_played:
         lost = "a part-played game"
     elif parse(text := writer.write(entry), rules=layout.rules) == layout:

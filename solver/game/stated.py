@@ -37,7 +37,8 @@ def chosen_rules(
     """Only those fields of `resolve_rules` that somebody chose."""
     chosen = {name: value for name, value in stated.items() if name in OPTIONS} | dict(given)
     if (vegas and "passes" not in given) or (stated.get("vegas") and "passes" not in chosen):
-        chosen["passes"] = vegas_passes(_draw(stated, chosen))
+        draw = _draw(stated, chosen)
+        chosen |= {"draw": draw, "passes": vegas_passes(draw)}
     if app := stated.get("app"):
         draw = _draw(stated, chosen)
         chosen = {"draw": draw, **_APPS[app](draw), **chosen}

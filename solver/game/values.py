@@ -14,7 +14,10 @@ _TIME = re.compile(
     r"(?:(?P<seconds>[0-5]?\d)\s*(?:s(?:ec(?:ond)?s?)?)?)?"
 )
 _SECONDS_UNIT = re.compile(r"\s*s(?:ec(?:ond)?s?)?$")
-_SWITCH_WORDS = {"yes": True, "on": True, "true": True, "no": False, "off": False, "false": False}
+_SWITCH_WORDS = {
+    **dict.fromkeys(("yes", "y", "on", "true", "1"), True),
+    **dict.fromkeys(("no", "n", "off", "false", "0"), False),
+}
 
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:

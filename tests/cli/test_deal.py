@@ -39,5 +39,5 @@ def test_a_format_that_cannot_hold_the_game_is_refused(klondike):
 
 def test_board_text_states_the_rules_typed(klondike):
     text = klondike("deal", 42, "--format", "board", "--vegas", "--spaces", "any").stdout
-    assert text == f"{deal(42)}\ndraw: 3\npasses: 3\nspaces: any\n"
+    assert text == f"{deal(42)}\ndraw: 3\npasses: 3\nspaces: any\nvegas: yes\n"
     assert klondike("deal", text, "--format", "board").stdout == text

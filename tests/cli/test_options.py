@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 from solver import Rules, deal, parse
 from solver.cli.main import COMMANDS, cli
@@ -94,19 +95,57 @@ def test_how_lines_were_read_is_said_once_and_spoils_no_json(klondike):
 
 @pytest.mark.parametrize(("order", "words"), [("dealt", "as dealt"), ("stock-reversed", "last")])
 def test_another_line_order(klondike, order, words):
-    result = klondike("deal", LINE, "--line-order", order)
+    result = klondike("deal", LINE, "--line-order", order, "--format", "board")
     assert parse(result.stdout) == parse(LINE, line_order=order) != deal(42)
     assert words in result.stderr
 
 
+@pytest.mark.parametrize("order", ["columns", "dealt", "stock-reversed"])
+def test_what_deal_writes_reads_back_with_the_same_flag(klondike, order):
+    for flags in ([], ["--json"]):
+        text = klondike("deal", 42, "--line-order", order, *flags).stdout
+        assert parse(text, line_order=order) == deal(42)
+
+
 @pytest.mark.parametrize(
-    ("arguments", "is_said"),
-    [("pysol:32004", True), ("kpat:1", True), ("pysol:32004 --draw 3", False), ("42", False)],
+    ("arguments", "draw", "take_back", "verdict"),
+    [
+        ("kpat:756", 1, True, "winnable"),
+        ("kpat:756 --draw 3", 3, False, "unwinnable"),
+        ("kpat:756 --draw 3 --take-back", 3, True, "winnable"),
+        ("pysol:24", 1, True, "winnable"),
+    ],
 )
-def test_a_familys_other_draw_is_pointed_out(klondike, arguments, is_said):
-    result = klondike("verify", *arguments.split(), "draw", "--json")
-    assert json.loads(result.stdout)["draw"] == 3
-    assert ("usually draws 1" in result.stderr) == is_said
+def test_an_apps_number_brings_its_rules(klondike, arguments, draw, take_back, verdict):
+    fields = json.loads(klondike("solve", *arguments.split(), "--json", "--verdict-only").stdout)
+    assert (fields["draw"], fields["take_back"], fields["verdict"]) == (draw, take_back, verdict)
+
+
+def test_pysol_has_turned_the_stock_once(klondike):
+    text = klondike("solve", "pysol:24").stdout
+    assert "Waste        1 card" in text
+    turns = text[text.index("made this move") : text.index("A♦ from the waste")].lower()
+    assert turns.count("turn the stock") + turns.count("twice") == 2
+    assert klondike("verify", "pysol:24", "-", stdin=text).exit_code == 0
+
+
+def test_a_text_may_ask_for_vegas(klondike):
+    text = klondike("solve", f"{deal(14)}\nvegas: yes").stdout
+    assert "3 passes" in text
+    assert "Vegas score of -$" in text
+
+
+def test_control_characters_in_a_name_stay_text(klondike, tmp_path):
+    (path := tmp_path / "a\x1b[2J\udcff.txt").write_text(LINE)
+    for result in (klondike("solve", path), klondike("solve", f"{path}x")):
+        assert "a\\x1b[2J\\udcff.txt" in result.output
+
+
+@pytest.mark.parametrize(("env", "is_red"), [({}, True), ({"NO_COLOR": "1"}, False)])
+@pytest.mark.parametrize("command", ["solve", "hint"])
+def test_no_color(command, env, is_red):
+    runner = CliRunner(env={"NO_COLOR": None, "TERM": "xterm"} | env)
+    assert ("\x1b[31m" in runner.invoke(cli, [command, "42"], color=True).stdout) == is_red
 
 
 def test_only_other_commands_point_to_hint(klondike):

@@ -171,7 +171,7 @@ def test_an_interrupted_search_keeps_its_verdict_and_line(klondike, monkeypatch)
         progress(so_far)
         raise Interrupted(so_far)
 
-    monkeypatch.setattr("solver.search.solve.solve", interrupted)
+    monkeypatch.setattr("solver.solve", interrupted)
     result = klondike("solve", WON, "--shortest")
     assert result.exit_code == 130
     assert result.stdout.count("Winnable") == 1
@@ -189,13 +189,13 @@ def test_progress_starts_after_a_second(klondike, monkeypatch):
 
     clock = [0.0]
     monkeypatch.setattr(progress, "monotonic", lambda: clock[-1])
-    monkeypatch.setattr("solver.search.solve.solve", slow)
+    monkeypatch.setattr("solver.solve", slow)
     assert klondike("solve", WON, "--json").stderr == "3,000 positions searched in 1.1 s\n"
 
 
 def test_our_own_fault_is_a_message_too(klondike, monkeypatch):
     monkeypatch.delenv("KLONDIKE_DEBUG", raising=False)
-    monkeypatch.setattr("solver.search.solve.solve", lambda *_, **__: 1 // 0)
+    monkeypatch.setattr("solver.solve", lambda *_, **__: 1 // 0)
     result = klondike("solve", WON)
     assert result.exit_code == 70
     assert result.stderr.startswith("Internal error: ZeroDivisionError")

@@ -139,3 +139,7 @@ def test_an_address_is_a_deal_with_its_draw(address, draw):
 def test_another_address_is_refused(address, message):
     with pytest.raises(InvalidDealError, match=message):
         open_deal(address)
+
+
+def test_a_save_with_no_options_is_at_draw_1():
+    assert parse(older_save(DEAL).replace('options="3"', "")).rules == Rules(draw=1)

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from solver import KlondikeError, Move, Rules, deal
+from solver import KlondikeError, Move, Rules, deal, parse
 from solver.formats.move_lists import read_moves
+from solver.formats.other_solvers import write_sigoden
 from solver.formats.words import narrate
 from solver.game.cards import PACK
 from solver.game.drawing import picture
@@ -51,7 +52,7 @@ def test_klondike_solvers_moves_end_at_the_first_illegal_one():
     [
         ("W1 DR1", "move 1: 'W1' finds no card"),
         ("DR1 1S", "move 2: '1S' finds no card"),
-        ("DR1 DR1 X9", "'X9' is not one of Klondike-Solver's"),
+        ("DR1 DR1 X9", "'X9' is not in the notation of the other moves"),
         ("2H", "needs a column"),
     ],
 )
@@ -105,3 +106,12 @@ def test_pictures_show_every_known_card_and_no_other():
     assert named_cards(picture(DEAL)) == named_cards(DEAL._repr_html_()) == everything
     assert named_cards(DEAL.observe()._repr_html_()) == face_up
     assert named_cards(picture(DEAL, face_down=False)) == face_up | {DEAL.stock[0].symbol}
+
+
+def test_sigodens_saved_output_is_a_deal_and_its_moves():
+    board = write_sigoden(DEAL, 3)
+    moves = "T1:F3   T5:F3   F3:T7   T6:T2\nT2:T4@2 D       W:T1    7D      R"
+    text = f"{board}\n\n✓ Solved in 15 Moves, 1 Redeal — Minimal: false\n\n{moves}\n"
+    assert parse(text) == DEAL
+    expected = "AH-F 2H-F 2H-7 7D-2 8S-4 draw KD-1 " + "draw " * 7 + "recycle"
+    assert read_moves(text, DEAL) == read_moves(expected)

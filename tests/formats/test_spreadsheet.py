@@ -1,8 +1,11 @@
 """Deals in CSV files."""
 
+import json
+import re
+
 import pytest
 
-from solver import InvalidDealError, deal, parse
+from solver import InvalidDealError, Rules, deal, parse
 from solver.formats.line import deal_line
 from solver.formats.other_solvers import write_digits
 from solver.formats.reading import read_entries
@@ -111,3 +114,130 @@ def test_a_deal_above_a_header_is_not_passed_over():
 def test_a_faulty_row_names_its_cause(text, message):
     with pytest.raises(InvalidDealError, match=message):
         list(read_entries(text))
+
+
+def names_and_rules(text):
+    return [(entry.name, entry.layout.rules) for entry in read_entries(text)]
+
+
+SHUFFLE = [(7 * n + 3) % 52 for n in range(52)]
+INTEGERS = " ".join(map(str, SHUFFLE))
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (f"seed,cards\n1,{INTEGERS}", "cards"),
+        (f'seed,x\n1,"{SHUFFLE}"', "x"),
+        (f"seed;x\n1;{'-'.join(map(str, SHUFFLE))}", "x"),
+        (f"seed,x\n1,{''.join(f'{n:02}' for n in SHUFFLE)}", "x"),
+        (f"seed,x\n1,{' '.join(f'kaart_{n}' for n in SHUFFLE)}", "x"),
+        (f"seed,cards\n1,{INTEGERS[:40]}", "cards"),
+        (f"seed,cards\n1,\n2,{LINE}", "cards"),
+        ("seed,seen\n1,AH 8S TH 9D 2H 7D 3S", "seen"),
+        (f"id,deal\n1,{INTEGERS}", "deal"),
+        (f"id,cards\n1,{INTEGERS}", "cards"),
+        (f"seed,{CARD_COLUMNS}\n1,{INTEGERS.replace(' ', ',')}", "card_1"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_cards_that_cannot_be_read_are_refused_and_no_seed_stands_in_for_them(text, column):
+    with pytest.raises(InvalidDealError, match=f"'{column}' seems to hold cards.*AH 7S"):
+        list(read_entries(text))
+
+
+def test_other_columns_beside_a_number_are_no_cards():
+    note = "a long note on how I lost this one on the train to work and then won it at last at home"
+    text = f"seed,cards home,cards,moves,note\n42,52,52,{'AH-F draw ' * 40},{note}"
+    assert parse(text) == deal(42)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,seed\n#1 best,42\n#2,14\nthird,7",
+        '# from my app\nname,seed\n"two\n\n# lines",42\n# a comment,\n// x,14\nSum 1,7',
+        "seed,name\n#42,a\n#14,b\n7,c",
+        "seed\n#42\n#14\n7",
+        "#,seed\n1,42\n2,14\n3,7",
+        "# seed,draw\n42,3\n14,3\n7,3",
+        'seed,"my\nname"\n42,x\n14,y\n7,z',
+        'Game, 3 May\n"my name";seed\nx;42\ny;14\nz;7\nTotal;63\n;\n',
+    ],
+)
+def test_no_row_is_dropped(text):
+    assert [entry.name for entry in read_entries(text)] == ["42", "14", "7"]
+
+
+def test_a_quoted_line_break_in_the_first_row():
+    (entry,) = read_entries(f'name,deal\n"my\nbest",{LINE}')
+    assert (entry.layout, entry.id) == (deal(10), "my best")
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#DIV/0!", "#NAME?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "seed,name\n1,a\n{},b",
+        "name,seed\na,1\nb,{}",
+        "seed,x\n1,\n{},",
+        "seed\n1\n{}",
+        "2\n1\n{}\n3",
+    ],
+)
+def test_a_failed_formula_is_an_error(text, error):
+    with pytest.raises(InvalidDealError, match=f"line 3: '{re.escape(error)}'"):
+        list(read_entries(text.format(error)))
+
+
+def test_a_stray_quote_swallows_no_row():
+    with pytest.raises(InvalidDealError, match="lines 2-3: a cell's quotes are never closed"):
+        list(read_entries('seed,note\n42,"open\n43,"shut"'))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "rules"),
+    [
+        ("draws,passes allowed", "1,2", Rules(draw=1, passes=2)),
+        ("DrawCount,maxPasses", "Draw 1,1 pass", Rules(draw=1, passes=1)),
+        ("cards per turn,Take-backs allowed", "1,0", Rules(draw=1, take_back=False)),
+        ("time limit,number of passes", "5:00,unlimited", Rules(clock=300)),
+        ("scoring,draw", "Vegas,1", Rules(draw=1, passes=1)),
+        ("mode,passed,seconds", "easy,yes,61", Rules()),
+    ],
+)
+def test_a_column_that_plainly_names_a_rule_is_read(header, cells, rules):
+    assert names_and_rules(f"seed,{header}\n42,{cells}") == [("42", rules)]
+    assert names_and_rules(f"{header},seed\n{cells},42") == [("42", rules)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("redeals", 2),
+        ("passes_used", 2),
+        ("draws_made", 3),
+        ("max_draws", 3),
+        ("no_take_back", "yes"),
+        ("draw3", "yes"),
+        ("mode", "turn one"),
+    ],
+)
+def test_a_column_that_may_name_a_rule_is_refused(name, cell):
+    for text in (f"seed,{name}\n42,{cell}", json.dumps({"deal": LINE, name: cell})):
+        with pytest.raises(InvalidDealError, match=f"'{name}' may state a rule"):
+            parse(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"), [("draw,draws", "stated twice"), ("draw,draw", "2 columns named")]
+)
+def test_a_rule_stated_twice_is_refused(header, message):
+    with pytest.raises(InvalidDealError, match=message):
+        parse(f"seed,{header}\n42,1,3")
+
+
+def test_the_line_order_is_for_lines_that_we_did_not_write():
+    ours = [json.dumps({"deal": LINE}), f"family,number,level,grade,deal\nown,10,easy,1,{LINE}"]
+    assert [parse(text, line_order="dealt") for text in ours] == [deal(10)] * 2
+    assert parse(f"id,cards\n1,{deal_line(deal(10), 'dealt')}", line_order="dealt") == deal(10)

@@ -8,6 +8,7 @@ from solver.formats.line import deal_line
 from solver.formats.reading import read_entries
 from solver.formats.spelling import read_cards
 from solver.formats.text import MAX_BYTES
+from solver.game.position import all_cards
 from solver.game.rules import OPTIONS
 
 DEAL = deal(42)
@@ -276,3 +277,33 @@ def test_runs_are_checked_by_the_build_in_force():
         parse(str(seen), rules=Rules())
     with pytest.raises(InvalidDealError, match="9C cannot lie on TH"):
         parse(BOARD, rules=by_suit)
+
+
+def test_the_suit_may_come_first_in_words():
+    suits = {"C": "Clubs", "D": "Diamonds", "H": "Hearts", "S": "Spades"}
+    ranks = "Ace Two Three Four Five Six Seven Eight Nine Ten Jack Queen King"
+    words = [f"{suits[card.suit]} {ranks.split()[card.rank - 1]}" for card in CARDS]
+    assert parse("\n".join(words)) == parse(" ".join(words)) == DEAL
+
+
+def test_a_half_hidden_card_is_unknown():
+    assert read_cards("4? ?H 10? ?♠ 4H") == [None, None, None, None, Card(4, "H")]
+
+
+@pytest.mark.parametrize("text", ["Deal 42", "deal #42", "Game 42", "deal: 42", "Deal own:42"])
+def test_a_number_may_be_called_a_deal(text):
+    assert parse(text) == DEAL
+    assert parse(f"Deal 7\n{LINE}") == DEAL
+
+
+@pytest.mark.parametrize("text", ["90", "90 s", "1:30", "1.5 min", "1 min 30 s", "90 seconds"])
+def test_a_time_as_people_type_it(text):
+    assert OPTIONS["clock"].read(text) == 90
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_short_texts_and_suit_symbols_in_each_unicode_encoding(encoding):
+    for number in range(60):
+        symbols = [card.symbol for card in all_cards(deal(number))]
+        for text in (f"{number}\n", " ".join(symbols), "".join(symbols), "\r\n".join(symbols)):
+            assert parse(text.encode(encoding)) == deal(number)
