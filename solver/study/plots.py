@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from solver.formats.names import printable
 from solver.study.jobs import LOST, WON
 from solver.study.results import Findings, Record, picture_format
 from solver.study.stats import EFFORT_EDGES, MIN_SAMPLE
@@ -49,7 +50,9 @@ def draw(findings: Findings, path: str | os.PathLike[str] | None) -> Figure:
     kind = None if path is None else picture_format(path)
     with matplotlib.rc_context(_STYLE):
         figure = {"play": _games, "order": _orders}.get(findings.kind, _rates)(findings)
-        figure.suptitle(textwrap.fill(findings.setting(), 130), x=0.01, ha="left", fontsize=10)
+        figure.suptitle(
+            textwrap.fill(printable(findings.setting()), 130), x=0.01, ha="left", fontsize=10
+        )
         if path is not None:
             figure.savefig(path, format=kind, dpi=130)
     return figure
@@ -59,7 +62,7 @@ def _rates(findings: Findings) -> Figure:
     figure = _blank(_height(len(findings.jobs)))
     left, right = figure.subplots(1, 2, sharey=True)
     win_rates(left, findings, "Winnable with every card known")
-    (vegas if findings.kind == "best" else effort)(right, findings)
+    (score if findings.kind == "best" else effort)(right, findings)
     return figure
 
 
@@ -72,7 +75,7 @@ def _games(findings: Findings) -> Figure:
     left, right = top.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     stock = "known" if findings.jobs[0].stock_known else "unseen"
     win_rates(left, findings, f"Won with hidden cards, the stock {stock}")
-    vegas(right, findings)
+    score(right, findings)
     for part, rows in zip(others, effects, strict=True):
         ablation(part.subplots(), rows)
     return figure
@@ -111,14 +114,19 @@ def win_rates(axes: Axes, findings: Findings, title: str) -> None:
     axes.set(title=title, xlabel="% of deals, with 95% interval", xlim=(0, 100))
 
 
-def vegas(axes: Axes, findings: Findings) -> None:
+def score(axes: Axes, findings: Findings) -> None:
+    """The Vegas score if that was asked for, and else the cards home."""
+    field = "vegas" if findings.vegas else "cards_home"
     rows = [
-        {"vegas": row["vegas"], "low": row["vegas_low"], "high": row["vegas_high"]}
+        {field: row[field], "low": row[f"{field}_low"], "high": row[f"{field}_high"]}
         for row in findings.featured()
     ]
-    _intervals(axes, rows, "vegas", _BLUE)
-    axes.axvline(0, color=_GREY, linewidth=0.8)
-    axes.set(title="Vegas score", xlabel="mean $ a game, with 95% interval")
+    _intervals(axes, rows, field, _BLUE)
+    if findings.vegas:
+        axes.axvline(0, color=_GREY, linewidth=0.8)
+        axes.set(title="Vegas score", xlabel="mean $ a game, with 95% interval")
+    else:
+        axes.set(title="Cards home", xlabel="mean of a game, with 95% interval", xlim=(0, 52))
     axes.grid(axis="y", visible=False)
 
 
@@ -136,11 +144,8 @@ def effort(axes: Axes, findings: Findings) -> None:
             if deals >= MIN_SAMPLE:
                 axes.plot([low, high], heights, color=colour, linewidth=6, solid_capstyle="butt")
                 axes.plot(median, line + shift, "o", color="white", mec=colour, ms=6)
-            is_implied = not deals and findings.summary[line]["won" if verdict == WON else "lost"]
             axes.annotate(
-                "implied: see --no-imply"
-                if is_implied
-                else f"{deals:,} deal{'s' * int(deals != 1)}",
+                _sample(int(deals), findings.summary[line]["won" if verdict == WON else "lost"]),
                 (1.01, line + shift),
                 xycoords=axes.get_yaxis_transform(),
                 color=colour,
@@ -151,6 +156,12 @@ def effort(axes: Axes, findings: Findings) -> None:
     axes.set(title="Search effort", xlabel="nodes: range, 10% to 90%, median")
     axes.grid(axis="y", visible=False)
     _legend(axes)
+
+
+def _sample(searched: int, deals: int) -> str:
+    if searched == deals:
+        return f"{deals:,} deal{'s' * (deals != 1)}"
+    return f"a sample: {searched:,} of {deals:,}" if searched else "implied: see --no-imply"
 
 
 def ablation(axes: Axes, rows: Sequence[Record]) -> None:
@@ -176,7 +187,7 @@ def node_ratios(axes: Axes, findings: Findings) -> None:
         _log_scale(axes, steps=(1, 1.5, 2, 3, 5, 7))
     axes.set_xlabel("geometric mean over the deals, with 95% interval")
     base = next(job.player for job in findings.jobs if job.restarts)
-    axes.set_title(f"Nodes, as a multiple of {base} with restarts")
+    axes.set_title(f"Nodes, as a multiple of {printable(base)} with restarts")
     _legend(axes)
 
 
@@ -199,7 +210,7 @@ def settled(pair: Sequence[Axes], findings: Findings) -> None:
                 deals.get(job.label(), counts.sum()) - np.cumsum(counts[:size]),
                 "-" if job.restarts else ":",
                 color=f"C{players.index((job.player, job.rules))}",
-                label=labels[job.label()],
+                label=printable(labels[job.label()]),
             )
         _log_scale(axes)
         axes.set_yscale("symlog", linthresh=1, linscale=0.3)
@@ -209,7 +220,7 @@ def settled(pair: Sequence[Axes], findings: Findings) -> None:
 
 
 def _lines(axes: Axes, labels: Sequence[str]) -> None:
-    axes.set_yticks(range(len(labels)), labels)
+    axes.set_yticks(range(len(labels)), [*map(printable, labels)])
     axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     axes.grid(axis="y", visible=False)
 
