@@ -15,8 +15,8 @@ from solver.engine.shuffle import own_deals
 from solver.game.position import all_cards
 from solver.players.strategies import find_strategy
 from solver.study.generate import selection
+from solver.study.generate.grading import grade_deals
 from solver.study.generate.records import check_generated, is_generated
-from solver.study.generate.selection import grade_deals
 
 
 @pytest.fixture

@@ -4,11 +4,14 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from itertools import dropwhile
 from typing import Any, NamedTuple, TypeVar
 
+from solver.formats.csv_rows import csv_rows, opening_lines
 from solver.formats.families import FAMILIES, DealRange, deal_name
+from solver.formats.text import LocatedError
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.moves import Move
@@ -28,12 +31,9 @@ _VERSION_1_RULES = ("clock", "pace")  # Stated even at their defaults, unlike an
 
 FORMATS = ("jsonl", "csv")
 _TELLING_FIELDS = {"level", "grade", "deal", "moves", "skipped"}
-_LONGEST_TITLE = 150  # Less than a deal line.
-_JSON_KEY = re.compile(r'"(\w+)"\s*:')
-_SEPARATORS = ",;\t|"
+_TITLE = re.compile(r"(?!\{).{0,150}")  # Shorter than a deal line.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WORDS = {"": None, "true": True, "false": False}
-_TITLE_LINES = 10
 
 
 def field_names(rules: Rules, *, labelled: bool = False) -> tuple[str, ...]:
@@ -70,7 +70,7 @@ class GradedDeal:
 
     @property
     def position(self) -> Position:
-        return Position.from_cards(self.cards)
+        return Position.from_cards(self.cards, rules=self.rules)
 
     @property
     def name(self) -> str:
@@ -136,17 +136,16 @@ def _each(name: str, values: object, read: Callable[[Any], Value]) -> tuple[Valu
         raise InvalidDealError(f"in {name}, {error}") from None
 
 
-def write_header(form: str, names: Sequence[str]) -> str:
-    return ",".join(names) + "\n" if form == "csv" else ""
-
-
-def write_line(form: str, names: Sequence[str], deal: GradedDeal) -> str:
+def write_line(form: str, deal: GradedDeal, *, header: bool = False) -> str:
+    """A deal's line. With `header`, a row of CSV comes under the names of its columns."""
     fields = deal.to_dict()
     if form == "jsonl":
         return json.dumps(fields) + "\n"
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(_cell(fields[name]) for name in names)
-    return line.getvalue()
+    lines = io.StringIO()
+    csv.writer(lines, lineterminator="\n").writerows(
+        [fields] * header + [map(_cell, fields.values())]
+    )
+    return lines.getvalue()
 
 
 def as_text(cell: str) -> str:
@@ -154,33 +153,35 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
-def format_of(line: str) -> str | None:
-    """The format whose first line this is, if any."""
-    is_json = line.lstrip().startswith("{")
-    names = _JSON_KEY.findall(line) if is_json else re.findall(r"\w+", line.lower())
-    if len(_TELLING_FIELDS.intersection(names)) < len(_TELLING_FIELDS) - 1:
-        return None
-    return "jsonl" if is_json else "csv"
+def _format_of(text: str) -> str | None:
+    """The format of a text that starts like a file of graded deals, perhaps under a title."""
+    for _, line in opening_lines(text):
+        is_json = line.lstrip().startswith("{")
+        if _is_header(re.findall(r'"(\w+)"\s*:' if is_json else r"\w+", line.lower())):
+            return "jsonl" if is_json else "csv"
+    return None
 
 
-def read_deals(lines: Iterable[str]) -> Iterator[tuple[int, GradedDeal]]:
-    """Each deal with its line's number. A title before the first and empty rows are passed over."""
-    form = header = None
-    for number, text in enumerate(lines, 1):
-        if not text.strip(_SEPARATORS + '" \r\n') or text.lstrip().startswith("#"):
-            continue
-        form = form or format_of(text)
+def _is_header(names: list[str]) -> bool:
+    return len(_TELLING_FIELDS.intersection(names)) >= len(_TELLING_FIELDS) - 1
+
+
+def read_deals(text: str) -> Iterator[tuple[int, GradedDeal]]:
+    """Each deal with its line's number."""
+    is_csv = _format_of(text) == "csv"
+    for number, row in csv_rows(text, _is_header) if is_csv else _json_lines(text):
         try:
-            if form == "jsonl":
-                yield number, from_fields(_json_fields(text))
-            elif form and (header is None or text == header):
-                header = text
-            elif header:
-                yield number, from_fields(_csv_fields(header, text))
-            elif len(text) > _LONGEST_TITLE or text.lstrip().startswith("{"):
-                raise InvalidDealError("neither a generated deal nor the header of a set")
+            yield number, from_fields(_json_fields(row) if isinstance(row, str) else _typed(row))
         except KlondikeError as error:
-            raise InvalidDealError(f"line {number}: {error}") from None
+            raise LocatedError(f"line {number}: {error}") from None
+
+
+def _json_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines from the first object on, but for blank ones and comments."""
+    lines = ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
+    for number, line in dropwhile(lambda each: _TITLE.fullmatch(each[1]), lines):
+        if line and not line.startswith("#"):
+            yield number, line
 
 
 def _cell(value: object) -> str:
@@ -203,18 +204,8 @@ def _json_fields(text: str) -> dict[str, Any]:
     return fields
 
 
-def _csv_fields(header: str, text: str) -> dict[str, Any]:
-    separator = max(_SEPARATORS, key=header.count)
-    try:
-        names, cells = (
-            next(csv.reader([row], delimiter=separator, skipinitialspace=True))
-            for row in (header, text)
-        )
-    except csv.Error as error:
-        raise InvalidDealError(f"not a row of CSV ({error})") from None
-    # A spreadsheet may drop the empty cell at the end of a row.
-    named = zip((name.strip().lower() for name in names), [*cells, ""], strict=False)
-    return {name: _value(name, cell.strip()) for name, cell in named}
+def _typed(cells: Mapping[str, str]) -> dict[str, Any]:
+    return {name: _value(name, cell) for name, cell in cells.items()}
 
 
 def _value(name: str, cell: str) -> object:
@@ -244,13 +235,13 @@ class CheckedDeal(NamedTuple):
 
 def is_generated(text: str) -> bool:
     """Whether a text starts like a file of graded deals."""
-    return any(map(format_of, text.split("\n", _TITLE_LINES)[:_TITLE_LINES]))
+    return _format_of(text) is not None
 
 
 def check_generated(text: str) -> Iterator[CheckedDeal]:
     """Check each deal. A line that cannot be read, or a file of none, raises `InvalidDealError`."""
     first_lines: dict[object, int] = {}
-    for line, deal in read_deals(text.split("\n")):
+    for line, deal in read_deals(text):
         first = first_lines.setdefault((" ".join(map(str, deal.cards)), deal.rules), line)
         fault = find_fault(deal) or (f"it repeats line {first}" if first != line else None)
         yield CheckedDeal(line, deal.name, fault)
@@ -261,12 +252,12 @@ def check_generated(text: str) -> Iterator[CheckedDeal]:
 def find_fault(deal: GradedDeal) -> str | None:
     """Why a deal is not what it claims to be, or `None`. Its games are not played again."""
     try:
-        position = Position.from_cards(deal.cards)
+        position = deal.position
         if deal.family != LISTED:
             (entry,) = DealRange(deal.family, deal.number, deal.number)
             if entry.layout != position:
                 return f"its cards are not those of deal {deal.name}"
-        reached = replay(position, deal.moves, rules=deal.rules)
+        reached = replay(position, deal.moves)
     except KlondikeError as error:
         return str(error)
     if not reached.is_won:

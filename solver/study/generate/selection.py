@@ -5,54 +5,45 @@ for any number of workers.
 """
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.engine.cards import Cards, decode_cards
-from solver.engine.moves import decode_line
 from solver.game.errors import InvalidOptionError
-from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.players.strategies import find_strategy
+from solver.game.stated import Stated
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals
 from solver.study.errors import notify
-from solver.study.generate.records import LEVELS, GradedDeal, level_of, read_deals
+from solver.study.generate.grading import grade_deals, panel_notes, winning_moves
+from solver.study.generate.records import FORMATS, LEVELS, GradedDeal, level_of, read_deals
 from solver.study.generate.request import (
     MAX_GAP,
     SetProgress,
     SetRequest,
-    format_for,
     make_request,
-    open_output,
     seeded_deals,
 )
-from solver.study.playing import player_notes
-from solver.study.solving import check_win
+from solver.study.generate.set_file import open_output
 from solver.study.workers import ordered_map, worker_count
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 10, 200
-
-# Each player's games of a deal. `tuned` uses no chance, so one game tells all.
-PANEL = {"plain": 12, "tips": 12, "tuned": 1}
-_GAMES = [(find_strategy(name), seed) for name, count in PANEL.items() for seed in range(count)]
-_WEIGHTS = np.array([1 / PANEL[player.name] / len(PANEL) for player, _ in _GAMES])
 
 
 def generate(
     count: int = 10,
     *,
     levels: str | Iterable[str] = LEVELS,
-    rules: Rules | None = None,
+    rules: Rules | Stated | None = None,
+    vegas: bool = False,
     seed: int = 0,
     deals: DealsLike | None = None,
     limits: Limits = DEFAULT_LIMITS,
@@ -63,31 +54,93 @@ def generate(
 
     Args:
         count: Deals in all, which the `levels` (`easy`, `medium`, `hard`) share evenly.
-        rules: By default those that a file of `deals` states, or else the usual ones.
+        rules: By default those that `deals` state, or else the usual ones. A mapping such as
+            `{"draw": 1}` changes only the rules that it names.
+        vegas: Allow only the passes that Vegas does.
         seed: Each seed goes through other shuffles.
         deals: Choose from these, as `rate` takes them, and not by `seed`.
         limits: Bounds on the search of a deal that no player wins; by default 100,000 nodes.
         output: Also write to this JSON Lines or `.csv` file, and resume from what it holds.
         workers: Threads to use; by default one for each core.
     """
-    if deals is not None and seed:
-        raise InvalidOptionError("seed and deals both choose the shuffles: give one")
-    if not isinstance(rules, Rules | None):
-        raise InvalidOptionError(f"rules must be one Rules, not {rules!r}")
-    source = seeded_deals(seed) if deals is None else find_deals(deals)
-    request = make_request(count, levels, source, rules or Rules(**source.stated), limits)
-    for note in panel_notes(request.rules):
-        notify(note)
-    held = SetProgress(source.first)
-    found = select_deals(request, held, worker_count(workers), lambda: None)
+    wanted = DealSet(
+        count, levels=levels, rules=rules, vegas=vegas, seed=seed, deals=deals, limits=limits
+    )
+    found = list(wanted.find(output, workers=workers))
     if output is None:
-        return list(found)
-    path = Path(output)
-    with open_output(path, format_for(path), request, held) as append, closing(found):
-        for deal in found:
-            append(deal)
-    with path.open(encoding="utf-8") as lines:
-        return [deal for _, deal in read_deals(lines)]
+        return found
+    return [deal for _, deal in read_deals(Path(output).read_text("utf-8"))]
+
+
+class DealSet:
+    """A set that `find` fills a deal at a time. It takes the arguments of `generate`.
+
+    `str()` says how far it has come.
+    """
+
+    def __init__(
+        self,
+        count: int = 10,
+        *,
+        levels: str | Iterable[str] = LEVELS,
+        rules: Rules | Stated | None = None,
+        vegas: bool = False,
+        seed: int = 0,
+        deals: DealsLike | None = None,
+        limits: Limits = DEFAULT_LIMITS,
+    ) -> None:
+        if deals is not None and seed:
+            raise InvalidOptionError("seed and deals both choose the shuffles: give one")
+        if not isinstance(rules, Rules | Mapping | None):
+            raise InvalidOptionError(f"rules must be one Rules, not {rules!r}")
+        source = seeded_deals(seed) if deals is None else find_deals(deals)
+        (self.rules,) = source.rule_sets(rules, vegas)
+        self._request = make_request(count, levels, source, self.rules, limits)
+        self._held = SetProgress(source.first)
+
+    @property
+    def skipped(self) -> list[str]:
+        """The names of the deals that were left out so far because their verdict is unknown."""
+        return list(map(self._request.deals.source.label, self._held.unknown))
+
+    def __str__(self) -> str:
+        request, kept = self._request, self._held.kept
+        levels = ", ".join(f"{kept[level]:,} {level}" for level in request.shares)
+        shuffles = self._held.next_number - request.deals.first
+        return f"{kept.total():,} of {request.count:,} deals ({levels}) from {shuffles:,} shuffles"
+
+    def find(
+        self,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        format: str | None = None,
+        workers: int | None = None,
+        progress: Callable[[], object] = lambda: None,
+    ) -> Generator[GradedDeal, None, None]:
+        """Yield each deal that `output` does not hold yet, and add it there.
+
+        `format` is `jsonl` or `csv`, by default after the file's name. `progress` is called often.
+        """
+        path = None if output is None else Path(output)
+        form = format or ("csv" if path and path.suffix.lower() == ".csv" else "jsonl")
+        if form not in FORMATS:
+            raise InvalidOptionError(f"format must be {' or '.join(FORMATS)}, not {form!r:.20}")
+        request, workers = self._request, worker_count(workers)
+        held = self._held = SetProgress(request.deals.first)
+        for note in panel_notes(request.rules):
+            notify(note)
+        with ExitStack() as stack:
+            append = path and stack.enter_context(open_output(path, form, request, held))
+            if held.kept:
+                notify(
+                    f"{path} already holds {held.kept.total():,} of the {request.count:,} deals."
+                )
+            for deal in stack.enter_context(closing(_select(request, held, workers, progress))):
+                if append:
+                    append(deal)
+                yield deal
+        if held.lacking(request):
+            raise _shortfall(request, held)
 
 
 class _Candidate(NamedTuple):
@@ -98,10 +151,10 @@ class _Candidate(NamedTuple):
     deal: GradedDeal | None
 
 
-def select_deals(
+def _select(
     request: SetRequest, held: SetProgress, workers: int | None, progress: Callable[[], object]
 ) -> Generator[GradedDeal, None, None]:
-    """Yield the deals that are not yet held, adding each. Raises if they cannot be found."""
+    """Yield the deals that are not yet held, adding each, for as long as there is hope."""
     grader = _Grader(request, frozenset(held.lacking(request)))
     if not grader.wanted:
         return
@@ -121,8 +174,7 @@ def select_deals(
             held.next_number = numbers.stop
             progress()
             if request.is_endless and numbers.stop - last_kept > MAX_GAP:
-                raise _shortfall(request, held, f"the last {MAX_GAP:,} deals held none")
-        raise _shortfall(request, held, "the deals ran out")
+                return
     finally:
         grader.wanted = frozenset()
 
@@ -133,7 +185,8 @@ def _batches(request: SetRequest, held: SetProgress) -> Iterator[range]:
     return (range(first, min(first + size, end)) for first in range(held.next_number, end, size))
 
 
-def _shortfall(request: SetRequest, held: SetProgress, cause: str) -> InvalidOptionError:
+def _shortfall(request: SetRequest, held: SetProgress) -> InvalidOptionError:
+    cause = f"the last {MAX_GAP:,} deals held none" if request.is_endless else "the deals ran out"
     lacking = " and ".join(f"{n:,} {level}" for level, n in held.lacking(request).items())
     return InvalidOptionError(
         f"the set still lacks {lacking} at {request.rules}, and {cause}: "
@@ -159,7 +212,7 @@ class _Grader:
             return None
         cards = tuple(decode_cards(deal))
         if grade > 0:
-            moves = _winning_moves(deal, rules, game)
+            moves = winning_moves(deal, rules, game)
         else:
             position, limits = Position.from_cards(cards), self.request.limits
             result = solve(
@@ -184,31 +237,3 @@ class _Grader:
         """Stop a search whose run has ended."""
         if not self.wanted:
             raise CancelledError
-
-
-class Grades(NamedTuple):
-    """For each deal, the mean of the players' win rates, and the shortest game that won it."""
-
-    grades: list[float]
-    shortest: NDArray[np.intp]
-
-
-def panel_notes(rules: Rules) -> list[str]:
-    return player_notes(map(find_strategy, PANEL), [rules])
-
-
-def grade_deals(deals: Cards, rules: Rules) -> Grades:
-    played = [player.play(deals, rules, seed=seed) for player, seed in _GAMES]
-    won = np.array([games.won for games in played])
-    moves = np.array([games.moves for games in played])
-    grades = (won * _WEIGHTS[:, None]).sum(axis=0).round(3)
-    return Grades(grades.tolist(), np.where(won, moves, moves.max() + 1).argmin(axis=0))
-
-
-def _winning_moves(deal: Cards, rules: Rules, game: int) -> tuple[Move, ...]:
-    """Play one of the panel's games again, for its moves, and replay them by the plain rules."""
-    player, seed = _GAMES[game]
-    lines = player.play(deal[None], rules, seed=seed, lines=True).lines
-    assert lines is not None
-    check_win(deal, lines[0], rules, rules)
-    return tuple(decode_line(lines[0]))
