@@ -12,8 +12,7 @@ import click
 from solver.cli.options import json_option
 from solver.cli.output import note, say, say_json, say_utf8
 from solver.cli.study_options import check_plot, plot_option
-from solver.game.rules import DEFAULT_RULES, OPTIONS
-from solver.study.generate.records import as_text, field_names
+from solver.study.generate.records import as_text
 
 if TYPE_CHECKING:
     from solver.study.results import Record, Study
@@ -76,9 +75,7 @@ def _write_csv(tables: Sequence[Iterable["Record"]]) -> None:
     """One table, with the columns of all. A cell that does not apply is empty."""
     names = dict.fromkeys(name for table in tables for name in next(iter(table), ()))
     text = io.StringIO()
-    # Optional rules come last, so that a new one moves no column that a script counts on.
-    optional = set(OPTIONS) - set(field_names(DEFAULT_RULES))
-    writer = csv.DictWriter(text, sorted(names, key=optional.__contains__), lineterminator="\n")
+    writer = csv.DictWriter(text, names, lineterminator="\n")
     writer.writeheader()
     rows = map(_csv_row, chain.from_iterable(tables))
     while text.tell():
