@@ -33,7 +33,8 @@ from solver.players.expert.network import (
     write_network,
 )
 from solver.players.expert.node import MAX_FEATURES, new_workspace, spare_moves
-from solver.players.expert.plans import QUICK_BREADTH, QUICK_NODES, new_log, play_games
+from solver.players.expert.plans import QUICK_BREADTH, QUICK_NODES
+from solver.players.expert.playouts import new_log, play_games
 
 FIRST_DEAL = 10**12  # Far from any deal that is used to measure the player.
 BATCH, MEMORY = 2048, 1_000_000  # Nodes.

@@ -18,13 +18,13 @@ PLAYERS = ("random", "greedy", "plain", "tips", "tuned")
 
 
 def in_python(seen: Observation, rng: random.Random) -> Move | None:
-    """The example of `docs/reference/strategies.md`."""
-    lids = {run[0] for run, down in zip(seen.shown, seen.hidden, strict=True) if down}
+    """The example of `docs/walkthroughs/test-a-strategy.md`."""
+    covering = {run[0] for run, down in zip(seen.shown, seen.hidden, strict=True) if down}
 
     def worth(move: Move) -> int:
         if move.card is None:
             return 1
-        if move.card in lids:
+        if move.card in covering:
             return 4
         return 3 if move.kind == "home" else 2 if move.card in seen.waste else 0
 

@@ -21,7 +21,6 @@ from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules, vegas_score
 from solver.players.errors import StrategyError
-from solver.players.strategies import find_strategy
 
 
 @click.command()
@@ -53,6 +52,8 @@ def watch(
 
     With the same options, it is the very game that `compare` counted.
     """
+    from solver.players.strategies import find_strategy
+
     entry, rules = open_game(source, rules)
     position, player = entry.position, find_strategy(strategy, effort=effort, vegas=is_vegas())
     if caveat := player.note(rules):
@@ -72,7 +73,9 @@ def watch(
         return
     stock = "known from the start" if stock_known else "unseen until turned"
     say(f"{player.name} plays deal {entry.name}; {rules}; the stock is {stock}.\n")
-    _say_game(position, moves, rules, stock_known, boards)
+    # The words start after the turn of the stock that some apps make by themselves.
+    made = len(entry.opening) if tuple(moves[: len(entry.opening)]) == entry.opening else 0
+    _say_game(replay(position, moves[:made], rules=rules), moves[made:], rules, stock_known, boards)
     say(_outcome(end, length(moves), rules))
     if is_vegas():
         say(f"Vegas score: {vegas_score(end.cards_home):+}.")

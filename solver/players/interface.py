@@ -84,10 +84,10 @@ class Strategy(ABC):
     fingerprint: str
     resumable: bool = field(default=True, kw_only=True)
     spec: str | None = field(default=None, kw_only=True)
+    fitted_on: Scope = field(default=ANY_RULES, kw_only=True, compare=False)
     batch: ClassVar[int]
     compiled: ClassVar[bool] = False
     scope: ClassVar[Scope] = HOUSE_RULES
-    fitted_on: ClassVar[Scope] = ANY_RULES
 
     def check(self, rules: Rules) -> None:
         """Raise `InvalidOptionError` unless it can play these rules."""

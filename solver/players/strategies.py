@@ -1,17 +1,18 @@
-"""Every strategy by its name. Finding one loads no compiled code."""
+"""Every strategy by its name."""
 
 import os
 import secrets
-from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
+from solver.engine.cards import Cards
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import USUAL_GAME, Rules
 from solver.game.values import whole_number
 from solver.jit.digest import package_digest
+from solver.players.expert.planner import Planner
 from solver.players.interface import (
     ANY_RULES,
     DEFAULT_EFFORT,
@@ -24,13 +25,13 @@ from solver.players.interface import (
 )
 from solver.players.interface import MAX_EFFORT as MAX_EFFORT
 from solver.players.loading import Versioned, check_signature, load_function, name_of
+from solver.players.plan_follower import PlanFollower
+from solver.players.referee import Referee
+from solver.players.rule_based import published, tips, tuned
+from solver.players.rule_based.referee import CompiledPlayer
 from solver.players.rule_based.switches import TIPS as TIPS
 from solver.players.rule_based.switches import ablations as ablations
 from solver.players.rule_based.switches import read_switches
-
-if TYPE_CHECKING:
-    from solver.engine.cards import Cards
-    from solver.players.rule_based.referee import CompiledPlayer
 
 Spec = str | Chooser
 Specs = Spec | Iterable[Spec] | Mapping[str, Spec]
@@ -40,44 +41,15 @@ STRATEGIES = ("random", "greedy", "plain", "tips", "tuned", "expert")
 
 @dataclass(frozen=True)
 class _RuleBased(BuiltIn):
+    new_player: Callable[[Rules], CompiledPlayer]
     batch = 5000
     compiled = True
 
-    @abstractmethod
-    def player(self, rules: Rules) -> "CompiledPlayer": ...
+    def player(self, rules: Rules) -> CompiledPlayer:
+        return self.new_player(rules)
 
-    def _play(self, deals: "Cards", terms: Terms) -> Games:
+    def _play(self, deals: Cards, terms: Terms) -> Games:
         return self.player(terms.rules).play(deals, terms)
-
-
-@dataclass(frozen=True)
-class _Published(_RuleBased):
-    greedy: bool
-
-    def player(self, rules: Rules) -> "CompiledPlayer":
-        from solver.players.rule_based.published import new_player
-
-        return new_player(greedy=self.greedy)
-
-
-@dataclass(frozen=True)
-class _Tips(_RuleBased):
-    switches: int
-
-    def player(self, rules: Rules) -> "CompiledPlayer":
-        from solver.players.rule_based.tips import new_player
-
-        return new_player(self.switches)
-
-
-@dataclass(frozen=True)
-class _Tuned(_RuleBased):
-    fitted_on = USUAL_GAME
-
-    def player(self, rules: Rules) -> "CompiledPlayer":
-        from solver.players.rule_based.tuned import new_player
-
-        return new_player(rules)
 
 
 @dataclass(frozen=True)
@@ -87,14 +59,9 @@ class _Expert(BuiltIn):
     batch = 1
 
     def player(self, rules: Rules) -> Player:
-        from solver.players.expert.planner import Planner
-
         return Planner(rules, self.effort, for_score=self.for_score)
 
-    def _play(self, deals: "Cards", terms: Terms) -> Games:
-        from solver.players.plan_follower import PlanFollower
-        from solver.players.referee import Referee
-
+    def _play(self, deals: Cards, terms: Terms) -> Games:
         return Referee(self.name, lambda: PlanFollower(self), terms).run(deals)
 
 
@@ -104,9 +71,7 @@ class _Function(Strategy):
     batch = 10
     scope = ANY_RULES
 
-    def _play(self, deals: "Cards", terms: Terms) -> Games:
-        from solver.players.referee import Referee
-
+    def _play(self, deals: Cards, terms: Terms) -> Games:
         referee = Referee(self.name, lambda: self.function, terms)
         with referee.watching(deals, terms.on_slow) if terms.on_slow else nullcontext():
             return referee.run(deals)
@@ -128,11 +93,11 @@ def find_strategy(spec: Spec, *, effort: int | None = None, vegas: bool = False)
         effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
         return _Expert(spec, f"{ours}-{effort}{'-vegas' if vegas else ''}", effort, bool(vegas))
     if spec == "tuned":
-        return _Tuned(spec, ours)
+        return _RuleBased(spec, ours, tuned.new_player, fitted_on=USUAL_GAME)
     if spec in ("random", "greedy"):
-        return _Published(spec, ours, spec == "greedy")
+        return _RuleBased(spec, ours, partial(published.new_player, spec == "greedy"))
     if (switches := read_switches(spec)) is not None:
-        return _Tips(spec, ours, switches)
+        return _RuleBased(spec, ours, partial(tips.new_player, switches))
     hint = f"{spec}:NAME" if os.path.isfile(spec) else "module:name"
     raise InvalidOptionError(
         f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, or {hint}"

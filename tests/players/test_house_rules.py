@@ -14,7 +14,7 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states
 from solver.game.cards import KING
 from solver.game.position import lay_out
-from solver.game.rules import OPTIONS, USUAL_GAME
+from solver.game.rules import OPTIONS, USUAL_GAME, fits
 from solver.players.expert.planner import Planner
 from solver.players.strategies import STRATEGIES, find_strategy
 
@@ -35,7 +35,7 @@ def new_moves(cards, line, home, rules):
             run = table.shown[move.column - 1]
             if not run and move.card.rank != KING:
                 found.add("space")
-            if run and not move.card.fits_on(run[-1]):
+            if run and not fits(move.card, run[-1], "alternate"):
                 found.add("colour")
         table.play(move)
     assert sum(table.home.values()) == home

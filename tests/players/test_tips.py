@@ -11,7 +11,7 @@ from solver.engine.shuffle import own_deals
 from solver.game.cards import KING
 from solver.game.moves import DRAW, RECYCLE, Move
 from solver.game.position import Position, lay_out
-from solver.game.rules import Rules
+from solver.game.rules import Rules, fits
 from solver.game.table import WASTE, Table
 from solver.players.strategies import find_strategy
 
@@ -57,7 +57,7 @@ def progress(table):
     return [move for move in table.legal_moves() if move.kind == "home" or move.card in movable]
 
 
-def lids(table):
+def covering(table):
     return [run[0] for run, down in zip(table.shown, table.hidden, strict=True) if down]
 
 
@@ -88,8 +88,8 @@ def takes_useless_card(turn):
         return False
     table, links = turn.table, [turn.move.card]
     for link in links:
-        links += [card for card in table.stock + table.waste if card.fits_on(link)]
-    return not any(lid.fits_on(link) for lid in lids(table) for link in links)
+        links += [card for card in table.stock + table.waste if fits(card, link, "alternate")]
+    return not any(fits(card, link, "alternate") for card in covering(table) for link in links)
 
 
 def uncovers_lesser(rank):
@@ -128,7 +128,7 @@ def plays_third_card(turn):
 def plays_idle_third_card(turn):
     if not plays_third_card(turn) or turn.move.kind == "home":
         return False
-    return not any(lid.fits_on(turn.move.card) for lid in lids(turn.table))
+    return not any(fits(card, turn.move.card, "alternate") for card in covering(turn.table))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def possible_edges(route: Route, node: PlanNode) -> Iterator[tuple[int, int]]:
     """The kind and card of each edge that needs no card to go home or come back first."""
     stock = route.stock_in_reach(node)
     kinds = COLUMN_HOME, COLUMN_MOVE, STOCK_HOME, STOCK_MOVE
-    for kind, cards in zip(kinds, (node.shown, node.bases, stock, stock), strict=True):
+    for kind, cards in zip(kinds, (node.up, node.bases, stock, stock), strict=True):
         for card in each_card(cards & route.movable(node, node.home, kind)):
             yield kind, card
     if can_look(node):

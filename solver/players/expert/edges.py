@@ -27,10 +27,10 @@ from solver.players.expert.node import (
     PlanNode,
     PlanWorkspace,
     cards_at,
+    covering,
     depth_of,
     index_of_slot,
     indexes_in_reach,
-    lids,
     openings_of,
     safe_at,
     stock_is_free,
@@ -72,8 +72,8 @@ def can_look(node: PlanNode) -> bool:
 def list_edges(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a normal node's edges into `work.edges`, and return how many."""
     draw = work.status.draw
-    ready = next_home(node.home) & openings_of(work, node.shown, node.bases, 0).open
-    forced = lids(node) & ready & safe_at(work, node.home)
+    ready = next_home(node.home) & openings_of(work, node.up, node.bases, 0).open
+    forced = covering(node) & ready & safe_at(work, node.home)
     if forced:
         return _add(work, 0, node.home, COLUMN_HOME, forced & -forced)
     lazy = stock_is_free(node, draw)
@@ -101,20 +101,20 @@ def _add_edges_at(
     work: PlanWorkspace, count: int, node: PlanNode, home: int, reach: int, lazy: bool
 ) -> tuple[int, int]:
     """Add the edges made with these cards home. Also returns the cards worth a reversible move."""
-    shown = (node.home | node.shown) & ~home
-    now, homeward = openings_of(work, shown, node.bases, 0), next_home(home)
+    up = (node.home | node.up) & ~home
+    now, homeward = openings_of(work, up, node.bases, 0), next_home(home)
     build = work.status.build
     returning = home if work.status.take_back else 0
     # A run on the bare table is worth a parent only if its column can then be filled again.
-    movers = node.bases if work.status.fillers else lids(node)
-    asking = movers | surplus(shown, now.riders, build) | (0 if lazy else reach)
-    wanted = parents(asking & ~now.on_parent, build) | classes(shown & homeward & ~now.open, build)
+    movers = node.bases if work.status.fillers else covering(node)
+    asking = movers | surplus(up, now.riders, build) | (0 if lazy else reach)
+    wanted = parents(asking & ~now.on_parent, build) | classes(up & homeward & ~now.open, build)
     wanted = with_helpers(wanted, home, returning | (reach if lazy else 0), now.on_parent, build)
-    column_home, column_move = shown & now.bare & homeward, movers & now.fitting
+    column_home, column_move = up & now.bare & homeward, movers & now.fitting
     stock_move, stock_home = reach & now.fitting, reach & homeward
     if lazy:
         stock_move &= wanted
-        stock_home &= _under_in_suit(shown, reach)
+        stock_home &= _under_in_suit(up, reach)
     loose = column_home & ~node.bases if work.status.take_back else 0
     column_home &= ~loose
     # Any move that does not use a card that could be home is listed with it there, unless it takes
@@ -138,9 +138,9 @@ def can_come_back(work: PlanWorkspace, home: int, now: Openings) -> int:
 
 
 @inline
-def _under_in_suit(shown: int, stock: int) -> int:
+def _under_in_suit(up: int, stock: int) -> int:
     """The stock cards that are all that keeps some face-up card from its turn to go home."""
-    needed = step = below(shown) & stock
+    needed = step = below(up) & stock
     while step:
         step = below(step) & stock
         needed |= step
@@ -171,9 +171,9 @@ def _extend_walk(work: PlanWorkspace, size: int, home: int, steps: int) -> int:
 @inline
 def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
     """The node after an edge, not yet in normal form."""
-    _, _, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, spare, pending = node
+    _, _, bases, talon, slots, recycles, deep1, deep2, deep4, unseen, waste, spare, pending = node
     card, kind, home = edge_card(edge), edge_kind(edge), edge_home(edge)
-    shown = (node.home | node.shown) & ~home
+    up = (node.home | node.up) & ~home
     if card == LOOK:
         waste, recycles = _look(node, work.status.draw)
         pending = LOOKING
@@ -188,17 +188,16 @@ def follow(work: PlanWorkspace, node: PlanNode, edge: int) -> PlanNode:
             if recycles > 0:
                 recycles -= ~indexes_in_reach(node, work.status.draw)[0] >> waste & 1
         if kind in (COLUMN_MOVE, STOCK_MOVE):
-            shown |= bit
+            up |= bit
         else:
-            home, shown = home | bit, shown & ~bit
+            home, up = home | bit, up & ~bit
     if spare != NO_CLOCK:
         spare -= popcount(node.home & ~home) + (kind in (COLUMN_MOVE, STOCK_MOVE))
         if kind >= STOCK_MOVE:
             spare -= _turns_to(node, work.status.draw, waste + (card != LOOK))
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste,
-        recycles, spare, pending,
-    )  # fmt: skip
+        home, up, bases, talon, slots, recycles, deep1, deep2, deep4, unseen, waste, spare, pending
+    )
 
 
 @inline

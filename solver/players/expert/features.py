@@ -22,8 +22,8 @@ from solver.players.expert.node import (
     PlanWorkspace,
     Prospects,
     cards_at,
+    covering,
     depth_of,
-    lids,
     openings_of,
     passes_are_few,
     prospects,
@@ -37,14 +37,14 @@ _SHAPES = {
     "card": (13, 256),
     "pair on pair": (4, 36, 36),
     "next in suit": (5, 8, 8, 8),
-    "lid": (7, 13, 4, 4),
-    "lid's kin": (7, 36, 8),
-    "lid's way home": (7, 4, 3, 3, 4),
+    "base": (7, 13, 4, 4),
+    "base's kin": (7, 36, 8),
+    "base's way home": (7, 4, 3, 3, 4),
     "stock place": (8, 13, 24),
     "stock way": (3, 3, 4, 7, 6, 2),
     "stock turn": (8, 7, 7, 7),
     "progress": (46, 8),
-    "lids free": (8, 4, 4, 4),
+    "covering free": (8, 4, 4, 4),
     "outs": (2, 3, 9, 9),
     "kings": (4, 4, 5, 5, 3),
     "stock size": (25, 6, 3),
@@ -65,18 +65,18 @@ _SHAPES = {
 }
 *_STARTS, FEATURE_COUNT = accumulate(map(prod, _SHAPES.values()), initial=0)
 (
-    _CARD, _PAIRS, _SUIT, _LID, _LID_KIN, _LID_HOME, _PLACE, _WAY, _TURN,
-    _PROGRESS, _LIDS_FREE, _OUTS, _KINGS, _STOCK_SIZE, _FOUNDATIONS, _RULES, _HOUSE_RULES,
+    _CARD, _PAIRS, _SUIT, _BASE, _BASE_KIN, _BASE_HOME, _PLACE, _WAY, _TURN,
+    _PROGRESS, _COVERING_FREE, _OUTS, _KINGS, _STOCK_SIZE, _FOUNDATIONS, _RULES, _HOUSE_RULES,
     _LAST_SUIT, _REACH, _TURN_WAY, _DEAD_END, _PASSES, _FACE_DOWN, _WASTE,
     _TIME, _ODD_MOVES, _STOCK_TIME,
 ) = _STARTS  # fmt: skip
 
 _RANK_GROUP = np.array([0, 0, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3], np.int64)
 _SUITS = np.array(SUITS, np.int64)
-_NO_CARD = 6  # The `_use` of a slot that is unseen or past the end.
+_NO_USE = 6  # The `_use` of a slot that is unseen or past the end.
 
 # A card's code:
-#   bits 0-2  home, in a run, a base on the table, a lid, unseen; in the talon: direct, near, far
+#   bits 0-2  home, in a run, a base on the table, covering, unseen; talon: direct, near, far
 #   bits 3-4  it has a place in a column: never, ever, soon, now
 #   bits 5-6  the same for its foundation
 #   bit 7     face up: it or its twin is bare. Otherwise: a base is waiting for it
@@ -99,7 +99,7 @@ class _Playable(NamedTuple):
 def describe(work: PlanWorkspace, node: PlanNode) -> int:
     """Write a node's patterns into `work.rows`, and return how many."""
     free = stock_is_free(node, work.status.draw)
-    board = openings_of(work, node.shown, node.bases, node.pending)
+    board = openings_of(work, node.up, node.bases, node.pending)
     now = Prospects(board.fitting, next_home(node.home))
     ever = prospects(work, node, board, node.talon)
     playable = _Playable(now, ever, ever, node.talon, node.talon)
@@ -108,7 +108,7 @@ def describe(work: PlanWorkspace, node: PlanNode) -> int:
         playable = _follow_stock(work, node, board, now, ever)
     _code_cards(work, node, board, playable)
     count = _add_cards(work, 0, node)
-    count = _add_lids(work, count, node, playable)
+    count = _add_bases(work, count, node, playable)
     if passes_are_few(node, work.status.draw):
         count = _add_limited_stock(work, count, node)
     if node.recycles and not free and (work.status.draw > 1 or turning_is_free(node)):
@@ -161,9 +161,9 @@ def _follow_stock(
 def _code_cards(work: PlanWorkspace, node: PlanNode, board: Openings, playable: _Playable) -> None:
     """Give each card its code."""
     now, soon, ever, direct, near = playable
-    where0 = node.shown & ~node.bases | lids(node) | direct | node.talon & ~near
+    where0 = node.up & ~node.bases | covering(node) | direct | node.talon & ~near
     where1 = node.bases | node.talon & ~direct
-    where2 = ~(node.home | node.shown)
+    where2 = ~(node.home | node.up)
     column0 = now.column | ever.column & ~soon.column
     home0 = now.home | ever.home & ~soon.home
     build = work.status.build
@@ -171,7 +171,7 @@ def _code_cards(work: PlanWorkspace, node: PlanNode, board: Openings, playable: 
     while step:
         step = parents(step & node.talon & ~now.column, build)
         awaited |= step
-    flag = board.open & node.shown | awaited & ~node.shown
+    flag = board.open & node.up | awaited & ~node.up
     for card in range(PACK_SIZE):
         work.codes[card] = (
             (where0 >> card & 1)
@@ -229,7 +229,7 @@ def _height(node: PlanNode, suit: int) -> int:
 
 
 @inline
-def _add_lids(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playable) -> int:
+def _add_bases(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playable) -> int:
     unknown, far, bases = unknown_cards(node), node.talon & ~playable.direct, node.bases
     while bases:
         card = lowest(bases)
@@ -238,11 +238,11 @@ def _add_lids(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playab
         column, home = code >> _COLUMN_SHIFT & _WHEN, code >> _HOME_SHIFT & _WHEN
         lower = wide(_SUITS[suit_of(card)]) & (1 << card) - 1
         way = (depth * 4 + min(popcount(lower & unknown), 3)) * 3 + min(popcount(lower & far), 2)
-        way = way * 3 + min(popcount(lower & node.shown), 2)
+        way = way * 3 + min(popcount(lower & node.up), 2)
         kin = (depth * 36 + _pair(work, card + 4)) * 8 + _where(work, card ^ 1)
-        work.rows[count] = _LID + ((depth * 13 + rank_of(card)) * 4 + column) * 4 + home
-        work.rows[count + 1] = _LID_KIN + kin
-        work.rows[count + 2] = _LID_HOME + way * 4 + column
+        work.rows[count] = _BASE + ((depth * 13 + rank_of(card)) * 4 + column) * 4 + home
+        work.rows[count + 1] = _BASE_KIN + kin
+        work.rows[count + 2] = _BASE_HOME + way * 4 + column
         count += 3
     return count
 
@@ -263,7 +263,7 @@ def _add_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
     following = _use(work, wide(work.listing[0]))
     for index in range(size):
         card, use = wide(work.listing[index]), following
-        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_CARD
+        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_USE
         phase = 0 if phase + 1 == draw else phase + 1
         if card < PACK_SIZE:
             code = wide(work.codes[card])
@@ -294,7 +294,7 @@ def _add_limited_stock(work: PlanWorkspace, count: int, node: PlanNode) -> int:
     following = _use(work, wide(work.listing[0]))
     for index in range(size):
         card, use = wide(work.listing[index]), following
-        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_CARD
+        following = _use(work, wide(work.listing[index + 1])) if index + 1 < size else _NO_USE
         ahead, cover = int(index >= node.waste), node.waste - 1 - index
         next_pass = (next_pass or draw) - 1
         this_pass = (this_pass or draw) - ahead
@@ -357,18 +357,18 @@ def _count(cards: int, among: Prospects, limit: int) -> int:
 @inline
 def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playable) -> int:
     now, soon, ever, direct, _ = playable
-    unknown, covers = unknown_cards(node), lids(node)
+    unknown, covers = unknown_cards(node), covering(node)
     left = popcount(unknown)
     share = max(left, 1)
     free = (min(left // 3, 7) * 4 + _count(covers, now, 3)) * 4 + _count(covers, soon, 3)
-    # Outs: the unseen cards that could move on at once, and those that a stuck lid could move to.
+    # Outs: the unseen cards that could move on at once, or that a covering card could move to.
     build = work.status.build
     helping = parents(covers & ~soon.column, build) | classes(covers & next_home(node.home), build)
     outs = ((node.pending == 1) * 3 + _count(covers, soon, 2)) * 9
     outs = (outs + 8 * _count(unknown, soon, PACK_SIZE) // share) * 9
     outs += 8 * popcount(unknown & helping) // share
-    grounded = surplus(node.shown, node.shown & ~(node.bases | KINGS), build)
-    empty = 7 - popcount(node.bases | node.shown & KINGS) - popcount(grounded)
+    grounded = surplus(node.up, node.up & ~(node.bases | KINGS), build)
+    empty = 7 - popcount(node.bases | node.up & KINGS) - popcount(grounded)
     kings = (min(empty, 3) * 4 + min(popcount(covers & KINGS), 3)) * 5 + popcount(unknown & KINGS)
     kings = (kings * 5 + popcount(node.talon & KINGS)) * 3 + min(popcount(node.bases & ~covers), 2)
     stock = (popcount(node.slots) * 6 + _count(direct, soon, 5)) * 3 + min(left // 6, 2)
@@ -377,7 +377,7 @@ def _add_totals(work: PlanWorkspace, count: int, node: PlanNode, playable: _Play
     rules = (min(work.status.draw, 8) - 1) * 4 + _passes(node)
     rules = (rules * 2 + work.status.take_back) * 9 + (popcount(node.unseen) + 2) // 3
     work.rows[count] = _PROGRESS + min(left, 45) * 8 + node.pending
-    work.rows[count + 1] = _LIDS_FREE + free * 4 + _count(covers, ever, 3)
+    work.rows[count + 1] = _COVERING_FREE + free * 4 + _count(covers, ever, 3)
     work.rows[count + 2] = _OUTS + outs
     work.rows[count + 3] = _KINGS + kings
     work.rows[count + 4] = _STOCK_SIZE + stock

@@ -3,8 +3,7 @@
 As in the prover, a node stands for all the positions that reversible moves join. Unlike the
 prover's, it says nothing of the face-down cards but how many lie under each run.
 
-A slot is a place in the talon as it was read. An index counts only the cards that are left, from
-the bottom of the waste.
+A slot is a place in the talon as it was read. An index counts only the cards that are left.
 """
 
 from typing import NamedTuple
@@ -14,21 +13,18 @@ import numpy as np
 from solver.engine.bitboard import ALL, Openings, next_home, openings, safe_cards
 from solver.engine.cards import PACK_SIZE
 from solver.engine.closure import Closure, can_return, start_closure, uncover, widen
+from solver.engine.node import pack
 from solver.engine.state import (
     DRAW_SIZE,
     HIDDEN,
-    LENGTH,
-    RECYCLES,
     TAKE_BACK,
     TALON,
-    TALON_SIZE,
     UNLIMITED,
     WASTE_SIZE,
     State,
     build_of,
     card_at,
     fillers_of,
-    home_cards,
 )
 from solver.engine.stock import pass_indexes, turn_stops
 from solver.game.moves import COLUMN_COUNT
@@ -105,17 +101,19 @@ def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
 
 
 class PlanNode(NamedTuple):
+    """The fields of a `PackedNode`, whose talon holds only seen cards; and what a player adds."""
+
     home: int
-    shown: int  # Face up in the columns.
-    bases: int  # The bottom card of each run, unless it is on the table and may fill a space.
+    up: int
+    bases: int
+    talon: int
+    slots: int
+    recycles: int
     deep1: int  # The bits of the number of face-down cards under each base.
     deep2: int
     deep4: int
-    talon: int  # The cards of stock and waste that have been seen.
-    slots: int  # The slots of `PlanWorkspace.order` that still hold a card,
-    unseen: int  # and those of them whose card has not been seen.
+    unseen: int  # The slots whose card has not been seen.
     waste: int  # How many cards the waste holds.
-    recycles: int  # Recycles left, or `UNLIMITED`.
     spare: int  # Moves on the clock beyond one for each card not home, or `NO_CLOCK`.
     # What is about to be seen: 0 for nothing, `LOOKING` for a turn of the stock, and otherwise the
     # top one of a column's face-down cards, as their number.
@@ -138,7 +136,7 @@ def store(row: Words, node: PlanNode) -> None:
 
 
 @inline
-def lids(node: PlanNode) -> int:
+def covering(node: PlanNode) -> int:
     """The bases that lie on a face-down card."""
     return node.deep1 | node.deep2 | node.deep4
 
@@ -150,13 +148,13 @@ def depth_of(node: PlanNode, card: int) -> int:
 
 @inline
 def unknown_cards(node: PlanNode) -> int:
-    return ALL & ~(node.home | node.shown | node.talon)
+    return ALL & ~(node.home | node.up | node.talon)
 
 
 @inline
-def openings_of(work: PlanWorkspace, shown: int, bases: int, pending: int) -> Openings:
+def openings_of(work: PlanWorkspace, up: int, bases: int, pending: int) -> Openings:
     bases |= _TURNING_UP if 0 < pending < LOOKING else 0
-    return openings(shown, bases, 0, work.status.build, wide(work.status.fillers))
+    return openings(up, bases, 0, work.status.build, wide(work.status.fillers))
 
 
 @inline
@@ -206,7 +204,7 @@ def _is_in_step(waste: int, slots: int, draw: int) -> bool:
 @inline
 def is_as_good_as_won(node: PlanNode, draw: int) -> bool:
     """Whether the lowest card not yet home will always be within reach."""
-    return lids(node) | node.pending == 0 and (node.slots == 0 or stock_is_free(node, draw))
+    return covering(node) | node.pending == 0 and (node.slots == 0 or stock_is_free(node, draw))
 
 
 @routine
@@ -214,25 +212,20 @@ def read_state(work: PlanWorkspace, state: State, unseen: int) -> PlanNode:
     """The node of a state, ignoring the face-down cards and the talon's `unseen` slots."""
     work.status.draw, work.status.take_back = state[DRAW_SIZE], state[TAKE_BACK]
     work.status.build, work.status.fillers = build_of(state), fillers_of(state)
-    home, shown, bases, deep1, deep2, deep4, talon = home_cards(state), 0, 0, 0, 0, 0, 0
+    home, up, bases, _, slots, recycles = pack(state)
+    deep1 = deep2 = deep4 = talon = 0
     for column in range(COLUMN_COUNT):
         hidden = wide(state[HIDDEN + column])
-        for depth in range(hidden, wide(state[LENGTH + column])):
-            shown |= 1 << card_at(state, column, depth)
-        if state[LENGTH + column]:
-            base = 1 << card_at(state, column, hidden)
-            bases |= base if hidden else base & ~fillers_of(state)
-            deep1 |= base * (hidden & 1)
-            deep2 |= base * (hidden >> 1 & 1)
-            deep4 |= base * (hidden >> 2)
-    size = wide(state[TALON_SIZE])
-    for slot in range(size):
+        base = 1 << card_at(state, column, hidden) if hidden else 0
+        deep1 |= base * (hidden & 1)
+        deep2 |= base * (hidden >> 1 & 1)
+        deep4 |= base * (hidden >> 2)
+    for slot in range(popcount(slots)):
         if not unseen >> slot & 1:
             talon |= place_in_talon(work, slot, wide(state[TALON + slot]))
-    slots, waste, recycles = (1 << size) - 1, wide(state[WASTE_SIZE]), wide(state[RECYCLES])
-    spare = wide(work.status.spare)
+    waste, spare = wide(state[WASTE_SIZE]), wide(work.status.spare)
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, recycles, spare, 0
+        home, up, bases, talon, slots, recycles, deep1, deep2, deep4, unseen, waste, spare, 0
     )
 
 
@@ -246,24 +239,24 @@ def place_in_talon(work: PlanWorkspace, slot: int, card: int) -> int:
 @inline
 def normal_form(work: PlanWorkspace, node: PlanNode) -> PlanNode:
     """Send home every card that is safe there or can come back, short of turning one up."""
-    home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste, _, _, _ = node
+    home, up, bases, talon, slots, recycles, deep1, deep2, deep4, unseen, waste, _, _ = node
     draw = work.status.draw
     handy = talon if stock_is_free(node, draw) else 0
     loose = ~bases if work.status.take_back else 0
     while True:
-        ready = shown & openings_of(work, shown, bases, 0).open & ~lids(node) | handy
-        ready &= next_home(home) & (safe_at(work, home) | loose & shown)
+        ready = up & openings_of(work, up, bases, 0).open & ~covering(node) | handy
+        ready &= next_home(home) & (safe_at(work, home) | loose & up)
         if ready == 0:
             break
         card = ready & -ready
-        home, shown, bases = home | card, shown & ~card, bases & ~card
+        home, up, bases = home | card, up & ~card, bases & ~card
         if card & talon:
             talon, slots = talon ^ card, slots ^ 1 << wide(work.slot_of[lowest(card)])
     if turning_is_free(node) and unseen == 0 and _is_in_step(waste, slots, draw):
         waste = 0
     return PlanNode(
-        home, shown, bases, deep1, deep2, deep4, talon, slots, unseen, waste,
-        node.recycles, node.spare, node.pending,
+        home, up, bases, talon, slots, recycles, deep1, deep2, deep4, unseen, waste,
+        node.spare, node.pending,
     )  # fmt: skip
 
 
@@ -273,12 +266,13 @@ def turn_up(work: PlanWorkspace, node: PlanNode, card: int) -> PlanNode:
     bit, depth = 1 << card, node.pending - 1
     return PlanNode(
         node.home,
-        node.shown | bit,
+        node.up | bit,
         node.bases | (bit if depth else bit & ~wide(work.status.fillers)),
+        node.talon, node.slots, node.recycles,
         node.deep1 | bit * (depth & 1),
         node.deep2 | bit * (depth >> 1 & 1),
         node.deep4 | bit * (depth >> 2),
-        node.talon, node.slots, node.unseen, node.waste, node.recycles, node.spare, 0,
+        node.unseen, node.waste, node.spare, 0,
     )  # fmt: skip
 
 
@@ -286,9 +280,8 @@ def turn_up(work: PlanWorkspace, node: PlanNode, card: int) -> PlanNode:
 def see_stock(node: PlanNode, slots: int, cards: int) -> PlanNode:
     """The node once these unseen slots have proved to hold these cards."""
     return PlanNode(
-        node.home, node.shown, node.bases, node.deep1, node.deep2, node.deep4,
-        node.talon | cards, node.slots, node.unseen & ~slots, node.waste,
-        node.recycles, node.spare, 0,
+        node.home, node.up, node.bases, node.talon | cards, node.slots, node.recycles,
+        node.deep1, node.deep2, node.deep4, node.unseen & ~slots, node.waste, node.spare, 0,
     )  # fmt: skip
 
 
@@ -343,13 +336,13 @@ def cards_at(work: PlanWorkspace, node: PlanNode, indexes: int) -> int:
 def prospects(work: PlanWorkspace, node: PlanNode, now: Openings, stock: int) -> Prospects:
     """An upper bound on what can be played before a card turns up, with `stock` within reach."""
     build, fillers = work.status.build, wide(work.status.fillers)
-    start, _ = start_closure(node.home, node.shown, now, 0, build, fillers)
-    # A lid stays a parent, but its going home would turn a card up.
-    closure = Closure(node.home, node.shown & ~lids(node), node.shown, now.room)
+    start, _ = start_closure(node.home, node.up, now, 0, build, fillers)
+    # A covering card stays a parent, but its going home would turn a card up.
+    closure = Closure(node.home, node.up & ~covering(node), node.up, now.room)
     returning = node.home if work.status.take_back else 0
     while True:
         wider, fitting, bare = widen(start, closure, stock, can_return(returning, closure))
-        wider = uncover(start, wider, 0, node.bases & ~lids(node) & (fitting | wider.home))
+        wider = uncover(start, wider, 0, node.bases & ~covering(node) & (fitting | wider.home))
         if wider == closure:
-            return Prospects(fitting, closure.home | next_home(closure.home) & (bare | ~node.shown))
+            return Prospects(fitting, closure.home | next_home(closure.home) & (bare | ~node.up))
         closure = wider

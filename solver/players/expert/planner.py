@@ -46,11 +46,10 @@ from solver.players.expert.plans import (
     QUICK_NODES,
     SCORE_SCALE,
     UNFINISHED,
-    new_log,
     new_outcomes,
-    play_games,
     search_outcomes,
 )
+from solver.players.expert.playouts import new_log, play_games
 from solver.players.expert.route import Route, rearrangements
 
 _RIVALS = 10  # Plans that are weighed against each other.
@@ -266,7 +265,7 @@ class Planner:
     def _fullest(self, node: PlanNode) -> PlanNode:
         homes = (home for home, _ in rearrangements(self.work, node))
         home = max(homes, key=lambda home: (home.bit_count(), home))
-        return node._replace(home=home, shown=(node.home | node.shown) & ~home)
+        return node._replace(home=home, up=(node.home | node.up) & ~home)
 
     def _plan(self, route: Route, node: PlanNode, seed: int) -> Decision:
         plans = self.search(node)

@@ -3,46 +3,34 @@
 Nothing is learnt along a plan, so this search needs no samples. While turning the stock is free it
 goes breadth first, since the plans that commit to least are mostly the best. Otherwise a card
 passed over may be gone for good, and the best plans may be long. Then it goes best first.
-
-Python reaches it through two kernels. `search_outcomes` is one step of looking ahead. `play_games`
-always takes the best-scoring plan, which gives a hint its odds and the network its lessons.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.engine.bitboard import Openings, classes, next_home
 from solver.engine.cards import PACK_SIZE
 from solver.engine.rng import below, mix
-from solver.engine.state import HIDDEN, TALON, UNLIMITED, State, card_at
-from solver.game.moves import COLUMN_COUNT
+from solver.engine.state import UNLIMITED
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
-from solver.jit.vectors import Floats
 from solver.players.expert.edges import (
     COLUMN_MOVE,
     LOOK,
-    STOCK_HOME,
     STOCK_MOVE,
     edge_card,
     edge_home,
     edge_kind,
     follow,
     list_edges,
-    make_edge,
 )
-from solver.players.expert.features import describe
-from solver.players.expert.network import SURE, choose_head, score, sure_score
+from solver.players.expert.network import SURE, score, sure_score
 from solver.players.expert.node import (
     ASLEEP_HOME,
     ASLEEP_MOVE,
     BUCKET,
     EDGE,
     LOOKING,
-    MAX_FEATURES,
     NO_CLOCK,
     PARENT,
     PLY,
@@ -50,17 +38,15 @@ from solver.players.expert.node import (
     SCORE,
     PlanNode,
     PlanWorkspace,
+    covering,
     is_as_good_as_won,
     just_turned,
-    lids,
     load,
-    looking_is_free,
     normal_form,
     openings_of,
     passes_are_few,
     place_in_talon,
     prospects,
-    read_state,
     see_stock,
     store,
     turn_up,
@@ -81,8 +67,6 @@ _MAX_OVERTAKEN = 64  # and a node is sorted among no more than this many of thos
 _DIVE_AFTER = 1000  # With no plan among this many nodes, the search turns depth first.
 _WASTE_SHIFT, _PENDING_SHIFT, _RECYCLES_SHIFT = 24, 29, 32
 _TURN_SAMPLES = 48  # For a turn of the stock that shows several new cards.
-_MAX_LESSONS = 92  # In a game: the start and end of a plan for each unseen card, and of the last.
-_STRAY_ONE_IN, _NOISE_LEVELS, _NOISE_STEPS = 6, 3, 1 << 16
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
@@ -105,7 +89,7 @@ def find_plans(work: PlanWorkspace, start: PlanNode, breadth: int) -> int:
     best_first = not turning_is_free(root)
     while head < tail and status.count < stop:
         diving = best == NO_PLAN and status.count > _DIVE_AFTER
-        if best_first or diving or lids(root) | root.unseen == 0:
+        if best_first or diving or covering(root) | root.unseen == 0:
             tail -= 1
             row = wide(work.queue[tail])
         else:
@@ -152,8 +136,13 @@ def _refund(work: PlanWorkspace, best: int) -> None:
     tree = work.tree
     refund = score(work, load(tree[best]), 0.0) - tree[best, SCORE]
     for row in range(work.status.count):
-        if _goes_on(load(tree[row])):
+        if goes_on(load(tree[row])):
             tree[row, SCORE] = max(tree[row, SCORE] + refund, 0)
+
+
+@inline
+def goes_on(end: PlanNode) -> bool:
+    return end.pending != 0 and end.spare >= 0
 
 
 @inline
@@ -197,18 +186,18 @@ def _or_most_home(work: PlanWorkspace, best: int) -> int:
 def _expand(work: PlanWorkspace, row: int) -> None:
     """Add a node's children.
 
-    A lid that could move at once is asleep in the children: to move it first and then decide on
-    the rest is at least as good. A rival for its place wakes it. Nor does a plan turn the stock to
-    a new card while a lid could move: the lid shows a card too, and uses up no part of a pass.
+    A covering card that could move at once is *asleep* in the children, as in a sleep set: to move
+    it first and then decide on the rest is at least as good. A rival for its place wakes it. Nor is
+    the stock turned to a new card while one could move: that shows a card too, and uses no pass.
     """
     tree = work.tree
     node = load(tree[row])
     asleep_move, asleep_home = wide(tree[row, ASLEEP_MOVE]), wide(tree[row, ASLEEP_HOME])
-    now = openings_of(work, node.shown, node.bases, 0)
+    now = openings_of(work, node.up, node.bases, 0)
     if not _leads_anywhere(work, node, now, asleep_move, asleep_home):
         return
-    can_move = lids(node) & now.fitting
-    can_go_home = lids(node) & now.open & next_home(node.home)
+    can_move = covering(node) & now.fitting
+    can_go_home = covering(node) & now.open & next_home(node.home)
     build, fillers = work.status.build, wide(work.status.fillers)
     for index in range(list_edges(work, node)):
         edge = wide(work.edges[index])
@@ -237,10 +226,10 @@ def _expand(work: PlanWorkspace, row: int) -> None:
 def _leads_anywhere(
     work: PlanWorkspace, node: PlanNode, now: Openings, asleep_move: int, asleep_home: int
 ) -> bool:
-    if lids(node) == 0 or node.unseen or work.status.for_score:
+    if covering(node) == 0 or node.unseen or work.status.for_score:
         return True
     column, home = prospects(work, node, now, node.talon)
-    return lids(node) & (column & ~asleep_move | home & ~asleep_home) != 0
+    return covering(node) & (column & ~asleep_move | home & ~asleep_home) != 0
 
 
 @inline
@@ -333,122 +322,3 @@ def _keep_best(work: PlanWorkspace, best: Words) -> None:
 def _copy(target: Words, source: Words) -> None:
     for field in range(len(target)):
         target[field] = source[field]
-
-
-class PlanLog(NamedTuple):
-    """A record of the nodes met, for fitting. With no rows, nothing is recorded."""
-
-    patterns: Rows[NDArray[np.uint16]]  # A node's head, its count of patterns, then each.
-    values: Rows[Floats]  # Of the plan taken, of the best one, and what the node is sure of.
-    ends: Words  # For each game, the rows filled so far.
-
-
-def new_log(games: int) -> PlanLog:
-    rows = games * _MAX_LESSONS
-    patterns, values = (
-        np.empty((rows, 2 + MAX_FEATURES), np.uint16),
-        np.empty((rows, 3), np.float32),
-    )
-    return PlanLog(patterns, values, np.zeros(games, np.int64))
-
-
-@kernel
-def play_games(
-    work: PlanWorkspace,
-    states: Rows[State],
-    unseen: Words,
-    breadth: int,
-    scores: Words,
-    log: PlanLog,
-) -> None:
-    """Play from each state, seeing neither its face-down cards nor its `unseen` talon slots.
-
-    A game that is won scores `SURE`. Recorded games stray from the best plan now and then, so that
-    other plans get a value too. Where the search goes best first, they record starts of plans also.
-    """
-    filled, rng = 0, wide(work.status.spent)  # Any number that varies will do.
-    for game in range(len(states)):
-        state = states[game]
-        node = read_state(work, state, wide(unseen[game]))
-        while True:
-            while node.unseen and looking_is_free(node, work.status.draw):
-                node = follow(work, node, make_edge(node.home, STOCK_HOME, LOOK))
-                node = _show_stock(work, node, state)
-            row = best = find_plans(work, node, breadth)
-            scores[game] = value = 0 if best == NO_PLAN else wide(work.tree[best, SCORE])
-            rng, coin = below(rng, 2)
-            if len(log.ends) and coin and not turning_is_free(node):
-                filled = _record(work, log, filled, 0, value, value)
-            if best == NO_PLAN or not _goes_on(load(work.tree[best])):
-                break
-            if len(log.ends):
-                rng, row = _stray(work, best, rng)
-                filled = _record(work, log, filled, row, wide(work.tree[row, SCORE]), value)
-            node = _reveal(work, row, state)
-        if len(log.ends):
-            log.ends[game] = filled
-
-
-@inline
-def _goes_on(end: PlanNode) -> bool:
-    return end.pending != 0 and end.spare >= 0
-
-
-@inline
-def _show_stock(work: PlanWorkspace, node: PlanNode, state: State) -> PlanNode:
-    slots = just_turned(node, work.status.draw)
-    cards, rest = 0, slots
-    while rest:
-        cards |= place_in_talon(work, lowest(rest), wide(state[TALON + lowest(rest)]))
-        rest &= rest - 1
-    return see_stock(node, slots, cards)
-
-
-@inline
-def _reveal(work: PlanWorkspace, row: int, state: State) -> PlanNode:
-    """The node after the plan that ends in this row has shown its card."""
-    node = load(work.tree[row])
-    if node.pending == LOOKING:
-        return _show_stock(work, node, state)
-    lid, under = edge_card(wide(work.tree[row, EDGE])), 0
-    for column in range(COLUMN_COUNT):
-        if state[HIDDEN + column] >= node.pending and card_at(state, column, node.pending) == lid:
-            under = card_at(state, column, node.pending - 1)
-    return turn_up(work, node, under)
-
-
-@inline
-def _stray(work: PlanWorkspace, best: int, rng: int) -> tuple[int, int]:
-    """The stepped `rng`, and the last row of the best plan or now and then of a close one.
-
-    Where turning the stock has a cost it sometimes strays further. Else the value can learn never
-    to play a stock card, and so never find out what that is worth.
-    """
-    rng, stray = below(rng, _STRAY_ONE_IN)
-    if stray:
-        return rng, best
-    rng, doublings = below(rng, 1 if turning_is_free(load(work.tree[0])) else _NOISE_LEVELS)
-    value = work.tree[best, SCORE] / SURE
-    spread = value * (1 - value) * (1 << doublings)
-    spread *= SCORE_SCALE if work.status.for_score else 1.0
-    taken, highest = best, 0.0
-    for row in range(work.status.count):
-        if _goes_on(load(work.tree[row])):
-            rng, noise = below(rng, _NOISE_STEPS)
-            noisy = work.tree[row, SCORE] / SURE + spread * noise / _NOISE_STEPS
-            if noisy > highest:
-                taken, highest = row, noisy
-    return rng, taken
-
-
-@routine
-def _record(work: PlanWorkspace, log: PlanLog, filled: int, row: int, taken: int, best: int) -> int:
-    """Record a row of the tree with two scores, and return how many rows are then filled."""
-    node = load(work.tree[row])
-    count = describe(work, node)
-    log.patterns[filled, 0], log.patterns[filled, 1] = choose_head(work, node), count
-    for index in range(count):
-        log.patterns[filled, 2 + index] = work.rows[index]
-    log.values[filled, 0], log.values[filled, 1] = taken / SURE, best / SURE
-    log.values[filled, 2] = sure_score(work, node) / SURE
-    return filled + 1

@@ -49,8 +49,8 @@ from solver.players.expert.node import (
     PlanNode,
     PlanWorkspace,
     cards_at,
+    covering,
     indexes_in_reach,
-    lids,
     openings_of,
     read_state,
     safe_at,
@@ -76,9 +76,9 @@ def rearrangements(work: PlanWorkspace, node: PlanNode) -> Iterator[tuple[int, t
     while waiting:
         home, moved = waiting.popleft()
         yield home, moved
-        shown = (node.home | node.shown) & ~home
-        now = openings_of(work, shown, node.bases, node.pending)
-        steps = shown & ~node.bases & now.bare & next_home(home) | can_come_back(work, home, now)
+        up = (node.home | node.up) & ~home
+        now = openings_of(work, up, node.bases, node.pending)
+        steps = up & ~node.bases & now.bare & next_home(home) | can_come_back(work, home, now)
         for card in each_card(steps if work.status.take_back else 0):
             if home ^ 1 << card not in met:
                 met.add(home ^ 1 << card)
@@ -105,19 +105,19 @@ class Route:
     def safe_cards_in_reach(self, node: PlanNode) -> int:
         """The cards that lose nothing by going home as soon as they can."""
         stock = node.talon if stock_is_free(node, self._draw) else 0
-        return (node.shown | stock) & safe_at(self._work, node.home)
+        return (node.up | stock) & safe_at(self._work, node.home)
 
     def play_safe_cards(self) -> PlanNode:
         """Make the moves home that a normal form takes for granted, and return the node then."""
         while True:
             node = self.node()
-            if not self.play_home(node, self.safe_cards_in_reach(node) & ~lids(node)):
+            if not self.play_home(node, self.safe_cards_in_reach(node) & ~covering(node)):
                 return node
 
     def play_home(self, node: PlanNode, cards: int) -> bool:
         """Send one of these cards home if any can go: from a column, or else the nearest."""
         cards &= next_home(node.home)
-        if ready := cards & node.shown & self.movable(node, node.home, COLUMN_HOME):
+        if ready := cards & node.up & self.movable(node, node.home, COLUMN_HOME):
             self.move_card(min(each_card(ready), key=self._is_covered), home=True)
         elif ready := cards & node.talon and cards & self.stock_in_reach(node):
             while (top := waste_top(self.view)) not in each_card(ready):
@@ -164,7 +164,7 @@ class Route:
 
     def movable(self, node: PlanNode, home: int, kind: int) -> int:
         """The cards for which a kind of edge has a place, with these cards home."""
-        now = openings_of(self._work, (node.home | node.shown) & ~home, node.bases, 0)
+        now = openings_of(self._work, (node.home | node.up) & ~home, node.bases, 0)
         if kind in (COLUMN_MOVE, STOCK_MOVE):
             return now.fitting
         return next_home(home) & (now.bare if kind == COLUMN_HOME else ALL)

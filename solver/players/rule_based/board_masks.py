@@ -42,10 +42,10 @@ MAX_OPTIONS = 96
 class BoardMasks(NamedTuple):
     """The face-up cards of the columns, and what can be played on them."""
 
-    shown: int
+    up: int
     tops: int  # Cards with nothing on them.
     bases: int  # The bottom card of each run.
-    lids: int  # Bases that lie on a face-down card.
+    covering: int  # Bases that lie on a face-down card.
     vacant: int  # Empty columns, by their bits.
     home: int
     homeward: int  # The next card of each foundation.
@@ -57,7 +57,7 @@ class BoardMasks(NamedTuple):
 @inline
 def read_board(view: State, columns: Cards) -> BoardMasks:
     """Look at a view, and note each face-up card's column in `columns`."""
-    shown = tops = bases = lids = vacant = 0
+    up = tops = bases = covering = vacant = 0
     for column in range(COLUMN_COUNT):
         hidden, length = wide(view[HIDDEN + column]), wide(view[LENGTH + column])
         if length == 0:
@@ -65,16 +65,16 @@ def read_board(view: State, columns: Cards) -> BoardMasks:
             continue
         for depth in range(hidden, length):
             card = card_at(view, column, depth)
-            shown |= 1 << card
+            up |= 1 << card
             columns[card] = column
         base = 1 << card_at(view, column, hidden)
         tops |= 1 << card_at(view, column, length - 1)
         bases |= base
-        lids |= base if hidden else 0
+        covering |= base if hidden else 0
     home, build, fillers = home_cards(view), build_of(view), fillers_of(view)
     welcome = children(tops, build) | (fillers if vacant else 0)
     homeward = next_home(home)
-    return BoardMasks(shown, tops, bases, lids, vacant, home, homeward, welcome, build, fillers)
+    return BoardMasks(up, tops, bases, covering, vacant, home, homeward, welcome, build, fillers)
 
 
 @inline
@@ -87,7 +87,7 @@ def has(cards: int, card: int) -> int:
 def movable_runs(board: BoardMasks) -> int:
     """The bases whose move turns a card up, or empties a column that can be filled again."""
     emptying = board.bases & children(board.tops, board.build) if board.fillers else 0
-    return board.lids & board.welcome | emptying
+    return board.covering & board.welcome | emptying
 
 
 @inline
@@ -194,7 +194,7 @@ def list_progress(
 ) -> int:
     """List cards home, splits that free one, and whole runs and `stock` cards to a column."""
     count = 0
-    cards = (board.shown | stock) & board.homeward
+    cards = (board.up | stock) & board.homeward
     while cards:
         card = lowest(cards)
         cards &= cards - 1
@@ -229,7 +229,7 @@ def list_take_backs(
     """List each take-back that gives a place to a run or a `stock` card that has none."""
     count = 0
     # If any card may fill a space, a run that left the table could be split off to it again.
-    runs = board.bases if board.fillers == KINGS else board.lids
+    runs = board.bases if board.fillers == KINGS else board.covering
     waiting = (runs | stock) & ~board.welcome & ~board.homeward
     cards = foundation_tops(view, board) & board.welcome
     while cards:

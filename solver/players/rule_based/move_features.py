@@ -1,6 +1,6 @@
 """The yes-or-no features by which `tuned` scores a move. Bit n of the answers is feature n.
 
-A lid is the card that lies on a face-down card. A twin is another card that fits on the same ones.
+A covering card lies on a face-down card. A card's twin fits on the same cards as it does.
 """
 
 from enum import IntEnum
@@ -133,9 +133,9 @@ class Context(NamedTuple):
     stock: int
     reach: int  # Stock cards that turning can bring to the top.
     unseen: int
-    useful: int  # Stock cards that lead to a place for a lid.
+    useful: int  # Stock cards that lead to a place for a covering card.
     useful_in_reach: int
-    ladder: int  # Cards with every card in sight from them up to a lid of their suit.
+    ladder: int  # Cards with every card in sight from them up to a covering card of their suit.
     seen_slots: int
     play_slots: int  # The slots of the stock cards that can be played.
     deepest: int
@@ -166,15 +166,15 @@ def read_context(view: State, board: BoardMasks, places: Cards, slots: int) -> C
         | _when(Feature.NONE_HIDDEN, hidden == 0)
         | _when(Feature.COLUMN_EMPTY, board.vacant)
     )
-    waiting = board.lids & ~board.welcome
+    waiting = board.covering & ~board.welcome
     return Context(
         features,
         stock,
         reach,
-        ALL & ~(board.home | stock | board.shown),
+        ALL & ~(board.home | stock | board.up),
         links_to(waiting, stock, board.build),
         links_to(waiting, reach, board.build),
-        _ladder(waiting, stock | board.shown),
+        _ladder(waiting, stock | board.up),
         (1 << seen) - 1,
         play_slots & slots,
         deepest,
@@ -213,11 +213,11 @@ def _when(feature: Feature, condition: int) -> int:
 
 
 @inline
-def _ladder(lids: int, seen: int) -> int:
+def _ladder(covering: int, seen: int) -> int:
     found = 0
-    while lids:
-        lids = below(lids) & seen
-        found |= lids
+    while covering:
+        covering = below(covering) & seen
+        found |= covering
     return found
 
 
@@ -243,7 +243,7 @@ def _card_features(view: State, board: BoardMasks, context: Context, card: int) 
         | _when(Feature.CHILD_UNSEEN, riders & unseen)
         | _when(Feature.BOTH_CHILDREN_UNSEEN, popcount(riders & unseen) >= 2)
         | _when(Feature.CHILD_IN_STOCK, riders & context.stock)
-        | _when(Feature.CHILD_IS_LID, riders & board.lids)
+        | _when(Feature.CHILD_IS_LID, riders & board.covering)
         | _when(Feature.NEXT_IN_SUIT_UNSEEN, above(bit) & unseen)
         | _when(Feature.LEADS_TO_LID, bit & context.useful)
         | _when(Feature.LEADS_TO_LID_IN_REACH, bit & context.useful_in_reach)
@@ -319,7 +319,7 @@ def _board_after(view: State, board: BoardMasks, option: int) -> BoardMasks:
     move = main_move(option)
     card, source, target = move_card(move), move_source(move), move_target(move)
     bit, tops, vacant, homeward = 1 << card, board.tops, board.vacant, board.homeward
-    if bit & board.bases & ~board.lids:
+    if bit & board.bases & ~board.covering:
         vacant |= 1 << source
     filled = move_target(first_move(option))
     if filled != FOUNDATION:
@@ -327,7 +327,7 @@ def _board_after(view: State, board: BoardMasks, option: int) -> BoardMasks:
         tops &= ~(1 << top_card(view, filled)) if view[LENGTH + filled] else ALL
     if target == FOUNDATION:
         homeward, tops = homeward ^ (bit | above(bit)), tops & ~bit
-        if bit & board.shown & ~board.bases:
+        if bit & board.up & ~board.bases:
             tops |= 1 << neighbour(view, source, card, -1)
     else:
         tops |= bit if source == WASTE else 0
@@ -335,7 +335,7 @@ def _board_after(view: State, board: BoardMasks, option: int) -> BoardMasks:
             homeward &= ~above(1 << move_card(option))
     welcome = children(tops, board.build) | (board.fillers if vacant else 0)
     return BoardMasks(
-        board.shown | bit, tops, board.bases & ~bit, board.lids & ~bit, vacant,
+        board.up | bit, tops, board.bases & ~bit, board.covering & ~bit, vacant,
         board.home, homeward, welcome, board.build, board.fillers,
     )  # fmt: skip
 
@@ -344,15 +344,15 @@ def _board_after(view: State, board: BoardMasks, option: int) -> BoardMasks:
 def _sequel_features(board: BoardMasks, context: Context, after: BoardMasks, reach: int) -> int:
     free = (board.welcome | board.homeward & board.tops) & after.bases
     free_after = (after.welcome | after.homeward & after.tops) & after.bases
-    plays = (board.welcome | board.homeward) & context.reach & ~after.shown
-    plays_after = (after.welcome | after.homeward) & reach & ~after.shown
+    plays = (board.welcome | board.homeward) & context.reach & ~after.up
+    plays_after = (after.welcome | after.homeward) & reach & ~after.up
     gained, lost = plays_after & ~plays, plays & ~plays_after
     homes = after.homeward & after.tops & ~(board.homeward & board.tops)
     useful = context.useful | context.ladder & after.homeward
     return (
-        _when(Feature.FREES_LID, free_after & ~free & after.lids)
-        | _when(Feature.BLOCKS_LID, free & ~free_after & after.lids)
-        | _when(Feature.FREES_RUN, free_after & ~free & ~after.lids & ~KINGS)
+        _when(Feature.FREES_LID, free_after & ~free & after.covering)
+        | _when(Feature.BLOCKS_LID, free & ~free_after & after.covering)
+        | _when(Feature.FREES_RUN, free_after & ~free & ~after.covering & ~KINGS)
         | _when(Feature.FREES_CARD_HOME, homes)
         | _when(Feature.FREES_STOCK_CARD, gained)
         | _when(Feature.FREES_STOCK_CARD_HOME, gained & after.homeward)

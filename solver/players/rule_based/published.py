@@ -39,7 +39,7 @@ from solver.engine.state import (
     top_card,
 )
 from solver.game.moves import COLUMN_COUNT
-from solver.game.rules import STOCK_SIZE
+from solver.game.rules import STOCK_SIZE, Rules
 from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
 from solver.players.rule_based.board_masks import (
@@ -89,7 +89,7 @@ class PublishedPolicy(NamedTuple):
     tried: Words
 
 
-def new_player(*, greedy: bool) -> CompiledPlayer:
+def new_player(greedy: bool, _: Rules) -> CompiledPlayer:
     rows = _LONGEST_FINISH + 1
     policy = PublishedPolicy(
         memory=np.zeros(_STEPS + 1, np.int64),
@@ -164,12 +164,12 @@ def _list_options(view: State, columns: Cards, options: Words, idle: bool) -> in
         card = lowest(cards)
         cards &= cards - 1
         source = WASTE if has(stock, card) else wide(columns[card])
-        kind = _HOME_UNCOVERS if has(board.lids, card) else _TO_HOME
+        kind = _HOME_UNCOVERS if has(board.covering, card) else _TO_HOME
         options[count] = _ranked(kind, make_move(card, source, FOUNDATION))
         count += 1
-    splits = children(board.homeward & board.shown & ~board.tops, board.build) & board.shown
+    splits = children(board.homeward & board.up & ~board.tops, board.build) & board.up
     # With four parents for each card, idle take-backs would lead to new positions without end.
-    useful = ALL if idle and board.build != ANY_SUIT else parents(board.lids, board.build)
+    useful = ALL if idle and board.build != ANY_SUIT else parents(board.covering, board.build)
     take_backs = foundation_tops(view, board) & useful
     take_backs &= children(board.tops, board.build) | KINGS  # No other takes up an empty column.
     cards = movable_runs(board) | (splits & ~board.bases | stock | take_backs) & board.welcome
@@ -206,8 +206,8 @@ def _slots_on_offer(view: State, board: BoardMasks) -> int:
 
 @inline
 def _kind_and_source(board: BoardMasks, columns: Cards, stock: int, card: int) -> tuple[int, int]:
-    if has(board.shown, card):
-        return _UNCOVERS if has(board.lids, card) else _OTHER, wide(columns[card])
+    if has(board.up, card):
+        return _UNCOVERS if has(board.covering, card) else _OTHER, wide(columns[card])
     return (_FROM_STOCK, WASTE) if has(stock, card) else (_TAKE_BACK, FOUNDATION)
 
 

@@ -30,6 +30,7 @@ from solver.engine.state import (
     WASTE_SIZE,
     State,
 )
+from solver.game.rules import Rules
 from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import wide
 from solver.players.rule_based.board_masks import (
@@ -85,7 +86,7 @@ class TipsPolicy(NamedTuple):
     marks: Words  # A tip's mark for each option.
 
 
-def new_player(switches: int) -> CompiledPlayer:
+def new_player(switches: int, _: Rules) -> CompiledPlayer:
     options, marks = np.zeros((2, MAX_OPTIONS), np.int64)
     memory = np.zeros(_FOLLOW_UP + 1, np.int64)
     policy = TipsPolicy(memory, switches, np.zeros(PACK_SIZE, np.int8), options, marks)
@@ -182,12 +183,12 @@ def _is_held(view: State, board: BoardMasks, policy: TipsPolicy, move: int) -> b
     if 0 < policy.memory[_PLAYED] == view[DRAW_SIZE] - 1:
         if policy.switches & _LEAVE_LAST:
             return True
-        is_idle = not goes_home and not children(1 << card, board.build) & board.lids
+        is_idle = not goes_home and not children(1 << card, board.build) & board.covering
         if policy.switches & _LEAVE_IDLE and is_idle and _would_realign(view, policy.memory):
             return True
     if policy.switches & _ONLY_USEFUL and not goes_home and not stock_unseen(view):
         stock = cards_in(view, (1 << wide(view[TALON_SIZE])) - 1)
-        return not has(links_to(board.lids, stock, board.build), card)
+        return not has(links_to(board.covering, stock, board.build), card)
     return False
 
 
@@ -226,9 +227,9 @@ def _mark(view: State, board: BoardMasks, tip: int, option: int) -> int:
     if tip == _COLUMNS_FIRST:
         return 1 + (source != WASTE)
     if tip == _DEEPEST:
-        return has(board.lids, card) and wide(view[HIDDEN + source])
+        return has(board.covering, card) and wide(view[HIDDEN + source])
     if tip == _RIGHTMOST:
-        return has(board.lids, card) and 1 + source
+        return has(board.covering, card) and 1 + source
     if tip == _LEVEL_COLUMNS:
         return 0 if target == FOUNDATION else PACK_SIZE - wide(view[LENGTH + target])
     room = _room_made(view, board, card, source, target) & ~board.welcome
@@ -241,7 +242,7 @@ def _room_made(view: State, board: BoardMasks, card: int, source: int, target: i
     if source == WASTE:
         room = 0 if target == FOUNDATION else children(1 << card, board.build)
     elif has(board.bases, card):
-        room = 0 if has(board.lids, card) else board.fillers
+        room = 0 if has(board.covering, card) else board.fillers
     else:
         room = classes(1 << card, board.build) ^ 1 << card
     return room | (above(1 << card) if target == FOUNDATION else 0)

@@ -12,7 +12,7 @@ import numpy as np
 
 from solver.engine.cards import PACK_SIZE, Cards
 from solver.engine.moves import DRAW, FOUNDATION, WASTE, make_move, move_source, move_target
-from solver.engine.state import DRAW_SIZE, RECYCLES, UNLIMITED, State
+from solver.engine.state import State
 from solver.game.rules import Rules
 from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
@@ -48,8 +48,7 @@ _FOLLOW_UP = 1  # The word of memory that holds the move which the last one prep
 
 class TunedPolicy(NamedTuple):
     memory: Words
-    points: Rows[Rows[Words]]  # By game, kind and feature.
-    clock: bool
+    points: Rows[Words]  # By kind and feature.
     places: Cards
     options: Words
     features: Words  # This and the scores have an entry for each option.
@@ -63,16 +62,20 @@ def load_points() -> Words:
     return np.array(rows, np.int64).transpose(0, 2, 1).copy()
 
 
-def new_policy(*, clock: bool = False) -> TunedPolicy:
+def game_of(rules: Rules) -> int:
+    """The index in `GAMES`. A clock counts if it would cut off many wins played at leisure."""
+    hurry = rules.max_moves is not None and rules.max_moves < (270 if rules.draw == 1 else 190)
+    return 2 * (1 if rules.passes else 2 * hurry) + (rules.draw == 1)
+
+
+def new_policy(points: Words) -> TunedPolicy:
     options, features, scores = np.zeros((3, MAX_OPTIONS), np.int64)
     memory, places = np.zeros(_FOLLOW_UP + 1, np.int64), np.zeros(PACK_SIZE, np.int8)
-    return TunedPolicy(memory, load_points(), clock, places, options, features, scores)
+    return TunedPolicy(memory, points, places, options, features, scores)
 
 
 def new_player(rules: Rules) -> CompiledPlayer:
-    """It hurries if the clock would cut off many of the wins that it finds at its leisure."""
-    hurry = rules.max_moves is not None and rules.max_moves < (270 if rules.draw == 1 else 190)
-    return CompiledPlayer(new_policy(clock=hurry), _choose_once, play_all)
+    return CompiledPlayer(new_policy(load_points()[game_of(rules)]), _choose_once, play_all)
 
 
 @kernel
@@ -133,21 +136,13 @@ def score_options(view: State, policy: TunedPolicy) -> int:
         count += 1
     if count > 1:
         context = read_context(view, board, places, slots_to_come(view))
-        points = policy.points[_game(view, policy.clock)]
         for index in range(count):
             option, features = wide(options[index]), context.features
             if option != DRAW:
                 features = option_features(view, board, context, places, option)
             policy.features[index] = features
-            policy.scores[index] = _total(points[kind_of(option)], features)
+            policy.scores[index] = _total(policy.points[kind_of(option)], features)
     return count
-
-
-@inline
-def _game(view: State, clock: bool) -> int:
-    """The index in `GAMES`."""
-    terms = 1 if view[RECYCLES] != UNLIMITED else 2 * clock
-    return 2 * terms + (wide(view[DRAW_SIZE]) == 1)
 
 
 @inline

@@ -30,7 +30,7 @@ from solver.players.expert.features import FEATURE_COUNT, describe
 from solver.players.expert.network import BIAS, NETWORK, OUTPUT, SURE, choose_head, heads_of, score
 from solver.players.expert.node import NO_CLOCK, PARENT, SCORE, load
 from solver.players.expert.planner import Planner, Reason
-from solver.players.expert.plans import new_log
+from solver.players.expert.playouts import new_log
 from solver.players.strategies import find_strategy
 
 RULES = [

@@ -13,7 +13,8 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, encode
 from solver.players.expert.network import SURE
 from solver.players.expert.planner import Planner, Reason
-from solver.players.expert.plans import QUICK_BREADTH, new_log, play_games
+from solver.players.expert.plans import QUICK_BREADTH
+from solver.players.expert.playouts import new_log, play_games
 from solver.players.referee import RefereedGame
 from solver.players.strategies import find_strategy
 from tests.players.rule_sets import RULES
