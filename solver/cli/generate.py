@@ -49,6 +49,7 @@ _UNKNOWN_SHOWN = 10
     type=click.Choice(FORMATS, case_sensitive=False),
     help="JSON Lines or CSV.  [default: csv for a .csv file, else jsonl]",
 )
+@click.option("--rising", is_flag=True, help="Sort the set by difficulty, the easiest first.")
 @seed_option
 @click.option("--deals", metavar="DEALS", help="Choose from this range or file, not by --seed.")
 @line_order_option
@@ -63,6 +64,7 @@ def generate(
     rules: Rules,
     output: Path | None,
     form: str | None,
+    rising: bool,
     seed: int,
     deals: str | None,
     limits: Limits,
@@ -96,7 +98,11 @@ def generate(
     announce_compiling()
     printed, ticker = "jsonl" if as_json else form or "jsonl", Ticker()
     found = wanted.find(
-        output, format=form, workers=workers, progress=lambda: ticker.show(str(wanted))
+        output,
+        format=form,
+        rising=rising,
+        workers=workers,
+        progress=lambda: ticker.show(str(wanted)),
     )
     try:
         with ticker, closing(found):

@@ -23,7 +23,7 @@ from solver.study.deals import PLAIN_NUMBER
 
 Value = TypeVar("Value")
 
-VERSION = 1  # Also rises when the grade of any deal changes.
+VERSION = 2  # Also rises when the grade of any deal changes. Version 1 has no `difficulty`.
 LEVELS = ("easy", "medium", "hard")
 EASY_GRADE = 0.6
 LISTED = "list"  # The family of deals that came from a file, which are numbered from 1.
@@ -36,11 +36,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WORDS = {"": None, "true": True, "false": False}
 
 
-def field_names(rules: Rules, *, labelled: bool = False) -> tuple[str, ...]:
+def field_names(rules: Rules, version: int = VERSION, *, labelled: bool = False) -> tuple[str, ...]:
     """The fields of a set's deals. They have an `id` if the file that they came from had."""
+    head = ("version", "family", "number", "level", "grade", *["difficulty"] * (version > 1))
     stated = (name for name in OPTIONS if name in (*rule_fields(rules), *_VERSION_1_RULES))
-    head, tail = ("version", "family", "number", "level", "grade"), ("deal", "moves", "skipped")
-    return (*head, *stated, *tail, *["id"] * labelled)
+    return (*head, *stated, "deal", "moves", "skipped", *["id"] * labelled)
 
 
 def level_of(grade: float) -> str:
@@ -55,6 +55,7 @@ class GradedDeal:
         family: That of its `number`; or `list`, and the number is its place among those given.
         id: What the list called it, if anything.
         grade: How often the panel of players wins it, from 0 to 1.
+        difficulty: From 0 for the easiest to 1. Only a line of version 1 lacks it.
         skipped: The numbers of the deals that were left unknown since the set's previous deal.
     """
 
@@ -67,6 +68,7 @@ class GradedDeal:
     moves: tuple[Move, ...]
     skipped: tuple[int, ...] = ()
     id: int | str | None = None
+    difficulty: float | None = None
 
     @property
     def position(self) -> Position:
@@ -78,47 +80,53 @@ class GradedDeal:
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields, as `klondike generate` writes them."""
+        version = 1 if self.difficulty is None else VERSION
         fields = {
-            "version": VERSION,
+            "version": version,
             "family": self.family,
             "number": self.number,
             "level": self.level,
             "grade": self.grade,
+            "difficulty": self.difficulty,
             **asdict(self.rules),
             "deal": " ".join(map(str, self.cards)),
             "moves": list(map(str, self.moves)),
             "skipped": list(self.skipped),
             "id": self.id,
         }
-        return {
-            name: fields[name] for name in field_names(self.rules, labelled=self.id is not None)
-        }
+        names = field_names(self.rules, version, labelled=self.id is not None)
+        return {name: fields[name] for name in names}
 
 
 def from_fields(fields: Mapping[str, Any]) -> GradedDeal:
     """Read a JSON object, or raise a `KlondikeError` naming the field at fault."""
-    if (version := whole_number("version", fields.get("version", VERSION), 1)) != VERSION:
+    version = whole_number("version", fields.get("version", 1 + ("difficulty" in fields)), 1)
+    if version > VERSION:
         raise InvalidDealError(
-            f"this klondike reads format version {VERSION}, not {version}: upgrade it"
+            f"this klondike reads format versions up to {VERSION}, not {version}: upgrade it"
         )
-    if missing := [name for name in field_names(DEFAULT_RULES) if name not in fields]:
+    if missing := [name for name in field_names(DEFAULT_RULES, version) if name not in fields]:
         raise InvalidDealError(f"a generated deal needs the fields {', '.join(missing)}")
-    grade, line = fields["grade"], fields["deal"]
-    if type(grade) not in (int, float) or not 0 <= grade <= 1:
-        raise InvalidDealError(f"grade must be a number from 0 to 1, not {grade!r:.20}")
-    if not isinstance(line, str):
+    if not isinstance(line := fields["deal"], str):
         raise InvalidDealError("deal must be a deal line")
     return GradedDeal(
         family=_one_of("family", fields["family"], (*FAMILIES, LISTED)),
         number=whole_number("number", fields["number"], 0),
         level=_one_of("level", fields["level"], LEVELS),
-        grade=float(grade),
+        grade=_share("grade", fields["grade"]),
+        difficulty=_share("difficulty", fields["difficulty"]) if version > 1 else None,
         rules=Rules(**{name: fields[name] for name in OPTIONS if name in fields}),
         cards=_each("deal", line.split(), Card.parse),
         moves=_each("moves", fields["moves"], lambda move: Move.parse(str(move))),
         skipped=_each("skipped", fields["skipped"], lambda n: whole_number("a number", n, 0)),
         id=fields.get("id"),
     )
+
+
+def _share(name: str, value: Any) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= 1:
+        raise InvalidDealError(f"{name} must be a number from 0 to 1, not {value!r:.20}")
+    return float(value)
 
 
 def _one_of(name: str, value: object, choices: tuple[str, ...]) -> str:

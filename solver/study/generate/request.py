@@ -12,11 +12,9 @@ from solver.game.values import whole_number
 from solver.search.clock import fewest_moves, no_win_fits
 from solver.search.limits import Limits
 from solver.study.deals import LAST_NUMBER, Deals, find_deals
+from solver.study.generate.grading import verdict_limits
 from solver.study.generate.records import LEVELS, LISTED, GradedDeal, field_names
-from solver.study.run import check_limits
 
-# Unless limits are given. A few lost deals would otherwise take most of the time.
-DEFAULT_NODES, DEFAULT_CLOCK_NODES = 100_000, 20_000
 # Each seed has its own stretch of deal numbers, all below 2⁵³ so that JavaScript reads them.
 _DEALS_A_SEED, MAX_SEED = 10**9, 9_000_000
 
@@ -93,8 +91,7 @@ def make_request(
         )
     chosen = [level for level in LEVELS if level in levels]
     shares = {level: len(range(i, count, len(chosen))) for i, level in enumerate(chosen)}
-    limits = check_limits(limits, DEFAULT_CLOCK_NODES if rules.clock else DEFAULT_NODES)
-    return SetRequest(shares=shares, deals=deals, rules=rules, limits=limits)
+    return SetRequest(shares=shares, deals=deals, rules=rules, limits=verdict_limits(limits, rules))
 
 
 def seeded_deals(seed: int) -> Deals:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +24,14 @@ from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals
 from solver.study.errors import notify
-from solver.study.generate.grading import grade_deals, panel_notes, winning_moves
-from solver.study.generate.records import FORMATS, LEVELS, GradedDeal, level_of, read_deals
+from solver.study.generate.grading import (
+    PanelGames,
+    difficulties,
+    panel_notes,
+    play_panel,
+    winning_moves,
+)
+from solver.study.generate.records import FORMATS, LEVELS, GradedDeal, level_of
 from solver.study.generate.request import (
     MAX_GAP,
     SetProgress,
@@ -32,7 +39,7 @@ from solver.study.generate.request import (
     make_request,
     seeded_deals,
 )
-from solver.study.generate.set_file import open_output
+from solver.study.generate.set_file import open_output, read_set, rewrite
 from solver.study.workers import ordered_map, worker_count
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 10, 200
@@ -48,6 +55,7 @@ def generate(
     deals: DealsLike | None = None,
     limits: Limits = DEFAULT_LIMITS,
     output: str | os.PathLike[str] | None = None,
+    rising: bool = False,
     workers: int | None = None,
 ) -> list[GradedDeal]:
     """Find winnable deals, each with a replayed solution, graded by how often players win them.
@@ -61,15 +69,14 @@ def generate(
         deals: Choose from these, as `rate` takes them, and not by `seed`.
         limits: Bounds on the search of a deal that no player wins; by default 100,000 nodes.
         output: Also write to this JSON Lines or `.csv` file, and resume from what it holds.
+        rising: Sort them by `difficulty`, the easiest first, and not by number.
         workers: Threads to use; by default one for each core.
     """
     wanted = DealSet(
         count, levels=levels, rules=rules, vegas=vegas, seed=seed, deals=deals, limits=limits
     )
-    found = list(wanted.find(output, workers=workers))
-    if output is None:
-        return found
-    return [deal for _, deal in read_deals(Path(output).read_text("utf-8"))]
+    found = list(wanted.find(output, rising=rising, workers=workers))
+    return found if output is None else read_set(Path(output))
 
 
 class DealSet:
@@ -114,12 +121,14 @@ class DealSet:
         output: str | os.PathLike[str] | None = None,
         *,
         format: str | None = None,
+        rising: bool = False,
         workers: int | None = None,
         progress: Callable[[], object] = lambda: None,
     ) -> Generator[GradedDeal, None, None]:
         """Yield each deal that `output` does not hold yet, and add it there.
 
         `format` is `jsonl` or `csv`, by default after the file's name. `progress` is called often.
+        With `rising` the whole set comes at the end, sorted, and the file is sorted too.
         """
         path = None if output is None else Path(output)
         form = format or ("csv" if path and path.suffix.lower() == ".csv" else "jsonl")
@@ -129,6 +138,7 @@ class DealSet:
         held = self._held = SetProgress(request.deals.first)
         for note in panel_notes(request.rules):
             notify(note)
+        found = []
         with ExitStack() as stack:
             append = path and stack.enter_context(open_output(path, form, request, held))
             if held.kept:
@@ -138,7 +148,17 @@ class DealSet:
             for deal in stack.enter_context(closing(_select(request, held, workers, progress))):
                 if append:
                     append(deal)
-                yield deal
+                if not rising:
+                    yield deal
+                elif not path:
+                    found.append(deal)
+        if rising:
+            found = sorted(
+                read_set(path) if path else found, key=attrgetter("difficulty", "number")
+            )
+            if path:
+                rewrite(path, form, found)
+            yield from found
         if held.lacking(request):
             raise _shortfall(request, held)
 
@@ -202,9 +222,16 @@ class _Grader:
 
     def examine(self, numbers: range) -> tuple[range, list[_Candidate]]:
         deals = self.request.deals.cards(numbers.start + np.arange(len(numbers)))
-        graded = zip(numbers, deals, *grade_deals(deals, self.request.rules), strict=True)
-        finds = (self._find(*each) for each in graded)
-        return numbers, [find for find in finds if find is not None]
+        rules = self.request.rules
+        games = play_panel(deals, rules)
+        graded = zip(numbers, deals, games.grades(), games.shortest(), strict=True)
+        finds = [find for each in graded if (find := self._find(*each))]
+        rows = [find.number - numbers.start for find in finds]
+        measured = difficulties(deals[rows], rules, PanelGames(*(each[:, rows] for each in games)))
+        return numbers, [
+            find._replace(deal=find.deal and replace(find.deal, difficulty=difficulty))
+            for find, difficulty in zip(finds, measured, strict=True)
+        ]
 
     def _find(self, number: int, deal: Cards, grade: float, game: int) -> _Candidate | None:
         level, rules = level_of(grade), self.request.rules

@@ -1,24 +1,29 @@
 """A set's file, which is all that a stopped run needs to resume."""
 
 import os
-from collections.abc import Callable, Iterator
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
+from operator import attrgetter
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from solver.engine.cards import decode_cards
+from solver.engine.cards import decode_cards, encode_cards
 from solver.game.errors import KlondikeError
 from solver.game.rules import canonical
 from solver.study.errors import StoreError
+from solver.study.generate.grading import difficulties, play_panel
 from solver.study.generate.records import VERSION, GradedDeal, field_names, read_deals, write_line
 from solver.study.generate.request import MAX_GAP, SetProgress, SetRequest
 
 _LONGEST_LINE = 2**22
 _HEADER_START = "version,family,number,level,grade,"
-_LINE_STARTS = {"jsonl": f'{{"version": {VERSION}, "family": ', "csv": f"{VERSION},"}
+_LINE_STARTS = {"jsonl": '{{"version": {}, "family": ', "csv": "{},"}
 
 
 @contextmanager
@@ -55,8 +60,11 @@ def _whole_lines(file: BinaryIO, form: str) -> Iterator[bytes]:
     file.seek(0)
     for number, raw in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
         text = raw.decode(errors="replace")
-        start = _HEADER_START if form == "csv" and number == 1 else _LINE_STARTS[form]
-        if not (text.startswith(start) or start.startswith(text)) or len(raw) == _LONGEST_LINE:
+        starts = [_LINE_STARTS[form].format(version) for version in range(1, VERSION + 1)]
+        if form == "csv" and number == 1:
+            starts = [_HEADER_START]
+        is_ours = any(text.startswith(start) or start.startswith(text) for start in starts)
+        if not is_ours or len(raw) == _LONGEST_LINE:
             raise StoreError(f"line {number} is not as `generate --format {form}` writes it")
         if text.endswith("\n"):
             yield raw
@@ -67,14 +75,39 @@ def _resume(text: str, form: str, request: SetRequest, held: SetProgress) -> tup
     deals = [replace(deal, moves=()) for _, deal in read_deals(text)]
     if text.count("\n") != len(deals) + (form == "csv" and text != ""):
         raise StoreError("it is damaged; `klondike verify` says how")
-    for deal in deals:
+    for deal in sorted(deals, key=attrgetter("number")):
         _count(deal, request, held)
-    if form != "csv" or not text:
-        return request.field_names
+    if form == "jsonl" or not text:
+        version = deals[0].to_dict()["version"] if deals else VERSION  # A file keeps its version.
+        return field_names(request.rules, version, labelled="id" in request.field_names)
     names = tuple(text.partition("\n")[0].split(","))
-    if names not in (request.field_names, field_names(request.rules)):
+    allowed = product(range(1, VERSION + 1), (False, "id" in request.field_names))
+    if all(names != field_names(request.rules, each, labelled=ids) for each, ids in allowed):
         raise StoreError(f"line 1 is not as `generate` writes it for {request.rules}")
     return names
+
+
+def read_set(path: Path) -> list[GradedDeal]:
+    """The deals of a file that `open_output` has accepted, each with its difficulty."""
+    deals = [deal for _, deal in read_deals(path.read_text("utf-8"))]
+    if all(deal.difficulty is not None for deal in deals):
+        return deals
+    cards, rules = np.array([encode_cards(deal.cards) for deal in deals]), deals[0].rules
+    measured = difficulties(cards, rules, play_panel(cards, rules))
+    return [replace(deal, difficulty=each) for deal, each in zip(deals, measured, strict=True)]
+
+
+def rewrite(path: Path, form: str, deals: Sequence[GradedDeal]) -> None:
+    """Put these deals in place of a file's. A crash leaves either the old file or the new."""
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=f".{path.stem[:50]}-", dir=path.parent) as folder:
+        with (new := Path(folder, path.name)).open("wb") as file:
+            for place, deal in enumerate(deals):
+                file.write(write_line(form, deal, header=place == 0).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(path, new)
+        new.replace(path)
 
 
 def _count(deal: GradedDeal, request: SetRequest, held: SetProgress) -> None:
@@ -83,7 +116,7 @@ def _count(deal: GradedDeal, request: SetRequest, held: SetProgress) -> None:
     if deal.level not in held.lacking(request):
         raise StoreError(f"it holds more {deal.level} deals than were asked for")
     if not _comes_next(deal, request, held):
-        raise StoreError(f"its deal {deal.name} is out of order, or from another --seed or --deals")
+        raise StoreError(f"its deal {deal.name} comes twice, or from another --seed or --deals")
     held.add(deal)
     held.unknown += deal.skipped
 
