@@ -15,7 +15,7 @@ from solver.engine.shuffle import own_deals
 from solver.game.position import all_cards
 from solver.players.strategies import find_strategy
 from solver.study.generate import selection
-from solver.study.generate.grading import grade_deals
+from solver.study.generate.grading import play_panel
 from solver.study.generate.records import check_generated, is_generated
 
 
@@ -56,7 +56,7 @@ def test_levels_share_the_count_and_every_solution_wins(generate, options, rules
 
 def test_grades_are_those_of_format_version_1():
     """If this fails because a player changed, raise the format's version."""
-    grades = grade_deals(own_deals(np.arange(1, 501)), Rules()).grades
+    grades = play_panel(own_deals(np.arange(1, 501)), Rules()).grades()
     assert grades[:4] == [0.333, 0.333, 0.861, 0.333]
     assert round(sum(grades), 3) == 89.469
 
@@ -228,7 +228,8 @@ def test_the_check_names_each_kind_of_fault(generate, change, fault):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "reads format version 1"),
+        ({"version": 3}, "reads format versions up to 2"),
+        ({"difficulty": 2}, "difficulty must be"),
         ({"moves": "draw"}, "moves must be a list"),
         ({"moves": ["jump"]}, "in moves, 'jump'"),
         ({"grade": None}, "grade must be"),
@@ -247,7 +248,7 @@ def test_csv_is_checked_also_as_a_spreadsheet_saves_it(generate):
     rows = [
         [cell.replace(".", ",").upper() for cell in row] for row in csv.reader(io.StringIO(text))
     ]
-    csv.writer(saved, delimiter=";").writerows([["My deals"], [], *rows, [""] * 13])
+    csv.writer(saved, delimiter=";").writerows([["My deals"], [], *rows, [""] * 14])
     for variant in (text, saved.getvalue()):
         assert is_generated(variant)
         assert faults(variant) == [None] * 3
@@ -265,3 +266,33 @@ def test_verify_checks_a_set(generate, klondike):
     text = generate("--count", 3).stdout
     assert "Verified 3 of 3" in klondike("verify", "-", stdin=text).stdout
     assert klondike("verify", "-", stdin=text.replace('"draw": 3', '"draw": 2')).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("deals", "flags", "rules"),
+    [
+        ("kpat:1-50", (), Rules(draw=1)),
+        ("kpat:1-50", ("--draw", 3), Rules(take_back=False)),
+        ("pysol:1-50", ("--passes", 3), Rules(draw=1, passes=3)),
+        ("1-50", ("--vegas",), Rules(passes=3)),
+    ],
+)
+def test_an_apps_numbers_bring_its_rules(generate, deals, flags, rules):
+    (found,) = records(generate("--count", 1, "--level", "medium", "--deals", deals, *flags))
+    assert Rules(**{name: found[name] for name in ("draw", "passes", "take_back")}) == rules
+
+
+def test_the_rules_that_deals_state_hold_and_travel_on(tmp_path):
+    rules, path = Rules(draw=1, passes=3), tmp_path / "deals.txt"
+    positions = [deal(number).with_rules(rules) for number in range(1, 20)]
+    path.write_text("\n\n".join(map(str, positions)))
+    for deals in positions, path:
+        (found,) = solver.generate(1, deals=deals)
+        assert found.rules == found.position.rules == rules
+    assert solver.generate(1, deals="kpat:1-50")[0].rules == Rules(draw=1)
+
+
+def test_cards_that_cannot_be_read_are_not_replaced_by_our_own(generate, tmp_path):
+    path = tmp_path / "deals.csv"
+    path.write_text(f"seed,cards\n1,{' '.join(map(str, range(52)))}\n")
+    assert "cards" in generate("--count", 1, "--deals", path, status=2).stderr
