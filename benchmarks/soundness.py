@@ -4,7 +4,7 @@
     python -m benchmarks.soundness --breaks   break each pruning, and keep a position that shows it
 
 Each takes some minutes.
-`--breaks` adds to `tests/search/prove/witnesses.json` the breaks that have no witness there.
+`--breaks` adds to `tests/search/witnesses.json` the breaks that have no witness there.
 """
 
 import json
@@ -14,17 +14,15 @@ from functools import cache
 
 import click
 import numpy as np
-from numba.core.caching import NullCache
 
 from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, decode
 from solver.game.rules import Rules
-from solver.search import prover
 from solver.search.limits import Limits
 from solver.search.prover import LOST, OPEN, WON, Proofs, Prover
 from solver.search.tuning import PRUNINGS
-from tests.search.prove.breaks import BREAKS, WITNESSES, broken, kernel_for, tuning_for
-from tests.search.prove.positions import (
+from tests.search.breaks import BREAKS, WITNESSES, broken, tuning_for
+from tests.search.positions import (
     HOUSE,
     HOUSE_RULES,
     RULES,
@@ -66,7 +64,6 @@ def judged(rules: Rules, chains: int) -> tuple[np.ndarray, np.ndarray]:
 
 def broken_proofs(name: str, pools: dict[Rules, np.ndarray]) -> list[Proofs]:
     """Compile the prover with one break, and run it. This spoils the process."""
-    getattr(prover, kernel_for(name))._cache = NullCache()
     with broken(name):
         return [Prover(r, LIMITS, tuning_for(name)).prove_states(pools[r]) for r in pools]
 

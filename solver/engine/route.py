@@ -110,8 +110,8 @@ def _emptying_move(state: State) -> int:
     if fillers_of(state) == ALL:
         for source in range(COLUMN_COUNT):
             if state[LENGTH + source] and not state[HIDDEN + source]:
-                foot = card_at(state, source, 0)
-                target = _column_for(state, foot, TO_COLUMN)
+                bottom = card_at(state, source, 0)
+                target = _column_for(state, bottom, TO_COLUMN)
                 if target >= 0:
-                    return make_move(foot, source, target)
+                    return make_move(bottom, source, target)
     return -1

@@ -6,7 +6,7 @@ from solver.engine.cards import CODES, PACK_SIZE, Cards, encode_cards
 from solver.engine.rng import below
 from solver.game.cards import PACK, Card
 from solver.game.moves import COLUMN_COUNT
-from solver.jit import Words, inline, kernel
+from solver.jit import Rows, Words, inline, kernel
 from solver.jit.intrinsics import wide
 
 _OWN_PACK = encode_cards(PACK)
@@ -35,7 +35,7 @@ def solvitaire_deals(numbers: Words) -> Cards:
 
 
 @kernel
-def _shuffle_own(numbers: Words, deals: Cards) -> None:
+def _shuffle_own(numbers: Words, deals: Rows[Cards]) -> None:
     for row in range(len(numbers)):
         deal, generator = deals[row], wide(numbers[row])
         for i in range(PACK_SIZE):
@@ -46,7 +46,7 @@ def _shuffle_own(numbers: Words, deals: Cards) -> None:
 
 
 @kernel
-def _shuffle_solvitaire(numbers: Words, deals: Cards, twister: Words, pack: Cards) -> None:
+def _shuffle_solvitaire(numbers: Words, deals: Rows[Cards], twister: Words, pack: Cards) -> None:
     for row in range(len(numbers)):
         _seed_twister(twister, wide(numbers[row]))
         for i in range(PACK_SIZE):

@@ -24,7 +24,7 @@ from solver.game.cards import SUITS, Card
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Layout, Observation, Position, check_build
 from solver.game.rules import HOUSE_RULES, STOCK_SIZE, Build, Rules, Spaces, fills
-from solver.jit import inline, kernel
+from solver.jit import Rows, inline, kernel
 from solver.jit.intrinsics import wide
 
 State = NDArray[np.int8]
@@ -126,7 +126,7 @@ def deal_into(state: State, blank: State, deal: Cards) -> None:
     state[TALON_SIZE] = STOCK_SIZE
 
 
-def dealt_states(deals: Cards, rules: Rules) -> State:
+def dealt_states(deals: Rows[Cards], rules: Rules) -> Rows[State]:
     """A state for each row of 52 cards in deal-line order."""
     states = np.empty((len(deals), STATE_SIZE), np.int8)
     _deal_rows(states, blank_state(rules), np.require(deals, np.int8, ["C", "W"]))
@@ -134,7 +134,7 @@ def dealt_states(deals: Cards, rules: Rules) -> State:
 
 
 @kernel
-def _deal_rows(states: State, blank: State, deals: Cards) -> None:
+def _deal_rows(states: Rows[State], blank: State, deals: Rows[Cards]) -> None:
     for row in range(len(deals)):
         deal_into(states[row], blank, deals[row])
 

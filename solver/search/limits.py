@@ -71,7 +71,7 @@ class Meter:
     """Counts nodes and time against the limits, and calls `report` every so often."""
 
     def __init__(self, limits: Limits, report: Callable[[], object] | None = None) -> None:
-        from solver.jit import search_seconds  # Not at the top: reading options needs no Numba.
+        from solver.jit import search_seconds  # Not at the top: reading options needs no NumPy.
 
         self.limits, self._clock = limits, search_seconds
         self.nodes = 0
@@ -81,6 +81,11 @@ class Meter:
     @property
     def seconds(self) -> float:
         return self._clock() - self._started
+
+    def add(self, nodes: int, seconds: float) -> None:
+        """Count a search that was made before the meter."""
+        self.nodes += nodes
+        self._started -= seconds
 
     def tick(self) -> None:
         """Report progress, if that is due."""

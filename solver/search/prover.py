@@ -1,4 +1,4 @@
-"""The Python side of the search: memory, limits and progress."""
+"""The Python side of a verdict: memory, limits and progress."""
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise
@@ -11,36 +11,36 @@ from solver.engine.cards import Cards
 from solver.engine.moves import Moves
 from solver.engine.state import State, dealt_states
 from solver.game.rules import STOCK_SIZE, Rules
-from solver.jit import Words, if_uncompiled
+from solver.jit import Words
+from solver.search.learning.rounds import MAX_FALSE_WINS, can_learn
 from solver.search.limits import DEFAULT_LIMITS, Limit, Limits
-from solver.search.prove.batch import MAX_LINE, Batch
-from solver.search.prove.learning.rounds import learn_rows
-from solver.search.prove.plain import search_plainly
-from solver.search.prove.rounds import prove_rows
-from solver.search.prove.search_state import LOST, OPEN, WON, SearchState
-from solver.search.prove.table import words_to_grow
+from solver.search.stops import LOST, OPEN, WON, Stop
+from solver.search.table.transpositions import words_to_grow
 from solver.search.tuning import (
-    DEADLINES,
     DEFAULT_TUNING,
     FEATURES,
-    NOGOODS,
+    LEARNING,
     SCOPE,
     Search,
     Tuning,
     check_search,
 )
+from solver.search.verdicts import FIRST_WORDS, MAX_LINE, Budget, Provers, Task, Tasks, settle_rows
 
-__all__ = ["LOST", "OPEN", "WON", "Proof", "Proofs", "Prover"]
+__all__ = ["LOST", "OPEN", "WON", "Learnt", "Proof", "Proofs", "Prover"]
 
 Progress = Callable[[int], object]
-_Kernel = Callable[[SearchState, Words, Batch, int, bool], int]
 
+NO_LINE: Moves = np.zeros(0, np.int16)
+_TASK = Task.dtype()
 _WORD_BYTES = 8
-_STARTING_WORDS = 5 << 18
-# What one process may search as plain Python, in about two seconds. Setting a deal up and writing
-# its line count as some nodes more.
-_PLAIN_PYTHON_NODES, _SETTING_UP = 4000, 200
-_NO_LINE: Moves = np.zeros(0, np.int16)
+_ENDLESS = 2**62
+_LIMITS: dict[int, Limit] = {
+    Stop.NODES: "nodes",
+    Stop.TIMEOUT: "timeout",
+    Stop.TABLE_FULL: "memory",
+    Stop.STACK_FULL: "memory",
+}
 
 
 class Proof(NamedTuple):
@@ -62,11 +62,12 @@ class Proofs(NamedTuple):
 
 
 class Learnt(NamedTuple):
-    """What the learning search found by itself. `verdict` is `OPEN` if it stopped short."""
+    """What the learning search found by itself. Its nogoods are true whatever the verdict."""
 
     verdict: int
     nodes: int
-    nogoods: Words  # A row for each, in the order learnt: `stay`, `gone`, `far` and `time`.
+    stop: Stop
+    nogoods: Words  # A row for each `Nogood`, in the order learnt.
 
 
 class Prover:
@@ -74,12 +75,7 @@ class Prover:
 
     `progress` is called with the nodes of the deal in hand every few hundredths of a second. It
     may raise to stop the search, and the prover stays usable.
-
-    With `defer_compiling`, a first run tries an easy position as plain Python, which gives the same
-    proof sooner. It is for a prover that is asked about one position at a time.
     """
-
-    _plain_python_nodes = _PLAIN_PYTHON_NODES
 
     def __init__(
         self,
@@ -90,18 +86,12 @@ class Prover:
         search: Search | None = None,
         defer_compiling: bool = False,
     ) -> None:
+        SCOPE.require(rules, "the search")
         check_search(search, rules)
-        self.chosen = search
-        self._defers = defer_compiling and limits.timeout is None
         self.rules, self.limits = rules, limits
-        state = self.search = SearchState.zeros()
-        state.prunings, state.restarts = tuning.prunings(rules), tuning.restarts
-        state.first_round = tuning.first_round
-        state.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
-        self._is_in_scope = rules in SCOPE
-        self._learns = tuning.prunings(rules) & (DEADLINES if rules.passes else NOGOODS) != 0
-        self._learns &= search != "table"
-        self._table = np.empty(min(_STARTING_WORDS, limits.memory // _WORD_BYTES), np.int64)
+        self.provers = Provers.zeros()
+        tune(self.provers, tuning, tuning.prunings(rules) & ~(LEARNING * (search == "table")))
+        self._table = np.empty(min(FIRST_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
     def prove(self, state: State, progress: Progress | None = None, *, goal: int = 0) -> Proof:
@@ -110,22 +100,16 @@ class Prover:
         It also counts as a win to turn up a card of the bitboard `goal`, or to play one from the
         talon. The line may then go on for a few moves after that, and need not win.
         """
-        proofs, limit = self._run(self._batch(state[None].copy(), True, goal), progress)
-        assert proofs.lines is not None
-        return Proof(int(proofs.verdicts[0]), int(proofs.nodes[0]), limit, proofs.lines[0])
-
-    def learn(self, state: State, progress: Progress | None = None) -> Learnt:
-        """Run the learning search alone."""
-        batch = self._batch(state[None].copy(), False)
-        self._run_slices(learn_rows, batch, progress)
-        nogoods = self._table[: 4 * self.search.stored].reshape(-1, 4).copy()
-        return Learnt(int(batch.verdicts[0]), int(batch.nodes[0]), nogoods)
+        tasks = np.array([(goal, 0, STOCK_SIZE, OPEN, 0, 0, 0, 0, 0)], _TASK)
+        (line,) = self._run(state[None].copy(), tasks, self._moves, progress)
+        _, _, _, verdict, stop, _, nodes, _, _ = tasks.item()
+        return Proof(verdict, nodes, _LIMITS.get(stop), line)
 
     def prove_deals(
         self, deals: Cards, lines: bool = False, progress: Progress | None = None
     ) -> Proofs:
         """Settle fresh deals, given as rows of 52 cards. The limits hold for each one."""
-        return self._run(self._batch(dealt_states(deals, self.rules), lines), progress)[0]
+        return self._proofs(dealt_states(deals, self.rules), _tasks(len(deals)), lines, progress)
 
     def prove_states(
         self,
@@ -136,7 +120,7 @@ class Prover:
         goal: Words | int = 0,
     ) -> Proofs:
         """Settle rows of engine states, with one `goal` or one each."""
-        return self._run(self._batch(states.copy(), lines, goal), progress)[0]
+        return self._proofs(states.copy(), _tasks(len(states), goal), lines, progress)
 
     def prove_relaxed(
         self,
@@ -147,139 +131,95 @@ class Prover:
         *,
         goal: Words | int = 0,
     ) -> Proofs:
-        """Settle a relaxation of each state: see `Game` in `search_state.py`.
+        """Settle a relaxation of each state: see `Game` in `common/root.py`.
 
         The cards of `free` are free, and only the first `ordered` slots stay in order. A loss
         holds however the free cards are exchanged among their places; a win says nothing.
         """
-        return self._run(self._batch(states.copy(), False, goal, free, ordered), progress)[0]
+        tasks = _tasks(len(states), goal, free, ordered)
+        return self._proofs(states.copy(), tasks, False, progress)
 
-    def _batch(
-        self,
-        states: State,
-        lines: bool,
-        goal: Words | int = 0,
-        free: Words | int = 0,
-        ordered: Words | int = STOCK_SIZE,
-    ) -> Batch:
-        goals, frees, kept, most, nodes, times, lengths = np.zeros((7, len(states)), np.int64)
-        goals[:], frees[:], kept[:], most[:] = goal, free, ordered, self.limits.max_nodes or 2**62
-        verdicts, moves = np.full(len(states), OPEN, np.int8), self._moves if lines else _NO_LINE
-        return Batch(states, goals, frees, kept, most, verdicts, nodes, times, moves, lengths)
+    def learn(
+        self, state: State, progress: Progress | None = None, *, false_wins: int = MAX_FALSE_WINS
+    ) -> Learnt:
+        """Run the learning search alone, which must know the state's rules."""
+        provers, learning, tasks = self.provers, self.provers.learning, _tasks(1)
+        if not can_learn(learning, state):
+            raise ValueError("the learning search is off, or does not know these rules")
+        provers.hands_over, learning.max_false_wins = False, false_wins
+        try:
+            self._run(state[None].copy(), tasks, NO_LINE, progress)
+        finally:
+            provers.hands_over, learning.max_false_wins = True, MAX_FALSE_WINS
+        nogoods = np.array(learning.nogoods[: learning.stored]).view(np.int64).reshape(-1, 4)
+        return Learnt(int(tasks[0].verdict), int(tasks[0].nodes), Stop(tasks[0].stop), nogoods)
 
-    def _run(self, batch: Batch, progress: Progress | None) -> tuple[Proofs, Limit | None]:
-        """The proofs, and the limit that stopped the last of them."""
-        run = self._run_fast if self._is_in_scope else self._run_plain
-        lines, limit = run(batch, progress)
-        proofs = Proofs(
-            batch.verdicts, batch.nodes, batch.nanoseconds, lines if len(batch.moves) else None
-        )
-        return proofs, limit if len(batch.states) and batch.verdicts[-1] == OPEN else None
+    def _proofs(
+        self, states: State, tasks: Tasks, lines: bool, progress: Progress | None
+    ) -> Proofs:
+        found = self._run(states, tasks, self._moves if lines else NO_LINE, progress)
+        effort = tasks["nodes"].copy(), tasks["nanoseconds"].copy()
+        return Proofs(tasks["verdict"].astype(np.int8), *effort, found if lines else None)
 
-    def _run_fast(
-        self, batch: Batch, progress: Progress | None
-    ) -> tuple[list[Moves], Limit | None]:
-        """Let the learning search settle what it can, and the other the rest."""
-        if not self._learns or (batch.goals | batch.free | batch.ordered ^ STOCK_SIZE).any():
-            return self._run_kernel(prove_rows, batch, progress)
-        lines, limit = self._run_kernel(learn_rows, batch, progress)
-        rows = np.flatnonzero(batch.verdicts == OPEN)
-        if not len(rows):
-            return lines, limit
-        is_late = batch.nanoseconds[rows] >= (self.limits.timeout or np.inf) * 1e9
-        is_spent = batch.nodes[rows] >= batch.max_nodes[rows]
-        limit = "nodes" if is_spent[-1] else "timeout" if is_late[-1] else None
-        if len(rows := rows[~(is_late | is_spent)]):
-            rest = _rows_of(batch, rows)
-            spent = rest.nodes.copy()
-            rest.max_nodes[:], rest.nodes[:] = rest.max_nodes - spent, 0
-            report = progress and (lambda nodes: progress(nodes + int(spent[0])))
-            more_lines, last_limit = self._run_kernel(prove_rows, rest, report)
-            batch.verdicts[rows], batch.nodes[rows] = rest.verdicts, rest.nodes + spent
-            batch.nanoseconds[rows], limit = rest.nanoseconds, limit or last_limit
-            for row, line in zip(rows.tolist(), more_lines, strict=False):
-                lines[row] = line
-        return lines, limit
-
-    def _run_kernel(
-        self, kernel: _Kernel, batch: Batch, progress: Progress | None
-    ) -> tuple[list[Moves], Limit | None]:
-        if self._defers and Prover._plain_python_nodes > 0 and (plain := if_uncompiled(kernel)):
-            trial = _rows_of(batch, np.arange(len(batch.states)))
-            trial.max_nodes.clip(max=Prover._plain_python_nodes, out=trial.max_nodes)
-            found = self._run_slices(plain, trial, None)
-            Prover._plain_python_nodes -= int(trial.nodes.sum()) + _SETTING_UP
-            if OPEN not in trial.verdicts:
-                batch.verdicts[:], batch.nodes[:] = trial.verdicts, trial.nodes
-                return found
-        return self._run_slices(kernel, batch, progress)
-
-    def _run_slices(
-        self, kernel: _Kernel, batch: Batch, progress: Progress | None
-    ) -> tuple[list[Moves], Limit | None]:
-        count, table, row, resume = len(batch.states), self._table, 0, False
+    def _run(
+        self, states: State, tasks: Tasks, moves: Moves, progress: Progress | None
+    ) -> list[Moves]:
+        """Call the kernel until every task has ended. Returns the lines, if `moves` has room."""
+        max_nodes, timeout = self.limits.max_nodes, self.limits.timeout
+        nanoseconds = _ENDLESS if timeout is None else round(min(timeout * 1e9, _ENDLESS))
+        budget, table = Budget(max_nodes or _ENDLESS, nanoseconds), self._table
         lines: list[Moves] = []
-        limit: Limit | None = None
-        while row < count:
-            row = kernel(self.search, table, batch, row, resume)
-            resume, limit = bool(row < count and batch.nodes[row]), "nodes"
-            if resume:
-                table = self._with_room(table)
-                limit = self._limit_reached(table, batch.nanoseconds[row])
-            if resume and limit:
-                row, resume = row + 1, False
-            if not resume:
+        while len(tasks):
+            ended = settle_rows(self.provers, table, states, tasks, budget, moves)
+            if ended:
                 table = self._table
-            if len(batch.moves):
-                lines += self._cut_lines(batch, len(lines), row)
-            if progress and row < count:
-                progress(int(batch.nodes[row]))
-        return lines, limit
+            if ended < len(tasks) and tasks[ended].stop == Stop.TABLE_FULL:
+                longer = self._longer(table)
+                table, ended = (self._table, ended + 1) if longer is None else (longer, ended)
+            if len(moves):
+                lines += _cut_lines(moves, tasks["length"][:ended].tolist())
+            if ended == len(tasks):
+                break
+            states, tasks = states[ended:], tasks[ended:]
+            if progress:
+                progress(int(tasks[0].nodes))
+        return lines
 
-    def _run_plain(
-        self, batch: Batch, progress: Progress | None
-    ) -> tuple[list[Moves], Limit | None]:
-        """The plain search knows no relaxation, so it leaves those open."""
-        lines: list[Moves] = []
-        limit: Limit | None = None
-        for row in np.flatnonzero((batch.free == 0) & (batch.ordered == STOCK_SIZE)):
-            found = search_plainly(batch.states[row], self.limits, progress, int(batch.goals[row]))
-            batch.verdicts[row], batch.nodes[row], limit = found.verdict, found.nodes, found.limit
-            batch.nanoseconds[row] = round(found.seconds * 1e9)
-            lines.append(found.line)
-        return lines, limit
-
-    def _with_room(self, table: Words) -> Words:
-        """A longer array for the table, if it needs one and the memory allows it."""
-        needed = int(words_to_grow(self.search))
+    def _longer(self, table: Words) -> Words | None:
+        """The table in an array that lets it grow, if the memory allows one."""
+        needed = int(words_to_grow(self.provers.table))
         # The old array lives until it is copied, when only that much of the new one is touched.
-        if not self.search.crowded or needed * _WORD_BYTES > self.limits.memory:
-            return table
+        if needed * _WORD_BYTES > self.limits.memory:
+            return None
         try:
             longer = np.empty(needed, np.int64)
         except MemoryError:
-            return table
-        used = 2 << int(self.search.table_bits)
+            return None
+        used = 2 << int(self.provers.table.table_bits)
         longer[:used] = table[:used]
         return longer
 
-    def _limit_reached(self, table: Words, nanoseconds: int) -> Limit | None:
-        search = self.search
-        if search.overflowed or (search.crowded and words_to_grow(search) > len(table)):
-            return "memory"
-        if self.limits.timeout is not None and nanoseconds >= self.limits.timeout * 1e9:
-            return "timeout"
-        return None
 
-    def _cut_lines(self, batch: Batch, first: int, end: int) -> list[Moves]:
-        """Copy out the lines that the last call wrote."""
-        lengths = batch.lengths[first:end].tolist()
-        if -1 in lengths:
-            raise RuntimeError("a win was found that could not be written out")
-        moves = batch.moves[: sum(lengths)].copy()
-        return [moves[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]
+def tune(provers: Provers, tuning: Tuning, prunings: int) -> None:
+    """Give both searches their settings."""
+    provers.hands_over, provers.learning.max_false_wins = True, MAX_FALSE_WINS
+    for search in (provers.learning, provers.table):
+        order, search.root.prunings = search.order, prunings
+        order.restarts, order.first_round = tuning.restarts, tuning.first_round
+        order.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
 
 
-def _rows_of(batch: Batch, rows: NDArray[np.intp]) -> Batch:
-    """A copy of some rows."""
-    return Batch._make(part if part is batch.moves else part[rows] for part in batch)
+def _tasks(
+    count: int, goal: Words | int = 0, free: Words | int = 0, ordered: Words | int = STOCK_SIZE
+) -> Tasks:
+    tasks = np.zeros(count, _TASK)
+    tasks["goal"], tasks["free"], tasks["ordered"] = goal, free, ordered
+    return tasks
+
+
+def _cut_lines(moves: Moves, lengths: list[int]) -> list[Moves]:
+    """Copy out the lines that the last call wrote."""
+    if -1 in lengths:
+        raise RuntimeError("a win was found that could not be written out")
+    moves = moves[: sum(lengths)].copy()
+    return [moves[start:stop] for start, stop in pairwise(accumulate(lengths, initial=0))]

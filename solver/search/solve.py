@@ -1,33 +1,36 @@
-"""Solve a position: the one checked way into the searches."""
+"""The ways into the searches: `solve` for a position, and two for the many deals of a study."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
-from solver.engine.moves import decode_line
-from solver.engine.state import encode
+import numpy as np
+
+from solver.engine.cards import Cards, decode_cards
+from solver.engine.moves import RECYCLE, Moves, decode_line, encode_line
+from solver.engine.state import State, decode, encode
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.moves import length
 from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
 from solver.game.rules import Rules
-from solver.search.batches import most_home, settle_states
+from solver.jit import Words
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
-from solver.search.prover import LOST, WON, Proof, Prover
+from solver.search.prover import LOST, NO_LINE, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
 from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
-from solver.search.tuning import Search
-
-__all__ = ["most_home", "settle_states", "solve", "tidy"]
+from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
 
 _GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
+_FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
 
@@ -86,6 +89,89 @@ def tidy(position: Position, win: Line, rules: Rules) -> Line:
     """A win that `shorten=False` gave, without its pointless moves."""
     solving = _Solving(position, rules, DEFAULT_LIMITS, None)
     return solving.with_win(goals.tidied(LineSearch(position, rules), win)).moves
+
+
+def settle_states(
+    states: State,
+    rules: Rules,
+    limits: Limits = DEFAULT_LIMITS,
+    tuning: Tuning = DEFAULT_TUNING,
+    *,
+    search: Search | None = None,
+    lines: bool = False,
+    progress: Progress | None = None,
+) -> Proofs:
+    """Settle rows of engine states under any rules, a clock included. The limits hold for each."""
+    prover, max_moves = Prover(rules, limits, tuning, search=search), rules.max_moves
+    if max_moves is None:
+        return prover.prove_states(states, lines, progress)
+    verdicts, nodes, nanoseconds, found = prover.prove_states(states, True, progress)
+    assert found is not None
+    for row in np.flatnonzero(verdicts != LOST):
+        if verdicts[row] == WON and np.count_nonzero(found[row] != RECYCLE) <= max_moves:
+            continue
+        slow_win = tuple(decode_line(found[row])) if verdicts[row] == WON else None
+        meter, found[row] = _meter(limits, progress), NO_LINE
+        meter.add(int(nodes[row]), nanoseconds[row] / 1e9)
+        try:
+            win = goals.win_within(
+                LineSearch(decode(states[row]), rules), meter, max_moves, slow_win
+            )
+            verdicts[row] = LOST if win is None else WON
+            if win and lines:
+                found[row] = encode_line(states[row], win)
+        except LimitReached:
+            verdicts[row] = OPEN
+        nodes[row], nanoseconds[row] = meter.nodes, round(meter.seconds * 1e9)
+    return Proofs(verdicts, nodes, nanoseconds, found if lines else None)
+
+
+class MostHome(NamedTuple):
+    """For each deal, the cards that its best line found brings home, and what that took."""
+
+    home: Words
+    bound: Words  # No line brings more. It equals `home` when that is proved to be the most.
+    nodes: Words
+    nanoseconds: Words
+    lines: list[Moves] | None
+
+
+def most_home(
+    deals: Cards,
+    rules: Rules,
+    limits: Limits = DEFAULT_LIMITS,
+    lines: bool = False,
+    progress: Progress | None = None,
+) -> MostHome:
+    """Bring most cards home in fresh deals, given as rows of 52. The limits hold for each one.
+
+    It is right for any deal, but the prover settles one that can be won much sooner.
+    """
+    home, bound, nodes, nanoseconds = np.zeros((4, len(deals)), np.int64)
+    found, beams = [], _FEW_PASSES_BEAMS if (rules.passes or 4) <= 3 else goals.WIDENING
+    for row, deal in enumerate(deals):
+        position, meter = Position.from_cards(decode_cards(deal)), _meter(limits, progress)
+        search = LineSearch(position, rules, cards_home=None)
+        ending = goals.first_ending(search)
+        try:
+            for better in goals.better_endings(search, meter, ending.score, beams):
+                ending = better
+            bound[row] = len(PACK) - ending.score
+        except LimitReached:
+            bound[row] = search.most_home()
+        if lines:
+            found.append(encode_line(encode(position, rules), goals.best_part(search, ending)))
+        home[row] = len(PACK) - ending.score
+        nodes[row], nanoseconds[row] = meter.nodes, round(meter.seconds * 1e9)
+    return MostHome(home, bound, nodes, nanoseconds, found if lines else None)
+
+
+def _meter(limits: Limits, progress: Progress | None) -> Meter:
+    """The meter of one deal among many. It reports at once, since the search may be short."""
+    if progress:
+        progress(0)
+    meter: Meter = Meter(limits, lambda: progress and progress(meter.nodes))
+    return meter
 
 
 def _check_arguments(position: object, rules: object, limits: object) -> None:
@@ -185,16 +271,16 @@ class _Solving:
         return result
 
     def _prove(self) -> Proof:
-        # Taken away while it is in use, since `progress` may call `solve` too.
-        prover: Prover | None = vars(_thread).pop("prover", None)
         rules, limits = self.rules, self.meter.limits
+        # Taken away while it is in use, since `progress` may call `solve` too.
+        made_for, prover = vars(_thread).pop("prover", (None, None))
+        if made_for != (asked := (rules, limits.memory, self.chosen)):
+            prover = Prover(rules, limits, search=self.chosen)
         if no_win_fits(rules, self.position.cards_home, len(self.position.stock)):
             limits = replace(limits, max_nodes=min(limits.max_nodes or _GLANCE, _GLANCE))
-        asked = rules, limits, self.chosen
-        if prover is None or (prover.rules, prover.limits, prover.chosen) != asked:
-            prover = Prover(rules, limits, search=self.chosen, defer_compiling=True)
-        proof = prover.prove(encode(self.position, self.rules), self._count)
-        _thread.prover = prover
+        prover.limits = limits
+        proof: Proof = prover.prove(encode(self.position, rules), self._count)
+        _thread.prover = asked, prover
         return proof
 
     def _settle_on_clock(self, slow_win: Line | None, max_moves: int) -> None:

@@ -25,7 +25,6 @@ FEATURES = {
     "position": "place of a card in a stock whose order matters, from 0",
     "ends_turn": "plays the last card of a turn, so that the next pass shows the same cards",
     "skips": "cards turned past to reach the card, if passes are limited; at draw 1, three times",
-    "takes_back": "has no effect: a move that needs a take-back is always tried after the others",
     "contested": "takes the one parent that a peer of the card, still in its column, could use",
     "king_waits": "empties a column while a king covers face-down cards",
     "fills_space": "puts a card other than a king in an empty column",
@@ -56,8 +55,7 @@ ORDERS: dict[str, dict[str, int]] = {
     "tip5": {"ends_turn": -300, "noise": 100},
 }
 
-# The rules that the search's nodes can express. Under any other the plain search is used.
-SCOPE = HOUSE_RULES
+SCOPE = HOUSE_RULES  # The rules that the provers' nodes can express.
 
 # Each pruning, and the rules for which docs/how-it-works/table-search.md argues it.
 # Under any other it is off.
@@ -97,6 +95,7 @@ PRUNINGS = {
     NOGOODS,
     DEADLINES,
 ) = (1 << bit for bit in range(len(PRUNINGS)))
+LEARNING = NOGOODS | DEADLINES  # These switch the learning search on.
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def check_search(search: object, rules: Rules) -> None:
     """Raise `InvalidOptionError` unless this is `None`, or a search that knows these rules."""
     if search is not None and search not in SEARCHES:
         raise InvalidOptionError(f"search must be {' or '.join(SEARCHES)}, not {search!r}")
-    if search == "learning" and not DEFAULT_TUNING.prunings(rules) & (NOGOODS | DEADLINES):
+    if search == "learning" and not DEFAULT_TUNING.prunings(rules) & LEARNING:
         raise InvalidOptionError(
             f"the learning search cannot play {rules}: it needs alternate colours, kings in "
             "spaces, and either unlimited passes or draw 1. The table search plays any rules"

@@ -8,10 +8,10 @@ import pytest
 from solver.engine import moves
 from solver.engine.cards import decode_cards
 from solver.engine.shuffle import own_deals
-from solver.engine.state import blank_state, deal_into, decode, decode_observation, encode
+from solver.engine.state import State, blank_state, deal_into, decode, decode_observation, encode
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.jit import kernel
+from solver.jit import Rows, Words, kernel
 
 RULES = [
     Rules(),
@@ -48,7 +48,7 @@ def plain_perft(position, rules, depth):
 
 
 @kernel
-def engine_perft(state, lists, stack):
+def engine_perft(state: State, lists: Rows[moves.Moves], stack: Rows[Words]) -> int:
     """Count move sequences as long as `lists`. A row of `stack` is moves left, and the undo."""
     total, ply = 0, 0
     stack[0, 0] = moves.generate(state, lists[0])

@@ -13,7 +13,7 @@ from solver.engine.state import State, encode
 from solver.game.moves import Move
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.jit import Words, kernel
+from solver.jit import Rows, Words, kernel
 from solver.jit.intrinsics import lowest
 from solver.search.limits import LimitReached, Meter
 from solver.search.shorten.bounds import cards_stranded, cost_to_win, set_up
@@ -220,7 +220,7 @@ class LineSearch:
 
 
 @kernel
-def _play_legs(state: State, legs: Words, line: Moves) -> int:
+def _play_legs(state: State, legs: Rows[Words], line: Moves) -> int:
     count = 0
     for index in range(len(legs)):
         count = carry(state, line, count, legs[index, 0], legs[index, 1])

@@ -17,40 +17,34 @@ from solver.engine.bitboard import (
 )
 from solver.engine.cards import CODES, PACK_SIZE
 from solver.engine.closure import start_closure, uncover, widen
-from solver.engine.state import RECYCLES, UNLIMITED, State, build_of, fillers_of, home_cards
+from solver.engine.node import BY_SLOTS, cards_in, index_slots, pack
+from solver.engine.state import UNLIMITED, State, build_of, fillers_of
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Position
 from solver.game.rules import STOCK_SIZE, Rules
 from solver.jit import inline, kernel
 from solver.jit.intrinsics import deposit, extract, lowest, popcount, wide
 from solver.search.shorten.node import (
-    BYTE,
-    BYTE_VALUES,
     CARD,
     COLUMNS,
     CROSSED,
     DEAD_END,
     ESTIMATE,
     NEVER,
-    NO_LIMIT,
     OPEN_TIES,
     SCOPES,
     SIZES,
-    SLOT_BYTES,
     STRAIGHT,
     LineNode,
     Records,
     Root,
     Runs,
     Tableau,
-    cards_in,
     runs_of,
     turn_table,
     turn_to,
 )
 from solver.search.shorten.ways import RANK, tied
-
-_BITS_OF_BYTES = np.arange(BYTE_VALUES) >> np.arange(BYTE)[:, None] & 1
 
 
 def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tuple[Root, LineNode]:
@@ -59,21 +53,17 @@ def set_up(position: Position, state: State, rules: Rules, prunings: int) -> tup
     cards = np.zeros(PACK_SIZE, CARD)
     order = [CODES[card] for card in (*position.waste, *position.stock)]
     cards["slot"][order] = range(len(order))
-    masks = [1 << code for code in order] + [0] * (STOCK_SIZE - len(order))
-    talon, build, fillers = sum(masks), build_of(state), fillers_of(state)
+    home, _, _, talon, slots, recycles = pack(state)
+    build, fillers = build_of(state), fillers_of(state)
     columns = _lay_columns(position, cards, fillers)
     subsets = 1 << max((talon & suit).bit_count() for suit in SUITS) if prunings & ESTIMATE else 0
     sorting = np.zeros(_sorting_row(subsets, 0, 0), np.int16)
-    by_slots = (np.reshape(masks, (SLOT_BYTES, BYTE)) @ _BITS_OF_BYTES).ravel()
-    tables = columns, cards, by_slots, turn_table(rules.draw), sorting
+    tables = columns, cards, np.zeros(BY_SLOTS, np.int64), turn_table(rules.draw), sorting
     options = rules.draw, int(rules.take_back), _class_firsts(build), build, fillers, prunings
     root = Root(*tables, talon, *options)
-    if prunings & ESTIMATE:
-        _fill_estimates(root)
-    recycles = NO_LIMIT if state[RECYCLES] == UNLIMITED else int(state[RECYCLES])
+    _fill_tables(root, state)
     runs, depths, cursor = _runs_in(position, root), len(columns) - 1, len(position.waste)
-    slots = 2 ** len(order) - 1
-    return root, LineNode(home_cards(state), talon, slots, runs, depths, cursor, recycles, 0)
+    return root, LineNode(home, talon, slots, runs, depths, cursor, recycles, 0)
 
 
 @cache
@@ -85,7 +75,9 @@ def _runs_in(position: Position, root: Root) -> Runs:
     runs = Runs(0, 0, 0)
     for down, run in zip(position.hidden, position.shown, strict=True):
         if run:
-            runs = runs._replace(feet=runs.feet | root.fillers & 1 << CODES[(down or run)[0]])
+            runs = runs._replace(
+                grounded=runs.grounded | root.fillers & 1 << CODES[(down or run)[0]]
+            )
         for parent, rider in pairwise(CODES[card] for card in run):
             if root.prunings & OPEN_TIES:
                 tie = STRAIGHT if parent == rider + RANK else CROSSED
@@ -113,11 +105,13 @@ def _lay_columns(position: Position, cards: Records, fillers: int) -> Records:
 
 
 @kernel
-def _fill_estimates(root: Root) -> None:
-    _solve_columns(root)
-    for recycling in range(2):
-        for suit in range(4):
-            _solve_talon(root, suit, recycling)
+def _fill_tables(root: Root, state: State) -> None:
+    index_slots(root.by_slots, state)
+    if root.prunings & ESTIMATE:
+        _solve_columns(root)
+        for recycling in range(2):
+            for suit in range(4):
+                _solve_talon(root, suit, recycling)
 
 
 @inline
@@ -177,7 +171,7 @@ def _sorting_row(subset: int, suit: int, recycling: int) -> int:
 @inline
 def _card_before(root: Root, cursor: int) -> int:
     """The root's talon card just before a cursor, as a bitboard."""
-    return cards_in(root, 1 << cursor >> 1)
+    return cards_in(root.by_slots, 1 << cursor >> 1)
 
 
 @inline
@@ -206,7 +200,7 @@ def cost_to_win(root: Root, node: LineNode) -> int:
     # 3. Draws to the end of this pass.
     cost += turn_to(root, node, STOCK_SIZE)[0]
     # 4. Moving the other talon cards to columns, or drawing them in later passes.
-    parts, recycling = 0, min(node.recycles, 1)
+    parts, recycling = 0, 1 if node.recycles else 0
     for suit in range(4):
         subset = extract(node.talon & ~needs, root.talon & SUITS[suit])
         parts += wide(root.sorting[_sorting_row(subset, suit, recycling) + node.cursor])
@@ -221,7 +215,7 @@ def cards_stranded(root: Root, node: LineNode, tableau: Tableau) -> int:
     now = openings(tableau.up, tableau.bases, 0, root.build, root.fillers)
     start, closure = start_closure(node.home, tableau.up, now, 0, root.build, root.fillers)
     returning = node.home if root.take_back else 0
-    usable = node.talon if node.recycles == NO_LIMIT else 0
+    usable = node.talon if node.recycles == UNLIMITED else 0
     front, cursor, recycles = tableau.bases, node.cursor, node.recycles
     while front or usable != node.talon:
         known = closure.home + closure.table

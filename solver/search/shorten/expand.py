@@ -1,16 +1,17 @@
 """From one layer to the next: every step that may lie on a better line than the best known.
 
-Between two steps, loose cards may go home, cards may be taken back, and a foot may *join* another
-column to empty its own. A node's *walk* lists the *stops* that such moves lead to, and for each
-the steps that could not as well come before.
+Between two steps, loose cards may go home, cards may be taken back, and a grounded card may *join*
+another column to empty its own. A node's *walk* lists the *stops* that such moves lead to, and for
+each the steps that could not as well come before.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from solver.engine.bitboard import ALL, ALTERNATE, KINGS, above, below, children, classes, parents
 from solver.engine.cards import PACK_SIZE
+from solver.engine.node import cards_in
 from solver.engine.stock import last_of
 from solver.jit import inline, kernel
 from solver.jit.intrinsics import lowest, popcount, wide
@@ -19,6 +20,7 @@ from solver.search.shorten.layers import (
     END,
     REMOVED,
     BeamState,
+    Layer,
     NodePool,
     read_row,
     row_for,
@@ -33,7 +35,6 @@ from solver.search.shorten.node import (
     Records,
     Root,
     Tableau,
-    cards_in,
     runs_of,
     tableau_of,
     talon_in_reach,
@@ -69,7 +70,7 @@ STOP = np.dtype(
         ("home", np.int64),
         ("ties", np.int64),
         ("high_ties", np.int64),
-        ("feet", np.int64),
+        ("grounded", np.int64),
         ("cost", np.int64),
         ("to_column", np.int64),  # The cards whose step to a column needs the last move.
         ("to_home", np.int64),  # The same for steps home.
@@ -83,10 +84,10 @@ class Beam(NamedTuple):
     root: Root
     state: BeamState
     pool: NodePool
-    walk: Records
+    walk: Annotated[Records, STOP]
 
 
-def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+def expand_rows(beam: Beam, layer: Layer, start: int, stop: int) -> int:
     """Add the children of these rows to the pool. Returns the row to go on from.
 
     That is before `stop` if the pool fills, or if long walks use up the `patience`.
@@ -96,12 +97,12 @@ def expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
 
 
 @kernel
-def _expand_any_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+def _expand_any_rows(beam: Beam, layer: Layer, start: int, stop: int) -> int:
     return _expand_rows(beam, layer, start, stop)
 
 
 @kernel
-def _expand_usual_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+def _expand_usual_rows(beam: Beam, layer: Layer, start: int, stop: int) -> int:
     """The same with the usual game's rules as constants, so that the others cost it nothing."""
     usual = wide(ALTERNATE), wide(KINGS), beam.root.prunings | OPEN_TIES
     root = Root(*(beam.root[:-3] + usual))
@@ -109,11 +110,11 @@ def _expand_usual_rows(beam: Beam, layer: Records, start: int, stop: int) -> int
 
 
 @inline
-def _expand_rows(beam: Beam, layer: Records, start: int, stop: int) -> int:
+def _expand_rows(beam: Beam, layer: Layer, start: int, stop: int) -> int:
     for index in range(start, stop):
         row = layer[index]
         if row["rank"] != REMOVED:
-            node = read_row(beam.root, row, cards_in(beam.root, wide(row["slots"])))
+            node = read_row(beam.root, row, cards_in(beam.root.by_slots, wide(row["slots"])))
             if not _expand(beam, node, index * A_ROW):
                 return index
             if beam.state.patience < 0:
@@ -162,14 +163,14 @@ def _safe_steps(root: Root, node: LineNode, tableau: Tableau) -> int:
     if root.prunings & SAFE_TALON:
         waste = node.slots & (1 << node.cursor) - 1
         stock = node.slots ^ waste
-        forced |= safe & cards_in(root, last_of(waste) | stock & -stock)
+        forced |= safe & cards_in(root.by_slots, last_of(waste) | stock & -stock)
     return forced
 
 
 @inline
 def _node_at(root: Root, stop: np.void, start: LineNode) -> LineNode:
     _, talon, slots, _, depths, cursor, recycles, _ = start
-    runs = runs_of(root, wide(stop["ties"]), wide(stop["high_ties"]), wide(stop["feet"]))
+    runs = runs_of(root, wide(stop["ties"]), wide(stop["high_ties"]), wide(stop["grounded"]))
     return LineNode(
         wide(stop["home"]), talon, slots, runs, depths, cursor, recycles, wide(stop["cost"])
     )
@@ -178,7 +179,7 @@ def _node_at(root: Root, stop: np.void, start: LineNode) -> LineNode:
 @inline
 def _write_stop(stop: np.void, node: LineNode, to_column: int, to_home: int, ways: int) -> None:
     stop["home"], stop["cost"] = node.home, node.cost
-    stop["ties"], stop["high_ties"], stop["feet"] = node.runs
+    stop["ties"], stop["high_ties"], stop["grounded"] = node.runs
     stop["to_column"], stop["to_home"], stop["ways"] = to_column, to_home, ways
 
 
@@ -191,7 +192,7 @@ def _finish_walk(beam: Beam, start: LineNode, max_cost: int) -> int:
         node = _node_at(root, walk[index], start)
         tableau = tableau_of(root, node)
         to_home = tableau.ready & tableau.up & ~tableau.bases
-        to_column = 0 if tableau.room else node.runs.feet & tableau.up
+        to_column = 0 if tableau.room else node.runs.grounded & tableau.up
         if root.take_back:
             to_column |= node.home & ~below(node.home) & ~safe_to_send(root, node.home)
         to_column &= tableau.fitting
@@ -248,7 +249,7 @@ def _needing(
     peers = classes(moved, root.build)
     if way < HOP:
         return children(moved, root.build), peers & tableau.bases, ALL_WAYS
-    if moved & node.runs.feet:
+    if moved & node.runs.grounded:
         return (
             root.fillers,
             above(moved) | tableau.bases & parents(root.fillers, root.build),

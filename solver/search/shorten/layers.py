@@ -3,7 +3,7 @@
 The pool is a transposition table: rows, chained from a hash table. Keys are compared in full.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from solver.engine.cards import PACK_SIZE
 from solver.jit import Record, Words, inline, kernel
 from solver.jit.intrinsics import shift_right, wide, wrapping_mul
 from solver.search.limits import LimitReached, Meter
-from solver.search.shorten.node import DOMINANCE, LineNode, Records, Root, runs_of, turn_to
+from solver.search.shorten.node import DOMINANCE, NEVER, LineNode, Records, Root, runs_of, turn_to
 from solver.search.shorten.ways import moves_apart
 
 END = -1  # Of a chain.
@@ -32,10 +32,11 @@ ROW = np.dtype(
         ("recycles", np.int8),
         ("ties", np.int64),
         ("high_ties", np.int64),
-        ("feet", np.int64),
+        ("grounded", np.int64),
         ("origin", np.int64),  # The parent's row and the step from it: see `expand.py`.
     ]
 )
+Layer = Annotated[Records, ROW]
 
 _FIRST_POOL = 256
 _POOL_TO_WIDTH = 4
@@ -64,7 +65,7 @@ class BeamState(Record):
 
 
 class NodePool(NamedTuple):
-    rows: Records
+    rows: Layer
     heads: NDArray[np.int32]  # The first row of each chain. Its length is a power of two.
 
 
@@ -73,7 +74,7 @@ def new_pool(capacity: int) -> NodePool:
     return NodePool(np.empty(capacity, ROW), heads)
 
 
-def layer_of(node: LineNode) -> Records:
+def layer_of(node: LineNode) -> Layer:
     layer = np.zeros(1, ROW)
     write_row(layer[0], node)
     return layer
@@ -81,7 +82,7 @@ def layer_of(node: LineNode) -> Records:
 
 @inline
 def read_row(root: Root, row: np.void, talon: int) -> LineNode:
-    runs = runs_of(root, wide(row["ties"]), wide(row["high_ties"]), wide(row["feet"]))
+    runs = runs_of(root, wide(row["ties"]), wide(row["high_ties"]), wide(row["grounded"]))
     depths, cursor, recycles = wide(row["depths"]), wide(row["cursor"]), wide(row["recycles"])
     home, slots, cost = wide(row["home"]), wide(row["slots"]), wide(row["cost"])
     return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost)
@@ -90,7 +91,7 @@ def read_row(root: Root, row: np.void, talon: int) -> LineNode:
 @inline
 def write_row(row: np.void, node: LineNode) -> None:
     row["home"], row["slots"], row["cost"] = node.home, node.slots, node.cost
-    row["ties"], row["high_ties"], row["feet"] = node.runs
+    row["ties"], row["high_ties"], row["grounded"] = node.runs
     row["depths"], row["cursor"], row["recycles"] = node.depths, node.cursor, node.recycles
 
 
@@ -126,7 +127,7 @@ def _dominates(root: Root, one: LineNode, other: LineNode, price: int) -> bool:
     """Whether `one` can do all that `other` can, at no more cost. They hold the same cards."""
     draws, recycles = turn_to(root, one, other.cursor)
     behind = draws + moves_apart(root, one.runs, other.runs)
-    if behind and not root.prunings & DOMINANCE:
+    if draws == NEVER or (behind and not root.prunings & DOMINANCE):
         return False
     return recycles >= other.recycles and price * (one.cost + behind - other.cost) <= 0
 
@@ -143,7 +144,7 @@ def _link_rows(pool: NodePool, start: int, stop: int) -> None:
 class Layers:
     """Keeps the best `width` nodes of each layer, or with `None` all that the memory holds."""
 
-    def __init__(self, first: Records, width: int | None, state: BeamState, meter: Meter) -> None:
+    def __init__(self, first: Layer, width: int | None, state: BeamState, meter: Meter) -> None:
         self._width, self._state, self._meter = width, state, meter
         self._trail_bytes = 0
         self.trail: list[Words] = []  # The origin of each row, in each layer after the first.
@@ -190,7 +191,7 @@ class Layers:
         free = self._meter.limits.memory - self._trail_bytes - held * _BYTES_A_ROW
         return min(wanted, free // _BYTES_A_ROW, _MAX_ROWS)
 
-    def _best_rows(self, count: int) -> Records:
+    def _best_rows(self, count: int) -> Layer:
         """A copy of the pool's rows of lowest rank. Later rows must beat those left out."""
         rows = self.pool.rows[: self._state.filled]
         ranks = rows["rank"].copy()

@@ -1,8 +1,8 @@
 """A node of the search, and what it shows of the columns and the talon.
 
-A *foot* stands on the table, and is a card that may enter an empty column: in the usual game, a
-king. A column's *fixed* cards are its face-down cards and its lowest face-up card, but for a foot.
-The top one is its *base*. Every other face-up card is *loose*: a foot, or a *rider* on a parent.
+A *grounded* card has none under it, and could also enter an empty column: in the usual game, it is
+a king. A column's *fixed* cards are its face-down cards and its lowest face-up card, unless that is
+grounded. The top one is its *base*. Every other face-up card is *loose*: grounded, or a *rider*.
 A *step* takes a base or a talon card from its place for good, so every win from one position has
 the same number of steps.
 
@@ -13,12 +13,14 @@ column costs 1, and a take-back 2.
 from enum import IntFlag
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.engine.bitboard import ALL, bared, fitting_on, next_home, open_classes
+from solver.engine.node import cards_in
+from solver.engine.state import UNLIMITED
 from solver.engine.stock import draws_to, pass_slots, turn_stops
 from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import HOUSE_RULES, STOCK_SIZE
@@ -27,10 +29,8 @@ from solver.jit.intrinsics import popcount, wide
 
 Records = NDArray[np.void]
 
-NO_LIMIT = 127  # As `LineNode.recycles`.
 NEVER = 120  # As a count of moves that no line can make.
 SIZES = STOCK_SIZE + 1  # Of a talon, and so the values of a cursor.
-BYTE, BYTE_VALUES, SLOT_BYTES = 8, 256, 3
 _RECYCLING = 64  # Added to a count of draws that has a recycle among them.
 
 
@@ -78,22 +78,25 @@ class Runs(NamedTuple):
 
     ties: int
     high_ties: int
-    feet: int  # The cards that are feet if they are face up and not bases.
+    grounded: int  # The cards that are grounded if they are face up and not bases.
 
 
 STRAIGHT, CROSSED, PAIR = 0b01, 0b10, 0b11
 
 
 class LineNode(NamedTuple):
-    """A position, but for the order of its columns. Sets of cards are bitboards."""
+    """A position, but for the order of its columns: a `PackedNode` that knows where riders lie.
+
+    Its `up` and `bases` follow from the other fields: see `tableau_of`.
+    """
 
     home: int
-    talon: int  # Cards in the stock and waste.
-    slots: int  # The same, by how many of the root's talon cards come before each.
+    talon: int
+    slots: int
     runs: Runs
     depths: int  # How many fixed cards each column has left, in mixed radix.
     cursor: int  # How many of the root's talon cards come before the stock's next card.
-    recycles: int  # Recycles left, or `NO_LIMIT`.
+    recycles: int
     cost: int
 
 
@@ -120,9 +123,9 @@ CARD = np.dtype(
 class Root(NamedTuple):
     """The rules, and the tables for one root position."""
 
-    columns: Records  # `COLUMNS` by depths.
-    cards: Records  # `CARD` by code.
-    by_slots: Words  # For each byte of a mask of slots and each of its values, the cards there.
+    columns: Annotated[Records, COLUMNS]  # By depths.
+    cards: Annotated[Records, CARD]  # By code.
+    by_slots: Words  # For `cards_in`.
     turns: NDArray[np.int8]  # See `turn_table`.
     sorting: NDArray[np.int16]  # See `_solve_talon` in `bounds.py`.
     talon: int
@@ -147,10 +150,10 @@ class Tableau(NamedTuple):
 
 
 @inline
-def runs_of(root: Root, ties: int, high_ties: int, feet: int) -> Runs:
+def runs_of(root: Root, ties: int, high_ties: int, grounded: int) -> Runs:
     """Runs, with a constant for each part that the rules leave no choice about."""
-    feet = feet if root.fillers == ALL else root.fillers
-    return Runs(ties, 0 if root.prunings & OPEN_TIES else high_ties, feet)
+    grounded = grounded if root.fillers == ALL else root.fillers
+    return Runs(ties, 0 if root.prunings & OPEN_TIES else high_ties, grounded)
 
 
 @inline
@@ -158,7 +161,7 @@ def tableau_of(root: Root, node: LineNode) -> Tableau:
     columns = root.columns[node.depths]
     bases = wide(columns["bases"])
     up = ALL & ~(node.home | node.talon | wide(columns["buried"]))
-    lowest_up = bases | up & node.runs.feet
+    lowest_up = bases | up & node.runs.grounded
     open_ = open_classes(up, up ^ lowest_up, root.build)
     room = root.fillers if popcount(lowest_up) < COLUMN_COUNT else 0
     fitting = fitting_on(open_, root.build) | room
@@ -180,29 +183,20 @@ def turn_table(draw: int) -> NDArray[np.int8]:
 
 
 @inline
-def cards_in(root: Root, slots: int) -> int:
-    """The root's talon cards in these slots."""
-    cards = 0
-    for byte in range(SLOT_BYTES):
-        cards |= wide(root.by_slots[byte * BYTE_VALUES + (slots >> BYTE * byte) % BYTE_VALUES])
-    return cards
-
-
-@inline
 def waste_size(node: LineNode, cursor: int) -> int:
     return popcount(node.slots & (1 << cursor) - 1)
 
 
 @inline
 def turn_to(root: Root, node: LineNode, cursor: int) -> tuple[int, int]:
-    """The fewest draws that take a node to this cursor, and its recycles then: -1 if none do."""
+    """The fewest draws that take a node to this cursor, or `NEVER`; and its recycles then."""
     waste, wanted = waste_size(node, node.cursor), waste_size(node, cursor)
     turns = wide(root.turns[(popcount(node.slots) * SIZES + waste) * SIZES + wanted])
     if turns < _RECYCLING:
         return turns, node.recycles
-    if turns == NEVER:
-        return turns, -1
-    return turns - _RECYCLING, NO_LIMIT if node.recycles == NO_LIMIT else node.recycles - 1
+    if turns == NEVER or node.recycles == 0:
+        return NEVER, node.recycles
+    return turns - _RECYCLING, node.recycles - (node.recycles != UNLIMITED)
 
 
 @inline
@@ -210,4 +204,6 @@ def talon_in_reach(root: Root, node: LineNode) -> int:
     """The talon cards that can be played in this pass or, if there is one, the next."""
     stops = turn_stops(root.draw)
     later = pass_slots(stops, node.slots, 0) if node.recycles else 0
-    return cards_in(root, pass_slots(stops, node.slots, waste_size(node, node.cursor)) | later)
+    return cards_in(
+        root.by_slots, pass_slots(stops, node.slots, waste_size(node, node.cursor)) | later
+    )

@@ -96,23 +96,23 @@ def after_move(root: Root, node: LineNode, tableau: Tableau, card: int, way: int
     else:
         runs, moves = _after_placing(root, runs, tableau, card, way), 2 if home & bit else 1
         home &= ~bit
-    runs = runs_of(root, runs.ties, runs.high_ties, runs.feet)
+    runs = runs_of(root, runs.ties, runs.high_ties, runs.grounded)
     return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost + moves)
 
 
 @inline
 def _after_placing(root: Root, runs: Runs, tableau: Tableau, card: int, way: int) -> Runs:
     """The runs once a card that is not a rider has gone to a column."""
-    ties, high_ties, feet = runs
+    ties, high_ties, grounded = runs
     if way == SPACE:
-        return Runs(ties, high_ties, feet | 1 << card)
+        return Runs(ties, high_ties, grounded | 1 << card)
     if not root.prunings & OPEN_TIES:
         return tied(runs, 1 << card, way)
     pair = card & ~1
     hosts = tableau.up >> pair + RANK & PAIR
     if hosts != PAIR and not tableau.riders >> pair & PAIR:
         ties |= (STRAIGHT if hosts == 1 << card - pair else CROSSED) << pair
-    return Runs(ties, high_ties, feet & ~(1 << card))
+    return Runs(ties, high_ties, grounded & ~(1 << card))
 
 
 @inline
@@ -122,7 +122,7 @@ def _after_sending(
     """The runs once a card has gone home, and whether a rider had to move off it first."""
     split = 1 << at_place(card - RANK, way - SPLIT) if way >= SPLIT else 0
     riders = tableau.riders & ~(1 << card | split)
-    after = _only(root, runs, riders, runs.feet & ~(1 << card) | split)
+    after = _only(root, runs, riders, runs.grounded & ~(1 << card) | split)
     staying = riders & children(tableau.up & 1 << card, root.build)
     if staying == 0:
         return after, popcount(split)
@@ -132,7 +132,7 @@ def _after_sending(
     pair = (card & ~1) - RANK
     tie = (CROSSED if staying == 1 << card - RANK else STRAIGHT) << pair
     hops = 1 if split or after.ties & PAIR << pair & ~tie else 0
-    return Runs(after.ties & ~(PAIR << pair) | tie, 0, after.feet), hops
+    return Runs(after.ties & ~(PAIR << pair) | tie, 0, after.grounded), hops
 
 
 @inline
@@ -140,22 +140,24 @@ def tied(runs: Runs, rider: int, place: int) -> Runs:
     """The runs with a rider, given as a bitboard, on the parent at this place. No tie is open."""
     ties = runs.ties | rider if place & 1 else runs.ties & ~rider
     high_ties = runs.high_ties | rider if place & 2 else runs.high_ties & ~rider
-    return Runs(ties, high_ties, runs.feet & ~rider)
+    return Runs(ties, high_ties, runs.grounded & ~rider)
 
 
 @inline
-def _only(root: Root, runs: Runs, riders: int, feet: int) -> Runs:
-    """The runs with only these riders, and these feet."""
+def _only(root: Root, runs: Runs, riders: int, grounded: int) -> Runs:
+    """The runs with only these riders, and these grounded cards."""
     kept = classes(riders, root.build) if root.prunings & OPEN_TIES else riders
-    return runs_of(root, runs.ties & kept, runs.high_ties & kept, feet)
+    return runs_of(root, runs.ties & kept, runs.high_ties & kept, grounded)
 
 
 @inline
 def moves_apart(root: Root, one: Runs, other: Runs) -> int:
     """The most extra moves that `one` needs to copy a line of `other`, with the same cards."""
     if root.prunings & OPEN_TIES:
-        return popcount(one.ties & ~other.ties) + popcount(one.feet ^ other.feet)
-    return popcount(one.ties ^ other.ties | one.high_ties ^ other.high_ties | one.feet ^ other.feet)
+        return popcount(one.ties & ~other.ties) + popcount(one.grounded ^ other.grounded)
+    return popcount(
+        one.ties ^ other.ties | one.high_ties ^ other.high_ties | one.grounded ^ other.grounded
+    )
 
 
 @inline
@@ -174,5 +176,5 @@ def with_safe_cards_home(root: Root, node: LineNode) -> LineNode:
     while going:
         going = loose & next_home(home) & safe_to_send(root, home)
         home |= going
-    runs = _only(root, runs, loose & ~(home | runs.feet), runs.feet & ~home)
+    runs = _only(root, runs, loose & ~(home | runs.grounded), runs.grounded & ~home)
     return LineNode(home, talon, slots, runs, depths, cursor, recycles, cost)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from solver.engine.moves import MAX_MOVES, RECYCLE, generate, play
@@ -18,6 +17,7 @@ from solver.engine.state import (
     copy_state,
     encode,
 )
+from solver.jit.compiler import njit
 
 FAR = 10_000
 
@@ -52,7 +52,7 @@ def exhaust(position, rules, max_states=20_000):
     return Truth(start, fewest, horizon)
 
 
-@numba.njit
+@njit
 def _search(root, costs, max_states):
     """Dijkstra's search. A move costs its length less the cards that it gains, so never below 0."""
     states = np.empty((max_states + MAX_MOVES, len(root)), np.int8)
@@ -86,7 +86,7 @@ def _search(root, costs, max_states):
     return FAR
 
 
-@numba.njit
+@njit
 def _key(state, words):
     """Seven bits for each card, saying what it lies on. Only the order of the columns is lost."""
     words[:] = 0
