@@ -1,10 +1,12 @@
 """`klondike compare`: strategies in play, or move orders in the search."""
 
+from typing import Any
+
 import click
 
-from solver.cli.options import is_vegas, limit_options, seed_option
-from solver.cli.study_options import Setup, Variants, run_and_show, study_options
-from solver.search.limits import Limits
+import solver
+from solver.cli.options import limit_options, seed_option
+from solver.cli.study_options import run_and_show, study_options
 
 
 @click.command()
@@ -40,18 +42,7 @@ from solver.search.limits import Limits
 )
 @limit_options
 def compare(
-    strategy: tuple[str, ...],
-    stock_known: bool,
-    seed: int,
-    effort: int | None,
-    ceiling: bool,
-    ablate: bool,
-    orderings: bool,
-    order: tuple[str, ...],
-    resume: bool,
-    limits: Limits,
-    variants: Variants,
-    setup: Setup,
+    strategy: tuple[str, ...], order: tuple[str, ...], orderings: bool, **options: Any
 ) -> None:
     """Play the same deals with several strategies, none of which sees a hidden card.
 
@@ -62,14 +53,9 @@ def compare(
     klondike compare --strategy greedy,tips --draw 1,3 --deals 1-10000
     """
     from solver.players.loading import split_names
-    from solver.study.compare import GameOptions, plan_compare
-    from solver.study.deals import find_deals
 
-    chosen = find_deals(variants.deals)
     names = [name for given in strategy for name in split_names(given)]
-    rules = chosen.rule_sets(variants.choices(), is_vegas())
-    options = GameOptions(
-        stock_known, seed, effort, ceiling, ablate, is_vegas() or chosen.states_vegas, resume
+    flag = "" if options["resume"] or all(":" not in name for name in names) else "--resume"
+    run_and_show(
+        solver.compare, flag, strategies=names or None, orderings=order or orderings, **options
     )
-    plan = plan_compare(chosen, names or None, order or orderings, rules, limits, options)
-    run_and_show(plan, setup, needs_resume=not resume and any(":" in name for name in names))

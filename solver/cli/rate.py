@@ -1,10 +1,12 @@
 """`klondike rate`: the share of deals that can be won, across rule variants."""
 
+from typing import Any
+
 import click
 
-from solver.cli.options import is_vegas, limit_options
-from solver.cli.study_options import Setup, Variants, run_and_show, study_options
-from solver.search.limits import Limits
+import solver
+from solver.cli.options import limit_options, search_option
+from solver.cli.study_options import run_and_show, study_options
 
 
 @click.command()
@@ -22,16 +24,9 @@ from solver.search.limits import Limits
     default=True,
     help="Let a verdict under one rule set settle others.  [default: on]",
 )
+@search_option
 @limit_options
-def rate(
-    precision: float | None,
-    best: bool,
-    verify: bool,
-    imply: bool,
-    limits: Limits,
-    variants: Variants,
-    setup: Setup,
-) -> None:
+def rate(**options: Any) -> None:
     """Measure how many deals can be won by a player who knows every card.
 
     Every combination of the rule options is solved on the same deals. With no options, it
@@ -40,11 +35,5 @@ def rate(
     \b
     klondike rate --draw 1,3 --passes 1,3,unlimited --deals 1-100000 --store study.db
     """
-    from solver.study.rate import DEFAULT_DRAWS, choose_deals, plan_rate
-
-    chosen = choose_deals(variants.deals, precision)
-    rules = chosen.rule_sets(variants.choices(), is_vegas(), DEFAULT_DRAWS)
-    vegas = is_vegas() or chosen.states_vegas
-    best = best or vegas
-    switches = {"verify": verify, "imply": imply, "sample_effort": bool(setup.plot) and not best}
-    run_and_show(plan_rate(chosen, rules, limits, best=best, vegas=vegas, **switches), setup)
+    plots_effort = bool(options["plot"]) and not (options["best"] or options["vegas"])
+    run_and_show(solver.rate, sample_effort=plots_effort, **options)

@@ -1,18 +1,21 @@
 """The options that `rate`, `compare` and `report` share, and running a study with them."""
 
+import logging
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from functools import wraps
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import solver
 from solver.cli.options import (
     Callback,
     Decorator,
     is_given,
+    is_vegas,
     json_option,
     line_order_option,
     open_batch,
@@ -20,38 +23,11 @@ from solver.cli.options import (
     vegas_option,
 )
 from solver.cli.output import announce_compiling, note
-from solver.formats.families import DealRange
-from solver.formats.sources import DealList
 from solver.game.rules import OPTIONS
 from solver.game.values import Seconds, Switch
 
 if TYPE_CHECKING:
-    from solver.study.run import StudyPlan
-    from solver.study.workers import WorkerPool
-
-
-class Variants(NamedTuple):
-    """The deals, if any were named, and the values of each rule option that has any."""
-
-    deals: DealRange | DealList | None
-    values: dict[str, list[Any]]
-
-    def choices(self) -> list[dict[str, Any]]:
-        """Every combination of the values."""
-        return [
-            dict(zip(self.values, each, strict=True)) for each in product(*self.values.values())
-        ]
-
-
-class Setup(NamedTuple):
-    """Where a study runs, and where its results go."""
-
-    workers: int | None
-    scheduler: str | None
-    store: Path | None
-    plot: Path | None
-    progress: bool | None
-    as_json: bool
+    from solver import Study
 
 
 def _rule_list_option(name: str) -> Decorator:
@@ -102,17 +78,16 @@ _SETUP = (
 
 
 def study_options(callback: Callback) -> Callback:
-    """Add the options of every study, and pass them on as `variants` and `setup`."""
+    """Add the options of every study. `deals`, `rules` and `vegas` arrive as a study takes them."""
 
     @wraps(callback)
-    def gather(**given: Any) -> Any:
+    def gather(deals: str | None, **given: Any) -> Any:
         flags = {name: given.pop(name) for name in OPTIONS}
-        typed = {name: value for name, value in flags.items() if is_given(name)}
-        values = {name: each if isinstance(each, list) else [each] for name, each in typed.items()}
-        source = given.pop("deals")
-        variants = Variants(None if source is None else open_batch(source), values)
-        setup = Setup(*map(given.pop, Setup._fields))
-        return callback(**given, variants=variants, setup=setup)
+        typed = [name for name in OPTIONS if is_given(name)]
+        values = (flags[name] if isinstance(flags[name], list) else [flags[name]] for name in typed)
+        rules = [dict(zip(typed, each, strict=True)) for each in product(*values)]
+        batch = None if deals is None else open_batch(deals)
+        return callback(**given, deals=batch, rules=rules, vegas=is_vegas())
 
     decorated: Callback = gather
     rules = map(_rule_list_option, OPTIONS)
@@ -131,35 +106,41 @@ def check_plot(plot: Path | None, store: Path | None) -> None:
             raise click.UsageError("the plot would overwrite the store: name another file")
 
 
-def run_and_show(plan: "StudyPlan", setup: Setup, *, needs_resume: bool = False) -> None:
-    """Carry out a plan and show its results; after Ctrl-C, those that no store has kept."""
-    from solver.cli.study_output import show
-    from solver.study.results import StudyInterrupted
-    from solver.study.run import run_study
+class _Notices(logging.Handler):
+    """Prints what a study tells the logger `solver`."""
 
-    check_plot(setup.plot, setup.store)
-    for text in plan.notes:
-        note(text)
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def run_and_show(
+    study_of: Callable[..., "Study"],
+    resume_flag: str = "",
+    *,
+    plot: Path | None,
+    as_json: bool,
+    progress: bool | None,
+    **options: Any,
+) -> None:
+    """Run a study and show its results; after Ctrl-C, those that no store has kept."""
+    from solver.cli.study_output import show
+
+    check_plot(plot, store := options["store"])
     announce_compiling()
-    progress = sys.stderr.isatty() if setup.progress is None else setup.progress
+    logger, handler = logging.getLogger("solver"), _Notices()
+    logger.addHandler(handler)
+    click.get_current_context().call_on_close(lambda: logger.removeHandler(handler))
+    progress = sys.stderr.isatty() if progress is None else progress
     try:
-        study = run_study(plan, _pool(plan, setup), setup.store, progress=progress)
-    except StudyInterrupted as interrupt:
-        show(interrupt.study, as_json=setup.as_json)
+        study = study_of(executor="auto", progress=progress, **options)
+    except solver.StudyInterrupted as interrupt:
+        show(interrupt.study, as_json=as_json)
         raise
     except KeyboardInterrupt:
-        if setup.store is not None and setup.store.exists():
-            how = " if you add --resume" * needs_resume
-            note(f"The results so far are in {setup.store}. The same command resumes{how}.")
+        if store is not None and store.exists():
+            how = resume_flag and f" if you add {resume_flag}"
+            note(f"The results so far are in {store}. The same command resumes{how}.")
         raise
-    show(study, as_json=setup.as_json)
-    if setup.plot is not None:
-        study.plot(setup.plot)
-
-
-def _pool(plan: "StudyPlan", setup: Setup) -> "AbstractContextManager[WorkerPool]":
-    from solver.study.workers import cluster_pool, process_pool, thread_pool
-
-    if setup.scheduler is not None:
-        return cluster_pool(setup.scheduler, setup.workers)
-    return (process_pool if plan.in_python else thread_pool)(setup.workers)
+    show(study, as_json=as_json)
+    if plot is not None:
+        study.plot(plot)

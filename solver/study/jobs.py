@@ -1,16 +1,18 @@
 """What a study asks of each deal, and the row that answers it."""
 
+import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cache
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from solver.game.rules import OPTIONS, Rules
 from solver.search.limits import Limits
+from solver.search.tuning import Search
 
 # A row's outcome. The first three are the prover's verdicts; a played game is won or lost.
 WON, LOST, OPEN, MISSING = 1, 0, -1, -2
@@ -18,7 +20,7 @@ WON, LOST, OPEN, MISSING = 1, 0, -1, -2
 JobKind = Literal["solve", "best", "play", "order"]
 KINDS = get_args(JobKind)
 
-# `effort` is the nodes of a search or the moves of a game. `budget` numbers a `Budget` in a store.
+# `effort` is the nodes of a search or the moves of a game. `budget` numbers its limits in a store.
 # `home` is the cards that a game or the best line found brings home; none can pass `home_bound`.
 FIELDS = ("outcome", "implied", "verified", "effort", "nanoseconds", "home", "budget", "home_bound")
 ROW = np.dtype([(name, "<i8") for name in FIELDS])
@@ -38,6 +40,7 @@ class Job:
             strategy win it?) or `order` (how much search does a move order need?).
         player: The name of the strategy or of the move order.
         code: What the player stood for: a strategy's fingerprint, or an order's weights.
+        search: The prover that was asked for, if one was.
     """
 
     kind: JobKind
@@ -47,6 +50,7 @@ class Job:
     seed: int = 0
     stock_known: bool = False
     restarts: bool = True
+    search: Search | None = None
 
     def traits(self) -> dict[str, str]:
         """What may set a job apart from others, in words."""
@@ -59,7 +63,8 @@ class Job:
     def label(self) -> str:
         """The player and the rules, in words."""
         restarts = "" if self.restarts else "no restarts"
-        return ", ".join(filter(None, (self.player, restarts, str(self.rules))))
+        search = self.search and f"{self.search} search"
+        return ", ".join(filter(None, (self.player, restarts, str(self.rules), search)))
 
     def is_next_to(self, other: "Job") -> bool:
         """Whether the two differ in one option, or in it and those that need it."""
@@ -75,30 +80,32 @@ def short_labels(jobs: Sequence[Job]) -> list[str]:
     return [", ".join(filter(None, map(each.get, names))) or each["draw"] for each in traits]
 
 
-class Extras(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Extras:
     """What a run asked for besides its jobs. A store keeps it, so that a report shows the same."""
 
     vegas: bool = False
+    limits: Limits | None = None
+    effort: int | None = None
 
-    def joined(self, other: "Extras") -> "Extras":
-        return Extras(self.vegas or other.vegas)
+    @classmethod
+    def read(cls, text: str) -> "Extras":
+        fields = json.loads(text)
+        limits = fields.pop("limits", None)
+        return cls(limits=limits and Limits(**limits), **fields)
+
+    def joined(self, later: "Extras") -> "Extras":
+        """All that either run asked for, with the larger limits."""
+        asked = {name: value for name, value in vars(later).items() if value}
+        if self.limits and later.limits and covers(self.limits, later.limits):
+            del asked["limits"]
+        return replace(self, **asked)
 
 
-class Budget(NamedTuple):
-    """The limits that a row was searched within, and the solver's version."""
-
-    limits: Limits
-    version: str
-
-    def covers(self, other: "Budget") -> bool:
-        """Whether a deal that this budget left unknown would stay unknown with the other."""
-        pairs = [
-            (getattr(self.limits, name), getattr(other.limits, name))
-            for name in ("max_nodes", "timeout", "memory")
-        ]
-        return self.version == other.version and all(
-            ours is None or (theirs is not None and ours >= theirs) for ours, theirs in pairs
-        )
+def covers(larger: Limits, smaller: Limits) -> bool:
+    """Whether a deal that the first limits leave unknown would stay unknown within the second."""
+    pairs = zip(astuple(larger), astuple(smaller), strict=True)
+    return all(ours is None or (theirs is not None and ours >= theirs) for ours, theirs in pairs)
 
 
 def missing_rows(jobs: int, deals: int) -> Rows:

@@ -1,7 +1,8 @@
 """The work of playing deals with strategies."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -13,9 +14,21 @@ from solver.game.rules import Rules
 from solver.players.errors import StrategyError
 from solver.players.interface import Strategy
 from solver.players.strategies import find_strategy
+from solver.search.limits import DEFAULT_LIMITS
 from solver.study.jobs import MISSING, Job, Mask, Rows, cpu_share
-from solver.study.runner import DealBatch
+from solver.study.runner import DealBatch, StudyRun, sweep
+from solver.study.store import StoredJob
 from solver.study.workers import TaskControl
+
+
+def play_all(run: StudyRun, stored: Sequence[StoredJob], players: Mapping[str, Strategy]) -> None:
+    """Play the games that the store lacks."""
+    jobs = tuple(each.job for each in stored)
+    by_spec = isinstance(run.pool.executor, ProcessPoolExecutor)
+    sent = {name: (by_spec and each.spec) or each for name, each in players.items()}
+    codes = {name: each.fingerprint for name, each in players.items()}
+    budget = run.store.budget_key(DEFAULT_LIMITS)
+    sweep(run, stored, PlayWork(jobs=jobs, players=sent, codes=codes, budget=budget))
 
 
 @cache
@@ -28,12 +41,14 @@ class PlayWork:
     """One sweep of games.
 
     Attributes:
-        strategies: Each job's strategy, or its `path.py:name`, which pickle cannot carry.
+        players: Each name's strategy, or the text that loads one that pickle cannot carry.
+        codes: Their fingerprints, by which a process tells that a file must be loaded again.
         budget: The store's number for this version.
     """
 
     jobs: tuple[Job, ...]
-    strategies: tuple[Strategy | str, ...]
+    players: Mapping[str, Strategy | str]
+    codes: Mapping[str, str]
     budget: int
     label: ClassVar[str] = "playing"
     memory: ClassVar[None] = None
@@ -52,9 +67,9 @@ class PlayWork:
         return rows
 
     def _play(self, index: int, batch: DealBatch, control: TaskControl) -> Rows:
-        job, strategy, rows = self.jobs[index], self.strategies[index], batch.rows
-        if isinstance(strategy, str):
-            strategy = _load(strategy, job.code)
+        job, rows = self.jobs[index], batch.rows
+        if isinstance(strategy := self.players[job.player], str):
+            strategy = _load(strategy, self.codes[job.player])
 
         def with_deal(error: StrategyError) -> str:
             return f"deal {batch.name(error.row)}, {job.rules}: {error}"

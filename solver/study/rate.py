@@ -1,21 +1,18 @@
 """Measure the share of deals that can be won, under several rule sets."""
 
 import os
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import Rules
 from solver.search.limits import DEFAULT_LIMITS, Limits
+from solver.search.tuning import Search, check_search
 from solver.study.deals import LAST_NUMBER, Deals, DealsLike, RulesLike, find_deals
 from solver.study.jobs import Extras, Job
 from solver.study.results import Study
-from solver.study.run import StudyPlan, check_limits, run_study
+from solver.study.run import Setup, StudyPlan, check_limits, run_study
 from solver.study.solving import solve_all
 from solver.study.stats import deals_for_precision
-from solver.study.summary import sum_rates
-from solver.study.workers import open_pool
 
 DEFAULT_DRAWS = (1, 3)
 
@@ -30,9 +27,12 @@ def rate(
     vegas: bool = False,
     verify: bool = False,
     imply: bool = True,
+    sample_effort: bool = False,
+    search: Search | None = None,
     store: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     executor: Any = None,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> Study:
     """Solve the same deals under each rule set, for a player who knows every card.
@@ -49,37 +49,31 @@ def rate(
         vegas: The same, with Vegas's usual passes for each rule set that has no limit on them.
         verify: Replay every win by the plain rules.
         imply: Let a verdict under one rule set settle the deal under others.
+        sample_effort: Search the first 1,000 deals even where their verdict is implied, so that
+            each rule set has a fair sample of search effort.
+        search: Use only the `"table"` search, or insist on the `"learning"` one.
         store: An SQLite file to save results in, and to resume from.
         workers: Threads to use; by default one for each core. With an executor, its workers.
-        executor: A `concurrent.futures` executor or a Dask client, which is left running.
+        executor: A `concurrent.futures` executor or a Dask client, which is left running. With
+            `"auto"`, work in plain Python goes to processes, as in the commands.
+        scheduler: The address of a Dask cluster to run on.
         progress: Show a bar with the running estimates.
     """
-    chosen = choose_deals(deals, precision)
+    chosen = _choose_deals(deals, precision)
     sets = chosen.rule_sets(rules, vegas, DEFAULT_DRAWS)
-    vegas = bool(vegas) or chosen.states_vegas
-    plan = plan_rate(chosen, sets, limits, best=best, vegas=vegas, verify=verify, imply=imply)
-    return run_study(plan, open_pool(workers, executor), store, progress=progress)
-
-
-def plan_rate(
-    deals: Deals,
-    rules: Iterable[Rules],
-    limits: Limits,
-    *,
-    best: bool,
-    vegas: bool,
-    **switches: Any,
-) -> StudyPlan:
-    """The `switches` are those of `solve_all`."""
-    best = best or vegas
-    jobs = [Job(kind="best" if best else "solve", rules=each) for each in rules]
-    work = partial(solve_all, limits=check_limits(limits), **switches)
-    return StudyPlan(
-        deals, jobs, work, sum_rates, Extras(vegas), in_python=best or switches["verify"]
+    extras = Extras(vegas=bool(vegas) or chosen.states_vegas, limits=check_limits(limits))
+    for each in sets:
+        check_search(search, each)
+    best = best or extras.vegas
+    jobs = [Job(kind="best" if best else "solve", rules=each, search=search) for each in sets]
+    work = partial(
+        solve_all, limits=limits, verify=verify, imply=imply, sample_effort=sample_effort
     )
+    plan = StudyPlan(chosen, jobs, extras, work, in_python=best or verify)
+    return run_study(plan, Setup(store, workers, executor, scheduler, progress))
 
 
-def choose_deals(given: DealsLike | None, precision: float | None) -> Deals:
+def _choose_deals(given: DealsLike | None, precision: float | None) -> Deals:
     deals = find_deals(given)
     if precision is None:
         return deals

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +15,7 @@ from solver.game.errors import InvalidOptionError
 from solver.game.rules import OPTIONS, rule_fields
 from solver.game.values import Unlimited
 from solver.study.jobs import Extras, Job, Numbers, short_labels
+from solver.study.store import StoredJob, join_spans
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,19 +85,32 @@ class Findings(NamedTuple):
     """A study summed up.
 
     Attributes:
-        jobs: The job of each row of `summary`, all of one kind.
-        extras: What else was asked of any of them.
+        stored: The job of each row of `summary`, all of one kind and on one source of deals.
         spread: By verdict, how many of each job's deals fall in each bin of search effort.
         unpaired: The players that are there only for the ablation.
     """
 
-    jobs: Sequence[Job]
-    extras: Extras
+    stored: Sequence[StoredJob]
     summary: list[Record]
     pairs: list[Record]
     spread: Mapping[int, Numbers]
     ablation: Sequence[Record] = ()
     unpaired: Collection[str] = ()
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [each.job for each in self.stored]
+
+    @property
+    def extras(self) -> Extras:
+        return reduce(Extras.joined, (each.extras for each in self.stored))
+
+    @property
+    def deals(self) -> list[str]:
+        """The `--deals` arguments that cover the study."""
+        spans = join_spans([span for each in self.stored for span in each.spans])
+        source = self.stored[0].source
+        return [source.name] if source.listed else [source.describe([span]) for span in spans]
 
     @property
     def kind(self) -> str:
@@ -116,10 +131,11 @@ class Findings(NamedTuple):
     def setting(self) -> str:
         """The deals, and the rules that all of the jobs share."""
         sources = "; ".join(dict.fromkeys(row["source"] for row in self.summary))
-        traits = [job.traits() for job in self.jobs]
-        names = [name for name in OPTIONS if any(name in rule_fields(j.rules) for j in self.jobs)]
+        jobs = self.jobs
+        traits, search = [job.traits() for job in jobs], jobs[0].search
+        names = [name for name in OPTIONS if any(name in rule_fields(j.rules) for j in jobs)]
         shared = [traits[0][name] for name in names if len({t[name] for t in traits}) == 1]
-        return ", ".join(filter(None, [f"Deals {sources}", *shared]))
+        return ", ".join(filter(None, [f"Deals {sources}", *shared, search and f"{search} search"]))
 
 
 @dataclass(frozen=True)

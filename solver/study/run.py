@@ -5,81 +5,92 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from solver.game.errors import InvalidOptionError
 from solver.search.limits import Limits
 from solver.study.deals import Deals
 from solver.study.errors import StoreError
-from solver.study.jobs import KINDS, Extras, Job, Numbers, Rows
-from solver.study.packs import pack_rows, unpack_rows
-from solver.study.results import Findings, Study, StudyInterrupted, StudyTable, finished
+from solver.study.jobs import KINDS, Extras, Job
+from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable, finished
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store
-from solver.study.summary import ablation_players, deal_chunks, sum_games, sum_orders, sum_rates
-from solver.study.workers import WorkerPool
+from solver.study.summary import ablation_players, deal_chunks, sum_up
+from solver.study.workers import WorkerPool, cluster_pool, open_pool, process_pool
 
 MAX_JOBS = 1000
+_ONLY = {"rate": ("solve", "best"), "compare": ("play",), "orderings": ("order",)}
 
 
 class StudyPlan(NamedTuple):
-    """A study whose options are checked: its jobs, how to do them and how to sum them up.
+    """A study whose options are checked.
 
-    Work that is `in_python` is better on processes: threads would share one core, and Ctrl-C
-    could not stop one in the middle of a game. `notes` are to be shown before it runs.
-    The players in `resumed` keep their stored games, whatever code played those.
+    Attributes:
+        work: Does the jobs.
+        in_python: Whether the work is better on processes: threads would share one core, and
+            Ctrl-C could not stop one in the middle of a game.
+        resumed: The players that keep their stored games, whatever code played those.
+        unpaired: The players that are there only for an ablation.
     """
 
     deals: Deals
     jobs: Sequence[Job]
-    work: Callable[[StudyRun, Sequence[StoredJob]], None]
-    sum_up: Callable[[Store, Sequence[StoredJob]], Findings]
     extras: Extras
+    work: Callable[[StudyRun, Sequence[StoredJob]], None]
     in_python: bool = False
-    notes: Sequence[str] = ()
     resumed: Collection[str] = ()
+    unpaired: Collection[str] = ()
 
 
-def run_study(
-    plan: StudyPlan,
-    workers: AbstractContextManager[WorkerPool],
-    path: str | os.PathLike[str] | None,
-    *,
-    progress: bool,
-) -> Study:
-    """Carry out a plan, going on from whatever the store at `path` already has."""
+class Setup(NamedTuple):
+    """Where a study runs and where its results go, as `rate` describes them."""
+
+    store: str | os.PathLike[str] | None
+    workers: int | None
+    executor: Any
+    scheduler: str | None
+    progress: bool
+
+    def pool(self, in_python: bool) -> AbstractContextManager[WorkerPool]:
+        executor = None if self.executor == "auto" else self.executor
+        if self.scheduler is not None:
+            if executor is not None:
+                raise InvalidOptionError("give either an executor or a scheduler")
+            return cluster_pool(self.scheduler, self.workers)
+        if self.executor == "auto" and in_python:
+            return process_pool(self.workers)
+        return open_pool(self.workers, executor)
+
+
+def run_study(plan: StudyPlan, setup: Setup) -> Study:
+    """Carry out a plan, going on from whatever the store already has."""
     if len(plan.jobs) > MAX_JOBS:
         raise InvalidOptionError(
             f"a study takes up to {MAX_JOBS:,} combinations of options, not {len(plan.jobs):,}"
         )
-    with workers as pool, open_store(path, write=True) as store:
+    with setup.pool(plan.in_python) as pool, open_store(setup.store, write=True) as store:
         stored = store.register(plan.deals, plan.jobs, plan.extras, plan.resumed)
+        own = [each for each in stored if each.job.kind == plan.jobs[0].kind]
         try:
-            plan.work(StudyRun(store, plan.deals, pool, progress), stored)
+            plan.work(StudyRun(store, plan.deals, pool, setup.progress), stored)
         except KeyboardInterrupt:
-            if path is not None:
+            if setup.store is not None:
                 raise
-            raise StudyInterrupted(study_of(store, stored, plan.sum_up(store, stored))) from None
-        return study_of(store, stored, plan.sum_up(store, stored))
+            raise StudyInterrupted(_study_of(store, own, stored, plan.unpaired)) from None
+        return _study_of(store, own, stored, plan.unpaired)
 
 
-def study_of(store: Store, stored: Sequence[StoredJob], findings: Findings) -> Study:
-    """Add the table of deals. A store on disk is read again when that table is used."""
-    jobs = [each for each in stored if each.job.kind == findings.kind]
-    size = sum(map(finished, findings.summary))
-    path = store.path and store.path.absolute()
-    packed = [] if path else [(n[0], r.shape, pack_rows(r.ravel())) for n, r in store.blocks(jobs)]
+def _study_of(
+    store: Store, jobs: Sequence[StoredJob], others: Sequence[StoredJob], unpaired: Collection[str]
+) -> Study:
+    """Sum up jobs of one kind and source. Their ceilings are among the `others`."""
+    findings, reopen = sum_up(store, jobs, others, unpaired), store.reopener()
 
-    def blocks() -> Iterator[tuple[Numbers, Rows]]:
-        if path is not None:
-            with open_store(path, write=False) as again:
-                yield from again.blocks(jobs)
-        for first, shape, data in packed:
-            yield first + np.arange(shape[1]), unpack_rows(data).reshape(shape)
+    def chunks() -> Iterator[Chunk]:
+        with reopen() as again:
+            yield from deal_chunks(again, jobs)
 
-    return Study(findings, StudyTable(lambda: deal_chunks(jobs, blocks()), size))
+    return Study(findings, StudyTable(chunks, sum(map(finished, findings.summary))))
 
 
 def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
@@ -91,21 +102,29 @@ def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
     )
 
 
-def read_studies(path: str | os.PathLike[str], kinds: Collection[str] = KINDS) -> list[Study]:
-    """A study for each source of deals and kind of job.
+def read_studies(path: str | os.PathLike[str], only: str | None = None) -> list[Study]:
+    """The studies in a store, the one most lately run last. The run may still be going.
 
-    A player's results from each earlier code are a study apart.
+    There is one for each kind of job and source of deals. A player's results from each earlier
+    code are a study apart.
+
+    Args:
+        path: A file that `rate` or `compare` was given as its `store`.
+        only: Just the studies of `"rate"`, of `"compare"` or of `"orderings"`.
     """
+    kinds = KINDS if only is None else only if isinstance(only, tuple) else _ONLY.get(only)
+    if kinds is None:
+        raise InvalidOptionError(f"only must be one of {', '.join(_ONLY)}, not {only!r}")
     with open_store(path, write=False) as store:
         jobs = store.jobs()
-        groups: defaultdict[tuple[object, ...], list[StoredJob]] = defaultdict(list)
+        groups: defaultdict[object, list[StoredJob]] = defaultdict(list)
         for age, each in _by_age(jobs):
-            if each.spans and each.job.kind in kinds:
-                job = each.job
-                groups[job.kind, each.source_key, job.seed, job.stock_known, age].append(each)
+            if each.spans and (job := each.job).kind in kinds:
+                terms = job.kind, job.seed, job.stock_known, job.search
+                groups[each.source_key, terms, age].append(each)
         if not groups:
-            raise StoreError(f"{path} holds no {'' if kinds == KINDS else 'such '}results")
-        return [study_of(store, group, _sum_up(store, group, jobs)) for group in groups.values()]
+            raise StoreError(f"{path} holds no {'such ' if only else ''}results")
+        return [_study_of(store, group, jobs, _unpaired(group)) for group in groups.values()]
 
 
 def _by_age(jobs: Sequence[StoredJob]) -> list[tuple[int, StoredJob]]:
@@ -120,11 +139,6 @@ def _by_age(jobs: Sequence[StoredJob]) -> list[tuple[int, StoredJob]]:
     return aged[::-1]
 
 
-def _sum_up(store: Store, group: Sequence[StoredJob], jobs: Sequence[StoredJob]) -> Findings:
-    kind, source = group[0].job.kind, group[0].source_key
-    if kind != "play":
-        return (sum_orders if kind == "order" else sum_rates)(store, group)
-    ceilings = [each for each in jobs if (each.job.kind, each.source_key) == ("solve", source)]
+def _unpaired(group: Sequence[StoredJob]) -> set[str]:
     variants = set(ablation_players())
-    is_ablation = variants <= {each.job.player for each in group}
-    return sum_games(store, group, ceilings, variants - {"tips"} if is_ablation else ())
+    return variants - {"tips"} if variants <= {each.job.player for each in group} else set()

@@ -24,7 +24,7 @@ FORMAT_VERSION = 3
 _COLUMNS = {
     "sources": "name TEXT, size INTEGER, digest TEXT, labels TEXT",
     "jobs": "source INTEGER, kind TEXT, rules TEXT, player TEXT, code TEXT, seed TEXT, "
-    "stock_known INTEGER, restarts INTEGER, search TEXT DEFAULT ''",
+    "stock_known INTEGER, restarts INTEGER, search TEXT",
     "budgets": "timeout REAL, max_nodes INTEGER, memory INTEGER, version TEXT",
     "plans": "job INTEGER, first INTEGER, last INTEGER, extras TEXT DEFAULT '{}'",
     "packs": "job INTEGER, first INTEGER, data BLOB",

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-import solver
 from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import Moves, decode_line
+from solver.engine.state import dealt_states
 from solver.game.cards import PACK
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import COLUMN_COUNT, DRAW
@@ -19,7 +19,8 @@ from solver.game.replay import play_line
 from solver.game.rules import Rules, strictest_first, win_carries
 from solver.game.table import Table
 from solver.search.limits import Limits
-from solver.search.prover import Proofs, Prover
+from solver.search.prover import Proofs
+from solver.search.solve import most_home, settle_states
 from solver.search.tuning import Tuning
 from solver.study.errors import ProofError
 from solver.study.jobs import (
@@ -27,7 +28,6 @@ from solver.study.jobs import (
     MISSING,
     OPEN,
     WON,
-    Budget,
     Job,
     Mask,
     Numbers,
@@ -51,27 +51,23 @@ def solve_all(
     jobs: Sequence[StoredJob],
     limits: Limits,
     *,
-    verify: bool,
-    imply: bool,
+    verify: bool = False,
+    imply: bool = True,
     sample_effort: bool = False,
 ) -> None:
     """Give every deal a small budget, then come back to the hard ones with all of `limits`."""
     quick = replace(limits, max_nodes=min(limits.max_nodes or QUICK_NODES, QUICK_NODES))
     rules = [stored.job.rules for stored in jobs]
     carries = np.array([[win_carries(strict, loose) for loose in rules] for strict in rules])
-    whole = run.store.budget_key(Budget(limits, solver.__version__))
 
     def work(within: Limits) -> SearchWork:
-        budget = Budget(within, solver.__version__)
-        key = run.store.budget_key(budget)
-        spent = tuple(key for key, other in run.store.budgets().items() if other.covers(budget))
         return (BestWork if jobs[0].job.kind == "best" else SearchWork)(
             jobs=tuple(stored.job for stored in jobs),
             carries=carries,
             limits=within,
-            budget=key,
-            whole_budget=whole,
-            spent=spent,
+            budget=run.store.budget_key(within),
+            whole_budget=run.store.budget_key(limits),
+            spent=run.store.spent_budgets(within),
             verify=verify,
             imply=imply,
             memory=None if within is quick else within.memory,
@@ -229,8 +225,6 @@ class BestWork(SearchWork):
     def _bring_home(
         self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
     ) -> None:
-        from solver.search.batches import most_home
-
         start, rules, cards = time.thread_time_ns(), self.jobs[index].rules, batch.cards[chosen]
         found = most_home(cards, rules, self.limits, self.verify, control.check)
         rows = batch.rows[index, chosen]
@@ -250,11 +244,10 @@ def _prove(job: Job, limits: Limits, cards: Cards, lines: bool, control: TaskCon
     tuning = Tuning()
     if job.kind == "order":
         tuning = Tuning(order=json.loads(job.code), restarts=job.restarts)
-    if job.rules.clock is None:
-        return Prover(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
-    from solver.search.batches import ClockProver  # Late: other studies need no shortener.
-
-    return ClockProver(job.rules, limits, tuning).prove_deals(cards, lines, control.check)
+    states = dealt_states(cards, job.rules)
+    return settle_states(
+        states, job.rules, limits, tuning, search=job.search, lines=lines, progress=control.check
+    )
 
 
 def check_win(

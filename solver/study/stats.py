@@ -1,4 +1,7 @@
-"""Running totals, intervals and tests. An unknown deal counts as what is least convenient."""
+"""Running totals, intervals and tests. An unknown deal counts as what is least convenient.
+
+SciPy is imported where it is used, and `scipy.stats` not at all: that would add half a second.
+"""
 
 import math
 from collections.abc import Sequence
@@ -48,22 +51,21 @@ class DiscordantPairs(NamedTuple):
 
 def difference_floor(discord: DiscordantPairs, z: float = Z) -> float:
     """The low end of Tango's (1998) score interval for the first share less the second."""
-    if discord.deals == 0:
-        return -1.0
-    low, high = -1.0, (discord.first - discord.second) / discord.deals
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (middle, high) if _too_low(discord, middle, z) else (low, middle)
-    return low
+    from scipy.optimize import brentq
 
-
-def _too_low(discord: DiscordantPairs, difference: float, z: float) -> bool:
     first, second, deals = discord
-    linear = (2 * deals - first + second) * difference - first - second
-    root = math.sqrt(max(linear**2 + 8 * deals * second * difference * (1 - difference), 0))
-    second_share = (root - linear) / (4 * deals)  # The likeliest, given this difference.
-    variance = deals * (2 * second_share + difference * (1 - difference))
-    return first - second - deals * difference > z * math.sqrt(max(variance, 0))
+    if second == deals:
+        return -1.0
+
+    def excess(difference: float) -> float:
+        linear = (2 * deals - first + second) * difference - first - second
+        root = math.sqrt(max(linear**2 + 8 * deals * second * difference * (1 - difference), 0))
+        second_share = (root - linear) / (4 * deals)  # The likeliest, given this difference.
+        variance = deals * (2 * second_share + difference * (1 - difference))
+        return first - second - deals * difference - z * math.sqrt(max(variance, 0))
+
+    # Just short of the estimate, which is a false root where its variance is zero.
+    return float(brentq(excess, -1, (first - second - 0.01) / deals))
 
 
 def mcnemar(discord: DiscordantPairs) -> float:

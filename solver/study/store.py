@@ -3,15 +3,17 @@
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+import weakref
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import asdict, replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+import solver
 from solver.formats.families import FAMILIES
 from solver.game.cards import PACK
 from solver.game.rules import OPTIONS, Rules
@@ -19,7 +21,7 @@ from solver.search.limits import Limits
 from solver.study.database import StoreConnection, reading, store_errors, stored_values, writer
 from solver.study.deals import Deals, DealSource
 from solver.study.errors import StoreError
-from solver.study.jobs import KINDS, Budget, Extras, Job, Mask, Numbers, Rows, missing_rows
+from solver.study.jobs import KINDS, Extras, Job, Mask, Numbers, Rows, covers, missing_rows
 from solver.study.packs import (
     BLOCK_SIZE,
     block_end,
@@ -71,6 +73,16 @@ class Store:
         self._connection = connection
         self.path = path
 
+    def reopener(self) -> Callable[[], AbstractContextManager["Store"]]:
+        """A way to read the store once it is closed. A temporary one is copied into memory."""
+        if self.path is not None:
+            return partial(open_store, self.path.absolute(), write=False)
+        copy = sqlite3.connect(":memory:", factory=StoreConnection, check_same_thread=False)
+        self._connection.backup(copy)
+        store = Store(copy, None)
+        weakref.finalize(store, copy.close)
+        return lambda: nullcontext(store)
+
     def register(
         self, deals: Deals, jobs: Sequence[Job], extras: Extras, resumed: Collection[str] = ()
     ) -> list[StoredJob]:
@@ -80,7 +92,7 @@ class Store:
         A player named in `resumed` goes on with its latest stored games, whatever their code.
         """
         stored = []
-        plan = {"first": deals.first, "last": deals.last, "extras": json.dumps(extras._asdict())}
+        plan = {"first": deals.first, "last": deals.last, "extras": json.dumps(asdict(extras))}
         with self._connection.transaction():
             source, spans = self._source_key(deals), ((deals.first, deals.last),)
             known = (
@@ -95,19 +107,19 @@ class Store:
                 stored.append(StoredJob(key, job, deals.source, source, spans, extras))
         return stored
 
-    def budget_key(self, budget: Budget) -> int:
+    def budget_key(self, limits: Limits) -> int:
+        """The number that stands in a row for these limits and this version of the solver."""
         with self._connection.transaction():
-            return self._key("budgets", asdict(budget.limits) | {"version": budget.version})
+            return self._key("budgets", asdict(limits) | {"version": solver.__version__})
 
-    def budgets(self) -> dict[int, Budget]:
-        found = self._connection.execute(
-            "SELECT id, timeout, max_nodes, memory, version FROM budgets"
+    def spent_budgets(self, limits: Limits) -> tuple[int, ...]:
+        """The budgets whose unknowns these limits could not settle either."""
+        query = "SELECT id, timeout, max_nodes, memory FROM budgets WHERE version = ?"
+        return tuple(
+            key
+            for key, timeout, nodes, memory in self._connection.execute(query, [solver.__version__])
+            if covers(Limits(timeout=timeout, max_nodes=nodes, memory=memory), limits)
         )
-        with stored_values():
-            return {
-                key: Budget(Limits(timeout=timeout, max_nodes=nodes, memory=memory), version)
-                for key, timeout, nodes, memory, version in found
-            }
 
     def jobs(self) -> list[StoredJob]:
         """Every job in the store, the one most lately run last."""
@@ -202,11 +214,12 @@ class Store:
             seed=int(row["seed"]),
             stock_known=bool(row["stock_known"]),
             restarts=bool(row["restarts"]),
+            search=row["search"],
         )
         query = "SELECT first, last, extras FROM plans WHERE job = ? ORDER BY id"
         plans = self._connection.execute(query, [row["id"]]).fetchall()
         spans = join_spans([(int(first), int(last)) for first, last, _ in plans])
-        extras = reduce(Extras.joined, (Extras(**json.loads(text)) for *_, text in plans), Extras())
+        extras = reduce(Extras.joined, (Extras.read(text) for *_, text in plans), Extras())
         return StoredJob(row["id"], job, source, row["source"], spans, extras)
 
 

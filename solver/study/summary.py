@@ -1,9 +1,8 @@
 """From stored rows to the tables of each kind of study."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +11,7 @@ from solver.advice.intervals import rate_interval
 from solver.game.rules import vegas_score
 from solver.players.rule_based.switches import ablations
 from solver.study import stats
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Extras, Job, Numbers, Rows
+from solver.study.jobs import LOST, MISSING, OPEN, WON, Job, Rows
 from solver.study.results import Chunk, Findings, Record
 from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval
 from solver.study.store import Store, StoredJob, span_size
@@ -21,15 +20,25 @@ VERDICTS = np.array(["unwinnable", "winnable", "unknown"], object)  # Indexed by
 BUDGETS = tuple(10**power for power in range(2, 8))
 
 
+def sum_up(
+    store: Store,
+    stored: Sequence[StoredJob],
+    others: Sequence[StoredJob],
+    unpaired: Collection[str],
+) -> Findings:
+    """Sum up jobs of one kind and source. The ceilings of games are among the `others`."""
+    kind, source = stored[0].job.kind, stored[0].source_key
+    if kind != "play":
+        return (_sum_orders if kind == "order" else _sum_rates)(store, stored)
+    solved = [each for each in others if (each.job.kind, each.source_key) == ("solve", source)]
+    return _sum_games(store, stored, [each for each in solved if not each.job.search], unpaired)
+
+
 def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
     totals = RowTotals(len(jobs))
     for _, rows in store.blocks(jobs):
         totals.add(rows)
     return totals
-
-
-def _extras(stored: Sequence[StoredJob]) -> Extras:
-    return reduce(Extras.joined, (each.extras for each in stored))
 
 
 def identity(job: Job) -> Record:
@@ -87,11 +96,9 @@ def _paired_wins(
     return records
 
 
-def deal_chunks(
-    jobs: Sequence[StoredJob], blocks: Iterable[tuple[Numbers, Rows]]
-) -> Iterator[Chunk]:
+def deal_chunks(store: Store, jobs: Sequence[StoredJob]) -> Iterator[Chunk]:
     """Stored rows under the names that users see."""
-    for numbers, rows in blocks:
+    for numbers, rows in store.blocks(jobs):
         for stored, own in zip(jobs, rows, strict=True):
             present = own["outcome"] != MISSING
             if present.any():
@@ -116,13 +123,12 @@ def _answers(job: Job, rows: Rows) -> Chunk:
     return answers | {"seconds": rows["nanoseconds"] / 1e9}
 
 
-def sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
+def _sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
     totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
     summary = [_rate_row(each, totals.sums(index)) for index, each in enumerate(stored)]
     pairs = list(combinations(range(len(jobs)), 2))
     return Findings(
-        jobs,
-        _extras(stored),
+        stored,
         summary,
         _paired_wins(totals, jobs, pairs, corrected=False),
         totals.spread,
@@ -154,7 +160,7 @@ def ablation_players() -> list[str]:
     return list(dict.fromkeys(name for each in ablations() for name in each.alone + each.removed))
 
 
-def sum_games(
+def _sum_games(
     store: Store,
     stored: Sequence[StoredJob],
     ceilings: Sequence[StoredJob],
@@ -178,7 +184,7 @@ def sum_games(
         if jobs[first].rules == jobs[second].rules or jobs[first].player == jobs[second].player
     ]
     wins = _paired_wins(totals, jobs, pairs, corrected=True)
-    return Findings(jobs, _extras(stored), summary, wins, {}, _ablation(totals, jobs), unpaired)
+    return Findings(stored, summary, wins, {}, _ablation(totals, jobs), unpaired)
 
 
 def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None) -> Record:
@@ -236,14 +242,14 @@ def _ablation(totals: RowTotals, jobs: Sequence[Job]) -> list[Record]:
     return [head | effect for head, effect in zip(heads, effects, strict=True)]
 
 
-def sum_orders(store: Store, stored: Sequence[StoredJob]) -> Findings:
+def _sum_orders(store: Store, stored: Sequence[StoredJob]) -> Findings:
     totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
     summary = [_order_row(each, totals, index) for index, each in enumerate(stored)]
     pairs = []
     for rules in dict.fromkeys(job.rules for job in jobs):
         same = [each for each in stored if each.job.rules == rules]
         pairs += _node_ratios(store, sorted(same, key=lambda each: not each.job.restarts))
-    return Findings(jobs, _extras(stored), summary, pairs, totals.spread)
+    return Findings(stored, summary, pairs, totals.spread)
 
 
 def _order_row(stored: StoredJob, totals: RowTotals, index: int) -> Record:

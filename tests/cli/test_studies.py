@@ -108,8 +108,8 @@ def test_a_command_imports_only_what_it_uses(tmp_path):
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
     rate = imports("rate", "--deals", "1-3", "--draw", 3, "--store", tmp_path / "a.db")
-    assert "solver.search.prove" in rate
-    assert not re.findall(r"search\.shorten|matplotlib|pandas|distributed", rate)
+    assert "solver.search.solve" in rate
+    assert not re.findall(r"numba|scipy|matplotlib|pandas|distributed", rate)
     assert "numba" not in imports("report", tmp_path / "a.db")
 
 
@@ -157,7 +157,6 @@ def test_a_name_stays_text_in_a_spreadsheet_and_a_plot(klondike, tmp_path):
     assert [(row["deal"], row["strategy"], row["passes"]) for row in rows] == [
         (str(number), f"'{name}", "unlimited") for number in range(1, 6)
     ]
-    assert list(rows[0])[-3:] == ["seconds", "spaces", "build"]
     assert name in klondike("report", store, "--plot", tmp_path / "a.png").stdout
 
 

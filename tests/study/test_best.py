@@ -9,7 +9,6 @@ from scipy import stats as reference
 import solver
 from solver import InvalidOptionError, Limits, ProofError, Rules, compare, deal, rate, solve
 from solver.game.rules import win_carries
-from solver.search import batches
 from solver.study import solving
 from solver.study.generate.records import check_generated
 from solver.study.run import read_studies
@@ -54,7 +53,7 @@ def test_unsettled_deals_widen_the_interval_until_a_larger_budget(settled, tmp_p
     for part, whole in zip(rough.deals, settled.deals, strict=True):
         assert part["cards_home"] <= whole["cards_home"] <= part["cards_home_bound"]
     with monkeypatch.context() as patch:
-        patch.setattr(batches, "most_home", None)  # The same budget again searches nothing.
+        patch.setattr(solving, "most_home", None)  # The same budget again searches nothing.
         assert list(run(30).summary) == list(rough.summary)
     monkeypatch.setattr(solving, "QUICK_NODES", 100)
     run(None)
@@ -65,11 +64,11 @@ def test_unsettled_deals_widen_the_interval_until_a_larger_budget(settled, tmp_p
 
 @pytest.mark.parametrize(("verify", "extra"), [(True, 1), (False, 52)])
 def test_a_false_count_of_cards_stops_the_study(monkeypatch, verify, extra):
-    def boast(*arguments, most_home=batches.most_home):
+    def boast(*arguments, most_home=solving.most_home):
         found = most_home(*arguments)
         return found._replace(home=found.home + extra, bound=found.bound + extra)
 
-    monkeypatch.setattr(batches, "most_home", boast)
+    monkeypatch.setattr(solving, "most_home", boast)
     with pytest.raises(ProofError, match="cards home"):
         rate("1-3", rules=Rules(passes=1), best=True, verify=verify)
 

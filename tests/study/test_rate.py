@@ -19,6 +19,7 @@ from solver import (
     compare,
     deal,
     rate,
+    solve,
 )
 from solver.engine.state import encode
 from solver.search.prover import Prover
@@ -41,6 +42,18 @@ def test_each_row_is_the_provers_answer_for_that_deal(family):
     assert [(row["deal"], row["verdict"], row["nodes"]) for row in study.deals] == [
         (number, WORDS[proof.verdict], proof.nodes) for number, proof in enumerate(proofs, 5)
     ]
+
+
+def test_the_table_search_can_be_chosen_and_is_stored_apart(klondike, tmp_path):
+    store = tmp_path / "a.db"
+    usual = rate("1-30", rules=Rules(), store=store)
+    shown = klondike("rate", "--deals", "1-30", "--draw", 3, "--search", "table", "--store", store)
+    _, table = read_studies(store)
+    results = [solve(deal(n), search="table", shorten=False) for n in range(1, 31)]
+    assert "table search" in shown.stdout
+    assert [row["nodes"] for row in table.deals] == [result.nodes for result in results]
+    assert [row["nodes"] for row in table.deals] != [row["nodes"] for row in usual.deals]
+    assert [row["verdict"] for row in table.deals] == [row["verdict"] for row in usual.deals]
 
 
 def test_the_tables_agree_with_each_other():
@@ -222,6 +235,8 @@ def test_the_last_deal_numbers_do_not_overflow():
         ({"limits": 5}, "must be a Limits"),
         ({"workers": 0}, "workers"),
         ({"executor": "fast"}, "executor"),
+        ({"search": "best"}, "search must be"),
+        ({"search": "learning", "rules": Rules(spaces="any")}, "cannot play"),
     ],
 )
 def test_bad_options_are_named(options, message):

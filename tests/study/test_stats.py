@@ -45,6 +45,14 @@ def test_the_paired_interval_covers_the_truth_95_times_in_100(first, second):
     assert 0.935 < covered < 0.98
 
 
+@pytest.mark.parametrize("deals", [1, 20, 10**6, 10**11])
+def test_a_paired_interval_is_not_empty_where_the_sides_never_or_always_differ(deals):
+    margin = stats.z_score() ** 2 / (deals + stats.z_score() ** 2)
+    never, always = DiscordantPairs(0, 0, deals), DiscordantPairs(deals, 0, deals)
+    assert stats.paired_interval(never, never) == pytest.approx((-margin, margin))
+    assert stats.paired_interval(always, always) == pytest.approx((1 - 2 * margin, 1))
+
+
 def tally_of(pairs):
     rows = missing_rows(2, len(pairs))
     rows["outcome"] = np.array(pairs).T
