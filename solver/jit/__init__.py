@@ -34,10 +34,6 @@ def kernel(function: Function) -> Function:
     return cast(Function, caller_of(routine(function)))
 
 
-def if_uncompiled(compiled: Function) -> Function | None:
-    return None
-
-
 def inline(function: Function) -> Function:
     """Let kernels call a function, compiled into each caller. From Python it stays Python."""
     vars(function)["is_inline"] = True

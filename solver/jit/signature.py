@@ -17,7 +17,7 @@ import struct
 from collections.abc import Callable, Iterator
 from ctypes import c_size_t, sizeof
 from functools import cache
-from operator import index
+from operator import index, itemgetter
 from types import NoneType
 from typing import Annotated, Any, NamedTuple, Self, TypeVar, get_args, get_origin, get_type_hints
 
@@ -33,7 +33,7 @@ Rows = Annotated[_Row, "rows"]  # `Rows[Words]` has one more dimension than `Wor
 _ARRAY_DATA = object.__basicsize__
 _RECORD_DATA = object.__basicsize__ + sizeof(c_size_t)
 _pointer_at = c_size_t.from_address
-_dtype_of = vars(np.void)["dtype"].__get__  # A record's attributes are slow to look up.
+_dtype_of = vars(np.void)["dtype"].__get__  # A field may hide the attribute.
 
 
 class Record:
@@ -49,16 +49,19 @@ class Record:
         return record
 
     @classmethod
+    @cache
     def dtype(cls) -> np.dtype[np.void]:
-        return _record_dtype(cls)
+        fields = [
+            (name, getattr(layout, "dtype", np.int64), getattr(layout, "lengths", ()))
+            for name, layout in _layouts(cls).items()
+        ]
+        # `np.record` also has fields as attributes, but finds them several times more slowly.
+        scalar = type(cls.__name__, (np.void,), {name: _attribute(name) for name, _, _ in fields})
+        return np.dtype((scalar, np.dtype(fields, align=True)))
 
 
-@cache
-def _record_dtype(record: type) -> np.dtype[np.void]:
-    fields: list[Any] = []
-    for name, layout in _layouts(record).items():
-        fields.append((name, getattr(layout, "dtype", np.int64), getattr(layout, "lengths", ())))
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+def _attribute(field: str) -> property:
+    return property(itemgetter(field), lambda record, value: record.__setitem__(field, value))
 
 
 class Scalar(NamedTuple):
