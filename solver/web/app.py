@@ -1,7 +1,5 @@
-"""The routes, and how a refusal is worded."""
+"""The routes over HTTP, and how a refusal is worded."""
 
-import json
-from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 
@@ -10,14 +8,12 @@ from werkzeug.exceptions import ClientDisconnected, HTTPException, RequestEntity
 
 from solver.game.errors import KlondikeError
 from solver.search.limits import watched_by
-from solver.web.answers import Answers
 from solver.web.capacity import BusyError, Capacity
 from solver.web.guard import protect
-from solver.web.page import form_of, view_of
-from solver.web.reading import InvalidRequestError, Json
+from solver.web.reading import Json
+from solver.web.routes import TABLE_ROUTES, Answer, read_json, search_routes
 from solver.web.settings import MAX_BODY, Settings
 
-_MAX_DIGITS = 30
 # Not the system's own table, which on Windows may call a script plain text.
 _MEDIA_TYPES = {
     ".css": "text/css",
@@ -31,7 +27,6 @@ def create_app(settings: Settings, capacity: Capacity) -> Flask:
     """The WSGI application. `/api/` is public; every other route belongs to the page."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
-    answers = Answers(settings.limits, capacity)
     protect(app, settings)
     _refuse_in_json(app)
 
@@ -43,15 +38,7 @@ def create_app(settings: Settings, capacity: Capacity) -> Flask:
     def static_file(name: str) -> Response:
         return _static_file(name)
 
-    routes = {
-        "/api/solve": answers.solve,
-        "/api/hint": answers.hint,
-        "/api/review": answers.review,
-        "/page/plan": answers.plan,
-        "/page/rules": form_of,
-        "/page/view": view_of,
-    }
-    for route, answer in routes.items():
+    for route, answer in (TABLE_ROUTES | search_routes(settings.limits, capacity)).items():
         app.add_url_rule(route, route, partial(_answer, answer), methods=["POST"])
     return app
 
@@ -60,7 +47,7 @@ def _static_file(name: str) -> Response:
     return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(PurePath(name).suffix))
 
 
-def _answer(answer: Callable[[object], Json]) -> Json:
+def _answer(answer: Answer) -> Json:
     with watched_by(_check_client):
         return answer(_body())
 
@@ -75,24 +62,9 @@ def _body() -> object:
     if not request.is_json:
         abort(415, "send JSON, with the header Content-Type: application/json")
     try:
-        return json.loads(request.get_data(), parse_int=_integer, parse_float=_real)
+        return read_json(request.get_data())
     except RequestEntityTooLarge:
         abort(413, f"the request is larger than the limit of {MAX_BODY >> 10} KB")
-    except RecursionError:
-        raise InvalidRequestError("the request's JSON is nested too deeply") from None
-    except ValueError as error:
-        raise InvalidRequestError(f"the request is not JSON: {error}") from None
-
-
-def _integer(digits: str) -> int | float:
-    """An integer too long for any deal number is read as JavaScript would, as a float."""
-    return int(digits) if len(digits) <= _MAX_DIGITS else float(digits)
-
-
-def _real(digits: str) -> int | float:
-    """Some game engines write every number with a point: `3.0` is a whole number."""
-    number = float(digits)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _refuse_in_json(app: Flask) -> None:

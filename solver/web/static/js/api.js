@@ -1,39 +1,21 @@
-// Calls to the server, which knows the rules.
+// Calls to the solver, which knows the rules. `transport.js` carries them there.
 
-import { sleep } from "./dom.js";
+import { send } from "./transport.js";
 
-const BUSY = 503;
-const TRIES = 4;
-const DEADLINE = 20_000; // For a call that needs no search.
-const SILENT = "The server does not answer. Is “klondike serve” still running?";
+export { onLoading } from "./transport.js";
+
+const MAX_BODY = 64 * 1024;
+const TOO_LONG = "That is too long to be a deal: the limit is 64 KB.";
 
 /** A call that should be answered at once. */
-export async function call(route, request) {
-  const giveUp = new AbortController();
-  const timer = setTimeout(() => giveUp.abort(), DEADLINE);
-  try {
-    return await search(route, request, giveUp.signal);
-  } finally {
-    clearTimeout(timer);
-  }
-}
+export const call = (route, request) => ask(route, request);
 
-/** A call that may take long. Aborting `signal` hangs up, which stops the server's search. */
-export async function search(route, request, signal) {
-  for (let tries = 1; ; tries++) {
-    const response = await post(route, request, signal);
-    const body = await response.json().catch(() => null);
-    if (response.ok && body) return body;
-    if (response.status !== BUSY || tries === TRIES) throw new Error(body?.error ?? SILENT);
-    await sleep(1000 * Number(response.headers.get("Retry-After")));
-  }
-}
+/** A call that may take long. Aborting `signal` stops the search. */
+export const search = (route, request, signal) =>
+  ask(route, request, signal ?? new AbortController().signal);
 
-async function post(route, request, signal) {
-  const headers = { "Content-Type": "application/json" };
-  try {
-    return await fetch(route, { method: "POST", headers, body: JSON.stringify(request), signal });
-  } catch {
-    throw new Error(SILENT);
-  }
+async function ask(route, request, signal) {
+  const body = JSON.stringify(request);
+  if (new Blob([body]).size > MAX_BODY) throw new Error(TOO_LONG);
+  return send(route, body, signal);
 }
