@@ -1,13 +1,15 @@
 """Record what a release offers and stores, for `test_release.py` to hold later versions to.
 
-Run it by its path with the Python of the release, which must not find this checkout:
+Run it by its path, on a checkout of the release:
 
-    /path/to/release/bin/python tests/release/record.py
+    PYTHONPATH=/path/to/release python tests/release/record.py
 
-It writes a folder beside itself, named after the release's version.
+It writes a folder beside itself, named after the release's version. Only the members that the
+release's manual names are recorded, since only those are promised.
 """
 
 import contextlib
+import functools
 import inspect
 import json
 import re
@@ -43,6 +45,8 @@ COMMANDS = [
     f"compare {SMALL} --orderings --max-nodes 1000",
     "watch 42",
     "generate --count 1 --level easy --workers 1",
+    f"rate {SMALL} --vegas --draw 3",
+    "solve 14 --explain --best",
 ]
 REQUESTS = [
     ("solve", {"deal": 42, "rules": {"draw": 1, "passes": 3}, "moves": ["draw"], "timeout": 5}),
@@ -56,6 +60,7 @@ STUDIES = [
     f"rate {SMALL} --draw 1,3 --passes 1,unlimited",
     "rate --deals solvitaire:1-4 --draw 3 --no-take-back --clock 300 --pace 1.5 --workers 1",
     "rate --deals line.txt --draw 2 --workers 1",
+    f"rate {SMALL} --vegas --draw 3",
     f"compare {SMALL} --strategy greedy,tips --seed 5",
     f"compare {SMALL} --orderings --max-nodes 1000",
 ]
@@ -105,6 +110,12 @@ def plain(default):
     )
 
 
+@functools.cache
+def manual():
+    root = Path(solver.__file__).parents[1]
+    return "".join(page.read_text("utf-8") for page in root.glob("docs/**/*.md"))
+
+
 def describe(thing):
     """A function's parameters; for a class, also its bases, and each public member's."""
     if not inspect.isclass(thing):
@@ -122,7 +133,7 @@ def describe(thing):
         "members": {
             name: parameters(member) if inspect.isroutine(member) else None
             for name, member in methods.items()
-            if name not in inherited
+            if name not in inherited and re.search(rf"[`.]{name}\b", manual())
         },
     }
 

@@ -1,6 +1,7 @@
 """What was written against the release still works, and what it stored still opens.
 
-`record.py` made the folder `0.1.0` by running that release. Never edit it to make a test pass.
+`record.py` made each folder by running that release. Never edit one to make a test pass. Of the
+earlier releases only what users stored is kept.
 """
 
 import json
@@ -13,7 +14,9 @@ import solver
 from solver.formats.sources import open_deals
 from tests.release import record
 
-RELEASE = Path(__file__).parent / "0.1.0"
+RELEASES = [Path(__file__).parent / version for version in ("0.1.0", "0.2.0")]
+RELEASE = RELEASES[-1]
+every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
 def recorded(name):
@@ -21,12 +24,17 @@ def recorded(name):
 
 
 def recorded_lines(name):
-    return [json.loads(line) for line in (RELEASE / name).read_text().splitlines()]
+    return [json.loads(line) for line in Path(name).read_text().splitlines()]
+
+
+@pytest.fixture
+def release():
+    return RELEASE
 
 
 @pytest.fixture(autouse=True)
-def in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
+def in_a_copy(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(release, tmp_path / "release"))
 
 
 def assert_same_calls_work(old, new):
@@ -38,8 +46,10 @@ def assert_same_calls_work(old, new):
         new_place, new_kind, new_default = by_name.pop(name)
         if kind != "KEYWORD_ONLY":
             assert (new_place, new_kind) == (place, kind), name
-        # `None` may stand for the default rules, and a parameter may become optional.
-        assert default in (new_default, None) or (default, new_default) == ("Rules", "None"), name
+        # A parameter may become optional. `None` stands for a position's own rules and build,
+        # which are the defaults unless others were stated.
+        is_own = default in ("Rules", "'alternate'") and new_default == "None"
+        assert default in (new_default, None) or is_own, name
     required = [name for name, (_, kind, default) in by_name.items() if default is None]
     assert [name for name in required if not by_name[name][1].startswith("VAR_")] == []
 
@@ -104,12 +114,14 @@ def within(old, new):
 @pytest.mark.parametrize(
     ("name", "flags"), [("store-rows.jsonl", "--rows jsonl"), ("store-totals.jsonl", "--json")]
 )
+@every_release
 def test_the_store_reports_what_it_did(name, flags):
     old = recorded_lines(name)
     assert within(old, record.objects(f"report store.sqlite {flags}")) == old
 
 
 @pytest.mark.parametrize("more", ["--draw 1,3 --passes 1,unlimited", "--draw 3 --spaces any"])
+@every_release
 def test_the_store_can_be_added_to(more):
     old = recorded_lines("store-rows.jsonl")
     record.run(f"rate --deals 1-7 {more} --workers 1 --store store.sqlite")
@@ -122,19 +134,21 @@ def test_the_store_can_be_added_to(more):
 
 
 @pytest.mark.parametrize("name", ["generated.jsonl", "generated.csv"])
-def test_a_generated_file_verifies_and_can_be_added_to(name):
+@every_release
+def test_a_generated_file_verifies_and_can_be_added_to(release, name):
     assert record.run(f"verify {name}") == "Verified 3 of 3 deals.\n"
     record.run(f"{record.GENERATE} --count 5 -o {name}")
-    assert Path(name).read_bytes().startswith((RELEASE / name).read_bytes())
+    assert Path(name).read_bytes().startswith((release / name).read_bytes())
     assert record.run(f"verify {name}") == "Verified 5 of 5 deals.\n"
 
 
 @pytest.mark.parametrize("name", ["generated.jsonl", "generated.csv"])
+@every_release
 def test_a_generated_file_reads_as_deals_with_their_rules(name):
     entries = open_deals(name)
     numbers = [deal["number"] for deal in recorded_lines("generated.jsonl")]
     assert [entry.layout for entry in entries] == list(map(solver.deal, numbers))
-    assert {solver.Rules(**entry.stated) for entry in entries} == {solver.Rules(draw=1, passes=3)}
+    assert {entry.layout.rules for entry in entries} == {solver.Rules(draw=1, passes=3)}
 
 
 @pytest.mark.parametrize("name", record.FORMATS)
