@@ -11,7 +11,7 @@ from solver.game.moves import DRAW, RECYCLE, Move
 from solver.game.table import Table
 
 RESULT = re.compile(
-    r"^[ \t]*(?:\S )?(?:Solved|Minimal solution|Impossible|Unknown)\b", re.IGNORECASE | re.MULTILINE
+    r"^[ \t]*(?:✓\s)?(?:Solved|Minimal solution|Impossible|Unknown)\b", re.IGNORECASE | re.MULTILINE
 )
 _FOOTER = "minimum moves needed"
 _KLONDIKE_SOLVER = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from solver.formats.csv_rows import Row, column_name, rows_from
@@ -21,6 +21,8 @@ _NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game
 _NAMED_COLUMNS = ("id", "family", "source", "number", "app", "vegas", "scoring", "mode", "variant")
 # Each of these sets shows that we wrote the file: `generate`, or `solve --json` made into a table.
 _OUR_COLUMNS = ({"level", "grade", "deal"}, {"verdict", "nodes", "deal"})
+_HEADER_WORDS = {*_NUMBER_COLUMNS, "id", "name", "cards", "deck"}
+_ROWS_TO_FIND_CARDS = 50
 _CARD_COLUMN = re.compile(
     r"(?:^|_)(?:deal|cards?|deck|pack|shuffle|order|permutation|layout|board|tableau|piles?"
     r"|col(?:umn)?s?|stock|talon)(?:$|_|[0-9])"
@@ -85,7 +87,7 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
     try:
         first, second = next(rows), next(rows, None)
     except LocatedError:
-        if not {*map(column_name, re.split(r"\W", line))} & {*_NUMBER_COLUMNS, "cards"}:
+        if not {*map(column_name, re.split(r"\W", line))} & _HEADER_WORDS:
             return None  # A title with a stray quote.
         raise
     rest = chain([second] if second else [], rows)
@@ -102,7 +104,14 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
         return None
     if len(names) != len(cells) and all(map(count_cards, filter(None, cells))):
         return None  # A title, over cards that are parted by commas.
+    if {*map(column_name, cells)} & _HEADER_WORDS and not _holds_deal(cells):
+        return None  # A title such as "Game, 3 May", over the real header.
     sheet = _with_cards(rest, names, cells, number) or _with_numbers(rest, names, cells, number)
+    if sheet is None and len(cells) == len(names) and all(names[1:]):
+        # A first row whose cards are wrong must be refused, and not passed over as a title.
+        later = islice(rows_from(text, number), _ROWS_TO_FIND_CARDS)
+        found = (_card_cells(row.cells) for row in later if len(row.cells) == len(names))
+        sheet = next((Sheet(rest, names, cards) for cards in found if cards), None)
     if sheet is None:
         return None
     for name, count in Counter(names).items():
@@ -112,6 +121,11 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
     if sheet.deal.start and is_unnamed and not rule_named(names[0]):
         names[0] = "name"
     return sheet
+
+
+def _holds_deal(cells: list[str]) -> bool:
+    """Whether a row has cards or a few numbers. A header of 52 numbered columns has neither."""
+    return bool(_card_cells(cells)) or 0 < sum(map(bool, map(_NUMBER.fullmatch, cells))) < len(PACK)
 
 
 def _with_cards(
@@ -137,10 +151,6 @@ def _with_numbers(
             _refuse_unread_cards([*zip(names, cells, strict=False)], None)
         except InvalidDealError as error:
             raise LocatedError(f"line {number}: {error}") from None
-        return None
-    # Under a title such as "Game, 3 May" comes the real header, with words and no number.
-    is_header = not re.search("[0-9#]", "".join(cells[column : column + 1]))
-    if is_header and {*map(column_name, cells)} & {*_NUMBER_COLUMNS, "cards", "deck"}:
         return None
     return Sheet(rows, names, slice(column, column + 1), has_numbers=True)
 

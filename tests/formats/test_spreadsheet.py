@@ -241,3 +241,9 @@ def test_the_line_order_is_for_lines_that_we_did_not_write():
     ours = [json.dumps({"deal": LINE}), f"family,number,level,grade,deal\nown,10,easy,1,{LINE}"]
     assert [parse(text, line_order="dealt") for text in ours] == [deal(10)] * 2
     assert parse(f"id,cards\n1,{deal_line(deal(10), 'dealt')}", line_order="dealt") == deal(10)
+
+
+@pytest.mark.parametrize("first", ["1,lost it,1", "-,text,cards drawn", "zoe,,1"])
+def test_a_wrong_first_row_is_not_taken_for_a_title(first):
+    with pytest.raises(InvalidDealError, match="line 2"):
+        list(read_entries(f"id,x,draw\n{first}\n2,{LINE},1"))
