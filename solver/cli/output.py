@@ -20,12 +20,12 @@ _RED_CARD = re.compile(r"(?:10|[2-9AJQK])[♥♦]")
 _LETTERS = str.maketrans({symbol: suit for suit, symbol in SYMBOLS.items()})
 
 
-def say(text: str = "") -> None:
+def say(text: str = "", end: str = "\n") -> None:
     """Print a result. On a terminal, red cards are red. Control characters are escaped."""
     text = _encodable(printable(text), sys.stdout)
     if is_coloured():
         text = _RED_CARD.sub(lambda card: click.style(card[0], "red"), text)
-    click.echo(text)
+    click.echo(text + end, nl=False)
 
 
 def is_coloured() -> bool:
