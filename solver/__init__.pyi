@@ -31,11 +31,15 @@ from .study.compare import compare as compare
 from .study.errors import ProofError as ProofError
 from .study.errors import StoreError as StoreError
 from .study.errors import WorkerError as WorkerError
+from .study.generate.grading import Grade as Grade
+from .study.generate.grading import grade as grade
 from .study.generate.records import GradedDeal as GradedDeal
+from .study.generate.selection import DealSet as DealSet
 from .study.generate.selection import generate as generate
 from .study.rate import rate as rate
 from .study.results import Study as Study
 from .study.results import StudyInterrupted as StudyInterrupted
 from .study.results import StudyTable as StudyTable
+from .study.run import read_studies as read_studies
 
 __version__: str

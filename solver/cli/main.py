@@ -28,6 +28,7 @@ COMMANDS = {
     "report": "Show the results that rate or compare saved.",
     "watch": "Show one game of a strategy, move by move.",
     "generate": "Find winnable deals, graded easy, medium or hard.",
+    "grade": "Say how hard given deals are.",
     "serve": "Serve a card table for your browser, and a JSON API for games.",
 }
 
