@@ -31,7 +31,8 @@ def kernel(function: Function) -> Function:
     """
     if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
         return function
-    return cast(Function, caller_of(routine(function)))
+    vars(function).setdefault("is_inline", False)
+    return cast(Function, caller_of(function))
 
 
 def inline(function: Function) -> Function:

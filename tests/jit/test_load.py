@@ -43,7 +43,7 @@ print(doubled(1), "numba" in sys.modules, bool(told))
 BUILD = """
 from solver.jit import build
 from solver.toy.kernels import doubled
-build.all_kernels = lambda: [doubled]
+build.all_kernels = lambda: {"": doubled}
 build.main()
 """
 COMPILED, READY = "8 True True", "8 False False"
