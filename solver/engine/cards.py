@@ -12,7 +12,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.game.cards import Card
+from solver.game.cards import PACK, Card
 from solver.jit import inline
 
 Cards = NDArray[np.int8]
@@ -40,7 +40,7 @@ def suit_of(card: int) -> int:
     return (card & 3) ^ (card >> 1 & 2)
 
 
-CARDS = tuple(Card(rank_of(code) + 1, SUIT_ORDER[suit_of(code)]) for code in range(PACK_SIZE))
+CARDS = tuple(sorted(PACK, key=lambda card: card_of(card.rank - 1, SUIT_ORDER.index(card.suit))))
 CODES: dict[Card | None, int] = {None: UNKNOWN} | {card: code for code, card in enumerate(CARDS)}
 
 

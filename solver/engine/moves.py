@@ -224,16 +224,27 @@ def _put(state: State, card: int, target: int) -> None:
 
 
 @cache
+def plain_moves() -> NDArray[np.object_]:
+    """The `Move` of each code."""
+    moves = np.empty(RECYCLE + 1, object)
+    moves[DRAW], moves[RECYCLE] = plain.DRAW, plain.RECYCLE
+    for code, card in enumerate(CARDS):
+        moves[make_move(code, 0, FOUNDATION)] = Move("home", card)
+        for column in range(COLUMN_COUNT):
+            moves[make_move(code, 0, column)] = Move("column", card, column + 1)
+    by_fields = moves[:DRAW].reshape(16, 16, 64)  # By target, source and card.
+    by_fields[:] = by_fields[:, :1]
+    return moves
+
+
 def decode_move(move: int) -> Move:
-    if move >= DRAW:
-        return plain.DRAW if move == DRAW else plain.RECYCLE
-    if move_target(move) == FOUNDATION:
-        return Move("home", CARDS[move_card(move)])
-    return Move("column", CARDS[move_card(move)], move_target(move) + 1)
+    decoded: Move = plain_moves()[move]
+    return decoded
 
 
 def decode_line(line: Moves) -> list[Move]:
-    return list(map(decode_move, line.tolist()))
+    decoded: list[Move] = plain_moves().take(line).tolist()
+    return decoded
 
 
 def encode_move(state: State, move: Move) -> int:

@@ -15,6 +15,9 @@
 Bytes past the end of a column or of the talon mean nothing.
 """
 
+from functools import lru_cache
+from operator import itemgetter
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,30 +48,36 @@ SCOPE = HOUSE_RULES  # The rules that the engine plays.
 _BUILDS: tuple[Build, ...] = ("alternate", "same-suit", "any-suit")  # As in `bitboard.py`.
 _SPACES: tuple[Spaces, ...] = ("king", "any", "none")
 _FILLERS = tuple(sum(1 << CODES[card] for card in CARDS if fills(card, s)) for s in _SPACES)
+_code_of, _in_suit_order = CODES.__getitem__, itemgetter(*map(SUITS.index, SUIT_ORDER))
 
 
 def blank_state(rules: Rules) -> State:
     """A state with these rules and no cards, for `deal_into`."""
+    return np.frombuffer(bytearray(_blank(rules)), np.int8)
+
+
+@lru_cache(64)
+def _blank(rules: Rules) -> bytes:
     SCOPE.require(rules, "the compiled game")
     state = np.zeros(STATE_SIZE, np.int8)
     state[BUILD], state[SPACES] = _BUILDS.index(rules.build), _SPACES.index(rules.spaces)
     state[RECYCLES] = UNLIMITED if rules.passes is None else rules.passes - 1
     state[DRAW_SIZE] = rules.draw
     state[TAKE_BACK] = rules.take_back
-    return state
+    return state.tobytes()
 
 
 def encode(layout: Layout[Card | None], rules: Rules) -> State:
     """The state of a position or observation. The clock is not part of it."""
     check_build(layout, rules)
-    state = bytearray(blank_state(rules).tobytes())
+    state = bytearray(_blank(rules))
     for column, (down, run) in enumerate(zip(layout.hidden, layout.shown, strict=True)):
-        cards, start = [CODES[card] for card in (*down, *run)], column * COLUMN_SIZE
-        state[start : start + len(cards)] = cards
+        cards, start = down + run, column * COLUMN_SIZE
+        state[start : start + len(cards)] = map(_code_of, cards)
         state[LENGTH + column], state[HIDDEN + column] = len(cards), len(down)
-    state[HOME:TALON] = [layout.foundations[SUITS.index(suit)] for suit in SUIT_ORDER]
-    talon = [CODES[card] for card in (*layout.waste, *layout.stock)]
-    state[TALON : TALON + len(talon)] = talon
+    state[HOME:TALON] = _in_suit_order(layout.foundations)
+    talon = layout.waste + layout.stock
+    state[TALON : TALON + len(talon)] = map(_code_of, talon)
     state[TALON_SIZE], state[WASTE_SIZE] = len(talon), len(layout.waste)
     state[RECYCLED] = min(layout.recycles, MAX_RECYCLED)
     if rules.passes is not None:

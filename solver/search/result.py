@@ -92,6 +92,12 @@ class Result:
         """The highest Vegas score that any line reaches, or `None` unless that is proved."""
         return self.vegas_score if self.is_best else None
 
+    def _but(self, **fields: object) -> "Result":
+        """As `dataclasses.replace`, which takes as long as a typical verdict."""
+        changed = object.__new__(Result)
+        vars(changed).update(vars(self), **fields)
+        return changed
+
     def _repr_html_(self) -> str | None:
         """In a notebook, a core is drawn on its board. Any other result prints as text."""
         if self._explained is None:

@@ -31,6 +31,7 @@ from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
 
 _GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
 _FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.
+_UNKNOWN = Result(verdict="unknown")
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
 
@@ -79,7 +80,7 @@ def solve(
         if explain:
             solving.explain()
     except KeyboardInterrupt:
-        raise Interrupted(replace(solving.so_far(), limit="interrupt")) from None
+        raise Interrupted(solving.so_far()._but(limit="interrupt")) from None
     finally:
         vars(solving).pop("search", None)  # Else a cycle keeps its tables until it is collected.
     return solving.so_far()
@@ -200,7 +201,7 @@ class _Solving:
         self.chosen = search
         self.position, self.rules, self.progress = position, rules, progress
         self.meter = Meter(limits, self._report)
-        self.result = Result(verdict="unknown", cards_home=position.cards_home)
+        self.result = _UNKNOWN._but(cards_home=position.cards_home)
         self.is_lost_untimed = False
 
     @cached_property
@@ -208,7 +209,7 @@ class _Solving:
         return LineSearch(self.position, self.rules)
 
     def so_far(self) -> Result:
-        return replace(self.result, nodes=self.meter.nodes, seconds=self.meter.seconds)
+        return self.result._but(nodes=self.meter.nodes, seconds=self.meter.seconds)
 
     def settle(self) -> None:
         """Find the verdict."""
@@ -218,13 +219,13 @@ class _Solving:
         if proof.verdict == LOST:
             self.is_lost_untimed = True
             blockers = blocking_cards(self.position, self.rules)
-            self._update(replace(self.result, verdict="unwinnable", blockers=blockers))
+            self._update(self.result._but(verdict="unwinnable", blockers=blockers))
         elif win is not None and (max_moves is None or length(win) <= max_moves):
             self._update(self.with_win(win))
         elif max_moves is not None:
             self._settle_on_clock(win, max_moves)
         else:
-            self.result = replace(self.result, limit=proof.limit)
+            self.result = self.result._but(limit=proof.limit)
 
     def find_best(self) -> None:
         """Bring most cards home. That may settle a verdict that the prover had no memory for."""
@@ -232,11 +233,11 @@ class _Solving:
             return
         search = LineSearch(self.position, self.rules, cards_home=None)
         first = self._with_line(goals.best_part(search, goals.first_ending(search)))
-        self._update(replace(first, _best_sought=True))
+        self._update(first._but(_best_sought=True))
         with self._until_limit():
             self._follow(search, len(PACK) - self.result.cards_home)
             if self.result.cards_home < len(PACK):
-                self._update(replace(self.result, verdict="unwinnable", is_best=True, limit=None))
+                self._update(self.result._but(verdict="unwinnable", is_best=True, limit=None))
 
     def shorten_win(self, shortest: bool) -> None:
         """Cut a win's pointless moves, and look for shorter ones."""
@@ -246,7 +247,7 @@ class _Solving:
         improve = goals.shortest_wins if shortest else goals.shorter_wins
         with self._until_limit():
             for moves, lower_bound in improve(self.search, self.meter, win):
-                self._update(replace(self.with_win(moves), lower_bound=lower_bound))
+                self._update(self.with_win(moves)._but(lower_bound=lower_bound))
 
     def shorten_best(self) -> None:
         """Find the shortest of the lines that bring most cards home in a lost game."""
@@ -254,7 +255,7 @@ class _Solving:
             search = LineSearch(self.position, self.rules, self.result.cards_home)
             with self._until_limit():
                 self._follow(search, length(self.result.moves))
-                self._update(replace(self.result, lower_bound=self.result.length))
+                self._update(self.result._but(lower_bound=self.result.length))
 
     def explain(self) -> None:
         """Find a core. It comes last, so that it takes no effort from what else was asked."""
@@ -262,7 +263,7 @@ class _Solving:
             from solver.search.explain import explain
 
             found = explain(self.position, self.rules, self.meter)._asdict()
-            self._update(replace(self.result, **found, _explained=self.position))
+            self._update(self.result._but(**found, _explained=self.position))
 
     def with_win(self, moves: Line) -> Result:
         result = self._with_line(moves)
@@ -287,8 +288,8 @@ class _Solving:
         with self._until_limit():
             win = goals.win_within(self.search, self.meter, max_moves, slow_win)
             if win is None:
-                lost = replace(self.result, verdict="unwinnable", lower_bound=max_moves + 1)
-                self._update(replace(lost, too_slow=slow_win is not None))
+                lost = self.result._but(verdict="unwinnable", lower_bound=max_moves + 1)
+                self._update(lost._but(too_slow=slow_win is not None))
             else:
                 self._update(self.with_win(win))
 
@@ -297,7 +298,7 @@ class _Solving:
         try:
             yield
         except LimitReached as reached:
-            self.result = replace(self.result, limit=reached.limit)
+            self.result = self.result._but(limit=reached.limit)
 
     def _follow(self, search: LineSearch, bound: int) -> None:
         for ending in goals.better_endings(search, self.meter, bound):
@@ -312,11 +313,11 @@ class _Solving:
             raise RuntimeError(f"the search made an illegal line: {error}") from error
         cards_home = sum(table.home.values())
         if cards_home < len(PACK):
-            return replace(self.result, moves=moves, cards_home=cards_home)
+            return self.result._but(moves=moves, cards_home=cards_home)
         if self.result.verdict == "unwinnable":
             raise RuntimeError("one search proved a loss, and another found a win")
         bound = self.result.lower_bound
-        return Result(
+        return _UNKNOWN._but(
             verdict="winnable", moves=moves, lower_bound=bound, cards_home=cards_home, is_best=True
         )
 
@@ -326,7 +327,7 @@ class _Solving:
 
     def _update(self, result: Result) -> None:
         before, self.result = self.result, result
-        if result != before:
+        if self.progress and result != before:
             self._report()
 
     def _report(self) -> None:
