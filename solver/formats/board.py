@@ -17,10 +17,8 @@ from solver.formats.entry import (
 from solver.formats.spelling import read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game.cards import PACK
-from solver.game.drawing import board_text
 from solver.game.errors import InvalidDealError
-from solver.game.position import Observation, Position
-from solver.game.rules import OPTIONS, STOCK_SIZE, Rules
+from solver.game.rules import OPTIONS, STOCK_SIZE
 from solver.game.stated import Stated, read_stated
 from solver.game.values import whole_number
 
@@ -56,10 +54,6 @@ def read(lines: Lines) -> Draft:
     if len(piles.cards) != len(PACK) or _is_misspelt(lines.peek()):
         _blame_next_line(lines.peek(), block)
     return Draft(piles, "board", stated_rules(block))
-
-
-def write(layout: Position | Observation, rules: Rules | None = None) -> str:
-    return board_text(layout, vars(rules) if rules else None)
 
 
 def _whole_piles(block: Block) -> Piles:

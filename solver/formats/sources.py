@@ -19,7 +19,7 @@ from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import all_cards
 from solver.game.rules import OPTIONS, Build, Rules
-from solver.game.stated import NOTHING_STATED, Stated, chosen_rules, resolve_rules
+from solver.game.stated import NOTHING_STATED, Stated, resolve_rules
 
 Source = str | os.PathLike[str]
 
@@ -52,10 +52,6 @@ class DealList(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.packs) // len(PACK)
-
-    @property
-    def stated(self) -> Stated:
-        return chosen_rules(self.statements[0]) if len(self.statements) == 1 else vars(self.rules())
 
     def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
         """The rules in force, with those that the caller gives. All deals must have the same."""

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from solver import Rules, deal, parse
 from solver.cli.main import COMMANDS, cli
-from solver.formats import board
 from solver.formats.line import deal_line
+from solver.game.drawing import board_text
 from solver.game.rules import OPTIONS
 
 LINE = deal_line(deal(42))
@@ -55,7 +55,7 @@ def test_a_bad_rule_is_named(klondike, flags, message):
 
 def test_stated_rules_hold_unless_a_flag_is_typed(klondike):
     stated = {"draw": 1, "passes": 2, "take_back": False, "clock": 60, "spaces": "none"}
-    text = board.write(deal(42), Rules(**stated))
+    text = board_text(deal(42), stated)
     assert rules_of_verify(klondike, text) == Rules(**stated)
     typed = rules_of_verify(klondike, "--passes", "unlimited", "--take-back", text)
     assert typed == Rules(**stated | {"passes": None, "take_back": True})
@@ -66,7 +66,7 @@ def test_a_game_lost_on_its_one_pass_stays_lost_as_text(klondike):
     rules = Rules(passes=1)
     position = deal(42).play("AH-F").play("draw").play("draw").play("draw")
     for given, verdict in ((rules, "unwinnable"), (None, "winnable")):
-        result = klondike("solve", board.write(position, given), "--verdict-only", "--json")
+        result = klondike("solve", board_text(position, vars(given)), "--verdict-only", "--json")
         assert json.loads(result.stdout)["verdict"] == verdict
         assert rules_of_verify(klondike, result.stdout) == (given or Rules())
 

@@ -3,11 +3,11 @@
 import pytest
 
 from solver import Card, InvalidDealError, InvalidOptionError, Observation, Rules, deal, parse
-from solver.formats import board
 from solver.formats.line import deal_line
 from solver.formats.reading import read_entries
 from solver.formats.spelling import read_cards
 from solver.formats.text import MAX_BYTES
+from solver.game.drawing import board_text
 from solver.game.position import all_cards
 from solver.game.rules import OPTIONS
 
@@ -255,7 +255,7 @@ HOUSE = Rules(draw=2, passes=3, take_back=False, clock=90.5, pace=1, spaces="any
 
 @pytest.mark.parametrize("rules", [Rules(), HOUSE])
 def test_board_text_states_every_rule(rules):
-    (entry,) = read_entries(board.write(DEAL.play("draw", rules=rules), rules))
+    (entry,) = read_entries(board_text(DEAL.play("draw", rules=rules), vars(rules)))
     assert entry.layout == DEAL.play("draw", rules=rules)
     assert entry.stated.keys() == OPTIONS.keys()
     assert Rules(**entry.stated) == rules
