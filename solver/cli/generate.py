@@ -2,10 +2,10 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import click
 
+import solver
 from solver.cli.options import (
     is_given,
     is_vegas,
@@ -79,14 +79,12 @@ def generate(
     \b
     klondike generate --count 1000 --level easy,medium,hard -o deals.jsonl
     """
-    from solver.study.generate.selection import DealSet
-
     output = None if output == Path("-") else output
     if as_json and form == "csv" and output is None:
         raise click.UsageError("--json and --format csv cannot both go to standard output.")
     if deals is not None and is_given("seed"):
         raise click.UsageError("--seed and --deals both choose the shuffles: give one.")
-    wanted = DealSet(
+    wanted = solver.DealSet(
         count,
         levels=level,
         rules=typed_rules(rules),
@@ -117,7 +115,7 @@ def generate(
     _sum_up(wanted)
 
 
-def _sum_up(wanted: Any) -> None:
+def _sum_up(wanted: "solver.DealSet") -> None:
     note(f"{wanted}; {wanted.rules}.")
     skipped = wanted.skipped
     names = ", ".join(skipped[:_UNKNOWN_SHOWN] + ["..."] * (len(skipped) > _UNKNOWN_SHOWN))

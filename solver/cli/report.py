@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+import solver
 from solver.cli.options import json_option
 from solver.cli.output import note, say, say_json, say_utf8
 from solver.cli.study_options import check_plot, plot_option
@@ -17,7 +18,6 @@ from solver.study.generate.records import as_text
 if TYPE_CHECKING:
     from solver.study.results import Record, Study
 
-_KINDS = {"rate": ("solve", "best"), "compare": ("play",), "orderings": ("order",)}
 _ROWS_AT_ONCE = 1000
 
 
@@ -28,7 +28,9 @@ _ROWS_AT_ONCE = 1000
     type=click.Choice(["csv", "jsonl"]),
     help="Print a row for each deal, in place of the totals.",
 )
-@click.option("--only", type=click.Choice(list(_KINDS)), help="Only this kind of study.")
+@click.option(
+    "--only", type=click.Choice(["rate", "compare", "orderings"]), help="Only this kind of study."
+)
 @plot_option
 @json_option
 def report(
@@ -39,12 +41,11 @@ def report(
     The run may be unfinished, or still going.
     """
     from solver.cli.study_output import show
-    from solver.study.run import read_studies
 
     if as_json and rows == "csv":
         raise click.UsageError("choose either --json or --rows csv")
     check_plot(plot, store)
-    studies = read_studies(store, _KINDS[only]) if only else read_studies(store)
+    studies = solver.read_studies(store, only)
     _note_players(studies)
     if rows == "csv":
         _write_csv([study.deals for study in studies])
