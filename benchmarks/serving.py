@@ -1,4 +1,4 @@
-"""Runs `klondike serve` on a free loopback port, and a browser for it, for benchmarks and tests."""
+"""The server or the static site on a free loopback port, and a browser for them."""
 
 import os
 import re
@@ -7,7 +7,10 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 from playwright.sync_api import Browser, Playwright
 
@@ -37,6 +40,30 @@ def serving(*options: str) -> Iterator[tuple[str, "subprocess.Popen[str]"]]:
             yield address[0], server
         finally:
             server.terminate()
+
+
+class Host(SimpleHTTPRequestHandler):
+    """The plainest of static hosts: it has the site under a path, and sends no special header."""
+
+    PATH = "/games/klondike/"
+
+    def translate_path(self, path: str) -> str:
+        inside = path.removeprefix(self.PATH) if path.startswith(self.PATH) else "missing"
+        return super().translate_path(f"/{inside}")
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def hosting(folder: Path | str, host: type[Host] = Host) -> Iterator[str]:
+    """Yield the address of an exported site. It ends with a slash."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(host, directory=str(folder))) as server:
+        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{host.PATH}"
+        finally:
+            server.shutdown()
 
 
 def browser_path(name: str) -> str | None:
