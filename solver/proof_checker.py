@@ -13,7 +13,8 @@ how-it-works/proof-rules.md, and the file's format is in reference/proofs.md.
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 HEADING = "klondike proof"
@@ -30,15 +31,15 @@ ALL = (1 << len(NAMES)) - 1
 KINGS = 0b1111 << 12 * RANK
 COLUMNS = 7
 
-# Twins are two cards of one rank and colour, and their parents are the two cards that they may lie
-# on. The list runs from the queens down.
+# The four kings are rivals for empty columns. Two other cards of one rank and colour are rivals for
+# their parents, the two cards that they may lie on. The list runs from the kings down.
 BLACK, RED = 0b1001, 0b0110
-TWINS_AND_PARENTS = [
+RIVALS_AND_PARENTS = [(KINGS, 0)] + [
     (colour << rank * RANK, other << (rank + 1) * RANK)
     for rank in reversed(range(12))
     for colour, other in ((BLACK, RED), (RED, BLACK))
 ]
-PARENTS = {c: parents for twins, parents in TWINS_AND_PARENTS for c in CARDS.values() if c & twins}
+PARENTS = {c: them for rivals, them in RIVALS_AND_PARENTS for c in CARDS.values() if c & rivals}
 
 # Each card with the higher cards of its suit, and with the lower ones.
 AND_HIGHER = {c: sum(c << n * RANK for n in range(13)) & ALL for c in CARDS.values()}
@@ -112,12 +113,17 @@ def each(cards: int) -> Iterator[int]:
 
 
 def spread(cards: int, table: dict[int, int]) -> int:
-    """The cards, and all that a table lists for them. A table lists a card's list with the card."""
+    """All that `AND_HIGHER` or `AND_LOWER` lists for any of the cards."""
     found = 0
     while cards := cards & ~found:
-        card = cards & -cards
-        found |= card | table[card]
+        found |= table[cards & -cards]
     return found
+
+
+def earlier_cards(pile: list[str]) -> dict[int, int]:
+    """For each card of a pile, those that come before it."""
+    cards = [CARDS[name] for name in pile]
+    return dict(zip(cards, accumulate(cards, initial=0), strict=False))
 
 
 class Logic:
@@ -130,7 +136,9 @@ class Logic:
 
         # The piles: each column's face-down cards and its lowest face-up one.
         piles = [down + run[:1] for down, run in zip(game.hidden, game.shown, strict=True)]
-        self.under = {CARDS[n]: card_set(pile[:i]) for pile in piles for i, n in enumerate(pile)}
+        self.under: dict[int, int] = {}
+        for pile in piles:
+            self.under |= earlier_cards(pile)
         self.covering = sum(card for card, under in self.under.items() if under)
         bottoms = card_set(pile[0] for pile in piles if pile)
         self.bottoms = bottoms & ~KINGS
@@ -138,8 +146,8 @@ class Logic:
         # The talon: the waste from its bottom, and then the stock. Its order never changes.
         order = game.waste + game.stock
         self.order, self.talon = [CARDS[name] for name in order], card_set(order)
-        self.before = {CARDS[name]: card_set(order[:i]) for i, name in enumerate(order)}
-        self.after = {CARDS[name]: card_set(order[i + 1 :]) for i, name in enumerate(order)}
+        self.next = dict(pairwise(self.order))
+        self.before, self.after = earlier_cards(order), earlier_cards(order[::-1])
 
         # Turning shows the waste's top, every `draw`th card after it or of a new pass, and the last.
         turned = len(game.waste)
@@ -150,51 +158,51 @@ class Logic:
         far = self.talon & ~near
         self.start = Facts(stay, ALL & ~stay, ALL & ~home, home, far, 0, (this_pass, turned))
 
-    def covered_by(self, cards: int) -> int:
-        """The cards that lay under any of these at the start."""
+        # The same questions come up again and again.
+        self.covered_by, self.room = lru_cache(self._covered_by), lru_cache(self._room)
+
+    def _covered_by(self, cards: int) -> int:
+        """The cards that lay under any of these, which are of the piles, at the start."""
         covered = 0
-        while cards := cards & self.covering & ~covered:
-            card = cards & -cards
+        for card in each(cards):
             covered |= self.under[card]
-            cards ^= card
         return covered
 
     def completed(self, facts: Facts) -> Facts:
         """ORDER: the same facts, with what goes without saying."""
         stay, gone, held, home, far, moved, time = facts
-        covered = self.covered_by(stay | moved)
+        covered = self.covered_by((stay | moved) & self.covering)
         stay |= covered & self.start.stay
         gone |= moved | self.start.gone
         held = spread(held | stay | covered, AND_HIGHER)
         return Facts(stay, gone, held, spread(home, AND_LOWER), far, moved, time)
 
-    def room(self, facts: Facts) -> Room | None:
+    def _room(self, facts: Facts) -> Room | None:
         """COUNTING: match cards with places, from the kings down. `None` if they cannot all fit."""
         stay, gone, held, home, _, moved, _ = facts
         # A card that is gone and not home is in a column: a king on the table, any other on a parent.
         out = gone & held
         columns = ((stay | moved) & self.bottoms | out & KINGS).bit_count()
-        if columns > COLUMNS:
-            return None
-        covered = self.covered_by(stay | moved)
-        absent = covered | (stay | moved) & self.talon | home  # These carry no card.
+        covered = self.covered_by((stay | moved) & self.covering)
+        present = ALL & ~(covered | (stay | moved) & self.talon | home)  # These may carry a card.
         placeless = carrying = 0
-        if columns == COLUMNS:
-            placeless = KINGS & ~out
-            absent |= self.absent_if_placeless(placeless, gone)
-        for twins, parents in TWINS_AND_PARENTS:
-            spare = (parents & ~absent).bit_count() - (twins & out).bit_count()
+        for rivals, parents in RIVALS_AND_PARENTS:
+            if parents:
+                spare = (parents & present).bit_count() - (rivals & out).bit_count()
+            else:
+                spare = COLUMNS - columns
+            if spare > 0:
+                continue
             if spare < 0:
                 return None
-            if spare == 0:
-                carrying |= parents & ~absent
-                placeless |= twins & ~out
-                absent |= self.absent_if_placeless(twins & ~out, gone)
+            carrying |= parents & present
+            others = rivals & ~out
+            placeless |= others
+            # With no place, a card of the talon is in no column, and one that is gone is home.
+            present &= ~(others & self.talon)
+            if others & gone:
+                present &= ~spread(others & gone, AND_LOWER)
         return Room(covered, placeless, carrying)
-
-    def absent_if_placeless(self, cards: int, gone: int) -> int:
-        """A card of the talon is then in no column. One that is gone is home, on the lower ones."""
-        return cards & self.talon | spread(cards & gone, AND_LOWER)
 
     def with_carriers(self, facts: Facts, carrying: int) -> Facts:
         """CARRIER: a card that carries another is not home, and is not in the talon."""
@@ -204,10 +212,9 @@ class Logic:
     def deduced(self, facts: Facts) -> Facts | None:
         """The facts with all that counting adds to them, or `None` if they cannot be true."""
         while room := self.room(facts):
-            more = self.with_carriers(facts, room.carrying)
-            if more == facts:
+            if not room.carrying & (~facts.held | self.talon & ~facts.gone):
                 return facts
-            facts = more
+            facts = self.with_carriers(facts, room.carrying)
         return None
 
     def follows_by_split(self, facts: Facts, card: int, premises: Sequence[Facts]) -> bool:
@@ -231,7 +238,7 @@ class Logic:
         stay, gone, held, home, far, _, time = known
         home = 0 if self.take_back else home  # HOME FOR GOOD
         while held:
-            far = sum(card for card in each(far) if self.stays_far(card, stay, gone))
+            far = self.still_far(far, stay, gone)
             known = Facts(stay, gone, held, home, far, 0, time)
             moves = list(self.first_moves(known, premises))
             if not moves:
@@ -255,17 +262,12 @@ class Logic:
         free = ~(room.covered | far)
         to_column = free & stay & ~room.placeless
         to_home = free & held & ~(held << RANK | room.carrying)
-        asked_far = 0
-        for premise in premises:
-            asked_far |= premise.far
         for card in each(to_column | to_home):
             time = self.soonest(card, facts)
             if self.last_pass is not None and time[0] > self.last_pass:
                 continue
-            still_far = far
-            if card & stay & self.talon:
-                asked = each(asked_far & stay & ~card)
-                still_far = sum(other for other in asked if self.is_far_after(card, other, facts))
+            lemmas = [premise for premise in premises if not premise.stay & card]
+            still_far = self.far_after(card, facts, lemmas) if card & stay & self.talon else far
             for goes_home in (False, True):
                 if card & (to_home if goes_home else to_column):
                     after = Facts(
@@ -277,7 +279,7 @@ class Logic:
                         card & stay,
                         time,
                     )
-                    if not any(map(after.imply, premises)):  # LOSING MOVE
+                    if not any(map(after.imply, lemmas)):  # LOSING MOVE
                         yield after
 
     def soonest(self, card: int, facts: Facts) -> Time:
@@ -294,20 +296,31 @@ class Logic:
         fewest, most = (ahead & stay).bit_count(), (ahead & ~gone).bit_count()
         return fewest // self.draw == (most + 1) // self.draw
 
-    def stays_far(self, card: int, stay: int, gone: int) -> bool:
-        """STILL FAR: whether a far card remains so, whichever cards are played but those that stay."""
-        later = (other for other in self.order if other & self.after[card] & ~gone)
-        return bool(next(later, 0) & stay) and self.is_passed_over(self.before[card], stay, gone)
+    def still_far(self, far: int, stay: int, gone: int) -> int:
+        """STILL FAR: the far cards that remain so, whichever are played but those that stay."""
+        for card in each(far):
+            cover = self.next.get(card, 0)
+            while cover & gone:
+                cover = self.next.get(cover, 0)
+            if not (cover & stay and self.is_passed_over(self.before[card], stay, gone)):
+                far ^= card
+        return far
 
-    def is_far_after(self, played: int, card: int, facts: Facts) -> bool:
-        """FAR AFTER A PLAY: whether a staying card is far once another has left the waste."""
+    def far_after(self, played: int, facts: Facts, lemmas: Sequence[Facts]) -> int:
+        """FAR AFTER A PLAY: of the cards that some lemma wants far, those that are."""
         stay, gone = facts.stay & ~played, facts.gone | played
-        if not (self.after[card] & stay and self.is_passed_over(self.before[card], stay, gone)):
-            return False
-        if played & self.after[card]:
-            return bool(self.after[card] & self.before[played] & stay)
-        between = self.after[played] & self.before[card]
-        return bool(card & facts.far) or self.is_passed_over(between, stay, gone)
+        wanted = far = 0
+        for lemma in lemmas:
+            wanted |= lemma.far
+        for card in each(wanted & stay):
+            before, after = self.before[card], self.after[card]
+            if not (after & stay and self.is_passed_over(before, stay, gone)):
+                continue
+            if played & after:  # The card is in the waste.
+                far |= card if after & self.before[played] & stay else 0
+            elif card & facts.far or self.is_passed_over(self.after[played] & before, stay, gone):
+                far |= card
+        return far
 
 
 # The rest reads the file. Whatever it does not expect is rejected.
@@ -319,12 +332,10 @@ def require(condition: object, fault: str) -> None:
 
 
 def card_set(names: Iterable[str]) -> int:
-    cards = 0
-    for name in names:
-        if name not in CARDS:
-            raise RejectedError(f"{name[:20]!a} is not a card")
-        cards |= CARDS[name]
-    return cards
+    try:
+        return sum(map(CARDS.__getitem__, set(names)))
+    except KeyError as error:
+        raise RejectedError(f"{error.args[0][:20]!a} is not a card") from None
 
 
 def number(text: str, least: int, most: int) -> int:
@@ -343,7 +354,7 @@ class Lines:
     def take(self) -> tuple[str, str]:
         """The next label and its text. Both are empty at the end of the file."""
         for self.number, line in self.rest:
-            require(len(line) <= MAX_LINE_LENGTH, f"it has over {MAX_LINE_LENGTH} characters")
+            require(len(line) <= MAX_LINE_LENGTH, "it is too long")
             if content := line.partition("#")[0].strip():
                 label, _, text = content.partition(":")
                 require(label, "it has no label")
@@ -399,7 +410,7 @@ def check_layout(
     for down, run in zip(hidden, shown, strict=True):
         require(run or not down, "a column has no face-up card")
         for parent, name in pairwise(run):
-            require(PARENTS.get(CARDS[name], 0) & CARDS[parent], f"{name} cannot lie on {parent}")
+            require(PARENTS[CARDS[name]] & CARDS[parent], f"{name} cannot lie on {parent}")
 
 
 CARD_CLAUSES = ("stay", "gone", "held", "home", "far", "moved", "split")
