@@ -149,7 +149,7 @@ class Logic:
         self.next = dict(pairwise(self.order))
         self.before, self.after = earlier_cards(order), earlier_cards(order[::-1])
 
-        # Turning shows the waste's top, every `draw`th card after it or of a new pass, and the last.
+        # Turning shows the waste's top, each `draw`th card from there or in a new pass, the last.
         turned = len(game.waste)
         this = game.waste[-1:] + game.stock[game.draw - 1 :: game.draw]
         near = card_set(this + order[game.draw - 1 :: game.draw] + order[-1:])
@@ -180,7 +180,7 @@ class Logic:
     def _room(self, facts: Facts) -> Room | None:
         """COUNTING: match cards with places, from the kings down. `None` if they cannot all fit."""
         stay, gone, held, home, _, moved, _ = facts
-        # A card that is gone and not home is in a column: a king on the table, any other on a parent.
+        # A card that is gone and not home is in a column: on a parent, or on the table if a king.
         out = gone & held
         columns = ((stay | moved) & self.bottoms | out & KINGS).bit_count()
         covered = self.covered_by((stay | moved) & self.covering)
@@ -230,7 +230,7 @@ class Logic:
     def follows_by_deadlock(self, facts: Facts, premises: Sequence[Facts]) -> bool:
         """DEADLOCK: a win must make one of the facts false, and no move can be the first to do so.
 
-        Each fact that a move might make false is forgotten, and those that are left are tried again.
+        Each fact that a move might make false is forgotten, and the rest are tried again.
         """
         known = self.deduced(facts)
         if known is None or any(map(known.imply, premises)):
@@ -283,7 +283,7 @@ class Logic:
                         yield after
 
     def soonest(self, card: int, facts: Facts) -> Time:
-        """TURNING: a card that stays in the talon must be turned, and have no staying card on it."""
+        """TURNING: a card that stays in the talon must be turned, with no staying card on it."""
         if self.last_pass is None or not card & facts.stay & self.talon:
             return facts.time
         (this_pass, turned), place = facts.time, self.order.index(card) + 1
@@ -353,7 +353,8 @@ class Lines:
 
     def take(self) -> tuple[str, str]:
         """The next label and its text. Both are empty at the end of the file."""
-        for self.number, line in self.rest:
+        for count, line in self.rest:
+            self.number = count
             require(len(line) <= MAX_LINE_LENGTH, "it is too long")
             if content := line.partition("#")[0].strip():
                 label, _, text = content.partition(":")

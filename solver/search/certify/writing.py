@@ -69,7 +69,7 @@ def _as_facts(nogoods: Words, talon: Words, on_kings: list[tuple[int, int]], pas
         stay |= cover * (stay & king != 0)
     far = (slots[:, None] >> np.arange(len(talon)) & 1) @ talon
     # The search numbers the slot on top of the waste from 0, and takes the first as good as none.
-    time = (time + (time % PASS > 0) - PASS * (_LAST_PASS + 1 - passes)).clip(0)
+    time = (time + (time % PASS > 0) - PASS * (_LAST_PASS + 1 - passes)).clip(0) * (time > 0)
     none = np.zeros_like(stay)
     return np.stack([stay & ~moved, gone, none, none, far, moved, time], axis=1)
 
