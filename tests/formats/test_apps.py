@@ -125,7 +125,7 @@ def test_a_log_gives_its_last_deal_and_asks_for_a_check():
 def test_an_address_is_a_deal_with_its_draw(address, draw):
     entry, deals = open_deal(address), load_deals(address)
     assert (entry.name, entry.layout) == ("greenfelt:815", deal("greenfelt:815"))
-    assert entry.stated == deals.stated == {"draw": draw}
+    assert entry.rules() == deals.rules() == Rules(draw=draw)
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,8 @@ def test_the_stock_turns_by_the_draw_and_comes_back_unshuffled():
         ("QC-F", Rules(), "QC cannot go home before JC"),
         ("9H-5", Rules(), "9H is not its foundation's top card"),
         ("TC-5", Rules(take_back=False), "take-backs are off"),
+        ("TC-F", Rules(), "TC is already on its foundation"),
+        ("QH-2", Rules(), "QH is already in column 2"),
         ("recycle", Rules(), "the stock is not empty"),
         ("draw draw draw", Rules(), "the stock is empty"),
         ("draw draw recycle", Rules(passes=1), "no passes are left"),
@@ -81,6 +83,29 @@ def test_the_stock_turns_by_the_draw_and_comes_back_unshuffled():
 def test_an_illegal_move_is_refused_with_its_reason(line, rules, reason):
     with pytest.raises(IllegalMoveError, match=reason):
         replay(late(), line, rules=rules)
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        Move("home"),
+        Move("draw", Card(11, "D")),
+        Move("home", Card(11, "D"), 4),
+        Move("column", Card(11, "D")),
+        Move("column", Card(13, "C"), 0),
+        Move("column", Card(13, "C"), 8),
+    ],
+    ids=lambda move: str(tuple(move)),
+)
+def test_a_move_with_the_wrong_parts_is_refused(move):
+    with pytest.raises(IllegalMoveError, match="is not a move"):
+        late().play(move)
+
+
+def test_an_empty_waste_is_not_turned_over():
+    bare = Position(hidden=[()] * 7, shown=[cards("KC"), *[()] * 6], foundations=(12, 13, 13, 13))
+    with pytest.raises(IllegalMoveError, match="the waste is empty"):
+        bare.play("recycle")
 
 
 def test_a_game_is_won_by_its_last_card():
@@ -102,6 +127,9 @@ def test_text_that_is_no_move_is_refused(text):
         ({"waste": ()}, "found 51 cards"),
         ({"shown": [(), cards("KS QC"), cards("KC"), cards("QH"), cards("JH"), (), ()]}, "run"),
         ({"shown": [cards("KC"), cards("KS QH"), (), cards("QC"), cards("JH"), (), ()]}, "face-up"),
+        ({"waste": ["JD"]}, "'JD' is not a card"),
+        ({"foundations": (10, 10, 20)}, "four heights"),
+        ({"hidden": [cards("JC"), (), cards("QS"), (), (), (), ()]}, "dealt only 0"),
         ({"waste": [None]}, "needs every card"),
     ],
 )
