@@ -23,6 +23,10 @@ from .players.as_function import strategy as strategy
 from .players.environment.arrays import gym_strategy as gym_strategy
 from .players.errors import StrategyError as StrategyError
 from .players.loading import versioned as versioned
+from .search.certify.checking import InvalidProofError as InvalidProofError
+from .search.certify.checking import verify_proof as verify_proof
+from .search.certify.losses import NoProofError as NoProofError
+from .search.certify.losses import prove_loss as prove_loss
 from .search.limits import Limits as Limits
 from .search.result import Interrupted as Interrupted
 from .search.result import Result as Result

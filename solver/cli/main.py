@@ -18,7 +18,7 @@ from solver.game.errors import KlondikeError
 # Each command's line in `--help`. The command NAME is defined as NAME in `solver/cli/NAME.py`.
 COMMANDS = {
     "solve": "Find a win for a deal, or prove that there is none.",
-    "verify": "Replay a list of moves, and name the first illegal one.",
+    "verify": "Check a list of moves, or the proof of a loss.",
     "hint": "Advise on the next move, without seeing the hidden cards.",
     "guide": "Win a real game step by step, naming each card that turns up.",
     "review": "Find the move that lost a game, and whether it was a mistake.",

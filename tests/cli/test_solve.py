@@ -252,3 +252,29 @@ def test_house_rules_are_played_and_stated(klondike):
     assert (rules, found["shortest"]) == (Rules(spaces="any", build="same-suit"), True)
     assert replay(deal(1), found["moves"], rules=rules).is_won
     assert "to empty column" in klondike("solve", 1, *flags, "--steps").stdout
+
+
+def test_a_proof_is_written_for_a_loss_alone(klondike, tmp_path):
+    path = tmp_path / "loss.proof"
+    assert "not written: the game can be won" in klondike("solve", WON, "--proof", path).stdout
+    refusal = klondike("solve", WON, "--proof", path, "--build", "same-suit", "--json")
+    assert "do not cover" in objects(refusal)[0]["no_proof"]
+    assert not path.exists()
+    assert "A proof is in" in klondike("solve", BLOCKED, "--proof", path).stdout
+    assert [klondike("verify", number, path).exit_code for number in (BLOCKED, WON)] == [0, 1]
+
+
+def test_a_proof_overwrites_no_deal(klondike, tmp_path):
+    (path := tmp_path / "game.txt").write_text(text := str(deal(BLOCKED)))
+    assert klondike("solve", path, "--proof", path).exit_code == 2
+    assert path.read_text() == text
+
+
+def test_either_search_may_be_asked_for(klondike):
+    table, learning = (
+        objects(klondike("solve", 22, "--search", name, "--json"))[0]
+        for name in ("table", "learning")
+    )
+    assert table["verdict"] == learning["verdict"] == "unwinnable"
+    assert table["nodes"] != learning["nodes"]
+    assert klondike("solve", 22, "--search", "learning", "--spaces", "any").exit_code == 2
