@@ -10,6 +10,7 @@ from solver.game.position import Observation
 from solver.game.rules import Rules
 from solver.players.interface import BuiltIn, Chooser
 from solver.players.plan_follower import PlanFollower
+from solver.players.rule_based.points import is_points_file
 from solver.players.strategies import STRATEGIES, find_strategy
 
 
@@ -20,13 +21,13 @@ def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None
     the game that its name does in `compare`.
 
     Args:
-        name: `random`, `greedy`, `plain`, `tips`, `tuned` or `expert`, or tips as in `plain+3b`.
+        name: `random`, `greedy`, `plain`, `tips`, `tuned` or `expert`; tips as in `plain+3b`; or
+            a points file.
         rules: By default those of each observation.
         effort: How hard `expert` thinks.
     """
-    found = (
-        find_strategy(name, effort=effort) if isinstance(name, str) and ":" not in name else None
-    )
+    is_ours = isinstance(name, str) and (":" not in name or is_points_file(name))
+    found = find_strategy(name, effort=effort) if is_ours else None
     if not isinstance(found, BuiltIn):
         raise InvalidOptionError(f"{name!r} is no built-in player: use {', '.join(STRATEGIES)}")
     if not isinstance(rules, Rules | None):

@@ -64,6 +64,13 @@ class Terms(NamedTuple):
     on_slow: OnSlow | None
 
 
+def new_terms(
+    rules: Rules, stock_known: bool, seed: int, lines: bool = False, on_slow: OnSlow | None = None
+) -> Terms:
+    signed = (whole_number("seed", seed, 0, 2**64 - 1) + 2**63) % 2**64 - 2**63
+    return Terms(rules, bool(stock_known), signed, lines, on_slow)
+
+
 @dataclass(frozen=True)
 class Strategy(ABC):
     """A way to play. It can be pickled, and shared between threads.
@@ -117,8 +124,7 @@ class Strategy(ABC):
         If a user's strategy is slow to answer, another thread tells `on_slow` where. Play goes on.
         """
         self.check(rules)
-        seed = (whole_number("seed", seed, 0, 2**64 - 1) + 2**63) % 2**64 - 2**63
-        return self._play(deals, Terms(rules, bool(stock_known), seed, lines, on_slow))
+        return self._play(deals, new_terms(rules, stock_known, seed, lines, on_slow))
 
     def play_deal(
         self,

@@ -28,12 +28,13 @@ from solver.players.loading import Versioned, check_signature, load_function, na
 from solver.players.plan_follower import PlanFollower
 from solver.players.referee import Referee
 from solver.players.rule_based import published, tips, tuned
+from solver.players.rule_based.points import Points, is_points_file, read_points
 from solver.players.rule_based.referee import CompiledPlayer
 from solver.players.rule_based.switches import TIPS as TIPS
 from solver.players.rule_based.switches import ablations as ablations
 from solver.players.rule_based.switches import read_switches
 
-Spec = str | Chooser
+Spec = str | os.PathLike[str] | Chooser
 Specs = Spec | Iterable[Spec] | Mapping[str, Spec]
 
 STRATEGIES = ("random", "greedy", "plain", "tips", "tuned", "expert")
@@ -78,14 +79,17 @@ class _Function(Strategy):
 
 
 def find_strategy(spec: Spec, *, effort: int | None = None, vegas: bool = False) -> Strategy:
-    """A built-in strategy by name, or a user's: a function, `module:name` or `path.py:name`.
+    """A built-in strategy by name, or a user's: a points file, a function or `module:name`.
 
     Only `expert` heeds `effort`, and `vegas`: with that it plays for the score, not for the win.
     """
+    spec = os.fspath(spec) if isinstance(spec, os.PathLike) else spec
     if callable(spec):
         return _own(name_of(spec), spec)
     if not isinstance(spec, str):
         raise InvalidOptionError(f"a strategy is a name or a function, not {spec!r}")
+    if is_points_file(spec):
+        return points_strategy(spec, read_points(spec))
     if ":" in spec:
         return _own(spec, load_function(spec), spec)
     ours = package_digest()
@@ -93,14 +97,24 @@ def find_strategy(spec: Spec, *, effort: int | None = None, vegas: bool = False)
         effort = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0)
         return _Expert(spec, f"{ours}-{effort}{'-vegas' if vegas else ''}", effort, bool(vegas))
     if spec == "tuned":
-        return _RuleBased(spec, ours, tuned.new_player, fitted_on=USUAL_GAME)
+        return points_strategy(spec, Points("tuned"))
     if spec in ("random", "greedy"):
         return _RuleBased(spec, ours, partial(published.new_player, spec == "greedy"))
     if (switches := read_switches(spec)) is not None:
         return _RuleBased(spec, ours, partial(tips.new_player, switches))
-    hint = f"{spec}:NAME" if os.path.isfile(spec) else "module:name"
+    hint = f"or {spec}:NAME" if os.path.isfile(spec) else "FILE.toml or module:name"
     raise InvalidOptionError(
-        f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, or {hint}"
+        f"no strategy is called {spec[:40]!r}: use {', '.join(STRATEGIES)}, {hint}"
+    )
+
+
+def points_strategy(name: str, points: Points) -> Strategy:
+    """It carries its points, so no worker needs the file, and a store knows it by them."""
+    return _RuleBased(
+        name,
+        f"{package_digest()}-{points.digest()}",
+        partial(tuned.new_player, points),
+        fitted_on=USUAL_GAME if points == Points("tuned") else ANY_RULES,
     )
 
 

@@ -231,7 +231,7 @@ class Planner:
 
         They must all have as many cards home.
         """
-        scores, slots = np.zeros(len(states), np.int64), np.full(len(states), unseen)
+        scores, slots = np.zeros(len(states), np.int64), np.full(len(states), unseen, np.int64)
         if self.moves_left is None or self.moves_left >= PACK_SIZE - cards_home(states[0]):
             self._set_clock(states[0])
             self.work.status.max_nodes = QUICK_NODES

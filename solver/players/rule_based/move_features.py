@@ -1,9 +1,8 @@
-"""The yes-or-no features by which `tuned` scores a move. Bit n of the answers is feature n.
+"""A move's features: its answers to the questions of `tuned`. Bit n answers question n.
 
 A covering card lies on a face-down card. A card's twin fits on the same cards as it does.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 from solver.engine.bitboard import (
@@ -47,81 +46,8 @@ from solver.players.rule_based.board_masks import (
     neighbour,
     pass_from,
 )
+from solver.players.rule_based.questions import Question
 
-Feature = IntEnum(
-    "Feature",
-    [
-        # The position
-        "ALWAYS",
-        "STOCK_UNSEEN",
-        "STOCK_SHORT",
-        "LAST_PASS",
-        "FEW_HIDDEN",
-        "NONE_HIDDEN",
-        "COLUMN_EMPTY",
-        # The card
-        "NEEDS_PREPARING",
-        "SAFE",
-        "AHEAD_BY_3",
-        "AHEAD_BY_5",
-        "LOW",
-        "HIGH",
-        "KING",
-        "KING_WITH_KINGS_UNSEEN",
-        "COULD_GO_HOME",
-        "TWO_PLACES",
-        "TWIN_UNSEEN",
-        "TWIN_IN_STOCK",
-        "TWIN_FREE",
-        "CHILD_UNSEEN",
-        "BOTH_CHILDREN_UNSEEN",
-        "CHILD_IN_STOCK",
-        "CHILD_IS_LID",
-        "NEXT_IN_SUIT_UNSEEN",
-        "LEADS_TO_LID",
-        "LEADS_TO_LID_IN_REACH",
-        "LEADS_LID_HOME",
-        # The column that it leaves
-        "UNCOVERS",
-        "UNCOVERS_2",
-        "UNCOVERS_3",
-        "UNCOVERS_4",
-        "UNCOVERS_5",
-        "UNCOVERS_DEEPEST",
-        "EMPTIES",
-        # The column that it goes to
-        "ONTO_HIDDEN",
-        "ONTO_3_HIDDEN",
-        "ONTO_LONE_CARD",
-        "ONTO_NEARLY_HOME",
-        "ONTO_KING_RUN",
-        # What can be played afterwards
-        "FREES_LID",
-        "BLOCKS_LID",
-        "FREES_RUN",
-        "FREES_CARD_HOME",
-        "FREES_STOCK_CARD",
-        "FREES_STOCK_CARD_HOME",
-        "FREES_USEFUL_CARD",
-        "BLOCKS_STOCK_CARD",
-        "BLOCKS_STOCK_CARD_HOME",
-        "BLOCKS_USEFUL_CARD",
-        "LEAVES_NO_STOCK_PLAY",
-        "LEAVES_3_STOCK_PLAYS",
-        # Its place in the stock
-        "ON_WASTE",
-        "TURNS_2",
-        "TURNS_4",
-        "TURNS_8",
-        "NEXT_PASS",
-        "THIS_PASS_ONLY",
-        "LAST_IN_STOCK",
-        "SKIPS_A_PLAY",
-        "LAST_PLAY",
-        "LAST_BUT_ONE_PLAY",
-    ],
-    start=0,
-)
 _LOW, _HIGH = 4, 9  # Ranks from 0: up to the four, and from the ten.
 _FEW = 7
 
@@ -158,13 +84,13 @@ def read_context(view: State, board: BoardMasks, places: Cards, slots: int) -> C
         hidden += wide(view[HIDDEN + column])
         deepest = max(deepest, wide(view[HIDDEN + column]))
     features = (
-        _when(Feature.ALWAYS, 1)
-        | _when(Feature.STOCK_UNSEEN, size - seen)
-        | _when(Feature.STOCK_SHORT, size <= _FEW)
-        | _when(Feature.LAST_PASS, view[RECYCLES] == 0)
-        | _when(Feature.FEW_HIDDEN, hidden <= _FEW)
-        | _when(Feature.NONE_HIDDEN, hidden == 0)
-        | _when(Feature.COLUMN_EMPTY, board.vacant)
+        _when(Question.ALWAYS, 1)
+        | _when(Question.STOCK_UNSEEN, size - seen)
+        | _when(Question.STOCK_SHORT, size <= _FEW)
+        | _when(Question.LAST_PASS, view[RECYCLES] == 0)
+        | _when(Question.FEW_HIDDEN, hidden <= _FEW)
+        | _when(Question.NONE_HIDDEN, hidden == 0)
+        | _when(Question.COLUMN_EMPTY, board.vacant)
     )
     waiting = board.covering & ~board.welcome
     return Context(
@@ -194,7 +120,7 @@ def option_features(
     """The features of an option that moves a card."""
     move = main_move(option)
     card, source, target = move_card(move), move_source(move), move_target(move)
-    features = context.features | _when(Feature.NEEDS_PREPARING, follow_up(option))
+    features = context.features | _when(Question.NEEDS_PREPARING, follow_up(option))
     features |= _card_features(view, board, context, card)
     reach = context.reach
     if source == WASTE:
@@ -208,8 +134,8 @@ def option_features(
 
 
 @inline
-def _when(feature: Feature, condition: int) -> int:
-    return 1 << feature.value if condition else 0
+def _when(question: Question, condition: int) -> int:
+    return 1 << question.value if condition else 0
 
 
 @inline
@@ -228,39 +154,39 @@ def _card_features(view: State, board: BoardMasks, context: Context, card: int) 
     places = board.vacant if bit & KINGS else parents(bit, board.build) & board.tops
     lead = rank + 1 - wide(min(view[HOME], view[HOME + 1], view[HOME + 2], view[HOME + 3]))
     return (
-        _when(Feature.SAFE, is_safe(board, card))
-        | _when(Feature.AHEAD_BY_3, lead >= 3)
-        | _when(Feature.AHEAD_BY_5, lead >= 5)
-        | _when(Feature.LOW, rank < _LOW)
-        | _when(Feature.HIGH, rank >= _HIGH)
-        | _when(Feature.KING, card >= FIRST_KING)
-        | _when(Feature.KING_WITH_KINGS_UNSEEN, bit & KINGS and unseen & KINGS)
-        | _when(Feature.COULD_GO_HOME, bit & board.homeward)
-        | _when(Feature.TWO_PLACES, popcount(places) > 1)
-        | _when(Feature.TWIN_UNSEEN, twin & unseen)
-        | _when(Feature.TWIN_IN_STOCK, twin & context.stock)
-        | _when(Feature.TWIN_FREE, twin & board.tops)
-        | _when(Feature.CHILD_UNSEEN, riders & unseen)
-        | _when(Feature.BOTH_CHILDREN_UNSEEN, popcount(riders & unseen) >= 2)
-        | _when(Feature.CHILD_IN_STOCK, riders & context.stock)
-        | _when(Feature.CHILD_IS_LID, riders & board.covering)
-        | _when(Feature.NEXT_IN_SUIT_UNSEEN, above(bit) & unseen)
-        | _when(Feature.LEADS_TO_LID, bit & context.useful)
-        | _when(Feature.LEADS_TO_LID_IN_REACH, bit & context.useful_in_reach)
-        | _when(Feature.LEADS_LID_HOME, bit & context.ladder)
+        _when(Question.SAFE, is_safe(board, card))
+        | _when(Question.AHEAD_BY_3, lead >= 3)
+        | _when(Question.AHEAD_BY_5, lead >= 5)
+        | _when(Question.LOW, rank < _LOW)
+        | _when(Question.HIGH, rank >= _HIGH)
+        | _when(Question.KING, card >= FIRST_KING)
+        | _when(Question.KING_WITH_KINGS_UNSEEN, bit & KINGS and unseen & KINGS)
+        | _when(Question.COULD_GO_HOME, bit & board.homeward)
+        | _when(Question.TWO_PLACES, popcount(places) > 1)
+        | _when(Question.TWIN_UNSEEN, twin & unseen)
+        | _when(Question.TWIN_IN_STOCK, twin & context.stock)
+        | _when(Question.TWIN_FREE, twin & board.tops)
+        | _when(Question.CHILD_UNSEEN, riders & unseen)
+        | _when(Question.BOTH_CHILDREN_UNSEEN, popcount(riders & unseen) >= 2)
+        | _when(Question.CHILD_IN_STOCK, riders & context.stock)
+        | _when(Question.CHILD_IS_COVERING, riders & board.covering)
+        | _when(Question.NEXT_IN_SUIT_UNSEEN, above(bit) & unseen)
+        | _when(Question.LEADS_TO_UNCOVERING, bit & context.useful)
+        | _when(Question.LEADS_TO_UNCOVERING_IN_REACH, bit & context.useful_in_reach)
+        | _when(Question.LEADS_COVERING_HOME, bit & context.ladder)
     )
 
 
 @inline
 def _source_features(hidden: int, deepest: int) -> int:
     return (
-        _when(Feature.UNCOVERS, hidden)
-        | _when(Feature.UNCOVERS_2, hidden >= 2)
-        | _when(Feature.UNCOVERS_3, hidden >= 3)
-        | _when(Feature.UNCOVERS_4, hidden >= 4)
-        | _when(Feature.UNCOVERS_5, hidden >= 5)
-        | _when(Feature.UNCOVERS_DEEPEST, hidden == deepest)
-        | _when(Feature.EMPTIES, hidden == 0)
+        _when(Question.UNCOVERS, hidden)
+        | _when(Question.UNCOVERS_2, hidden >= 2)
+        | _when(Question.UNCOVERS_3, hidden >= 3)
+        | _when(Question.UNCOVERS_4, hidden >= 4)
+        | _when(Question.UNCOVERS_5, hidden >= 5)
+        | _when(Question.UNCOVERS_DEEPEST, hidden == deepest)
+        | _when(Question.EMPTIES, hidden == 0)
     )
 
 
@@ -268,11 +194,11 @@ def _source_features(hidden: int, deepest: int) -> int:
 def _target_features(view: State, board: BoardMasks, column: int) -> int:
     hidden, top = wide(view[HIDDEN + column]), 1 << top_card(view, column)
     return (
-        _when(Feature.ONTO_HIDDEN, hidden)
-        | _when(Feature.ONTO_3_HIDDEN, hidden >= 3)
-        | _when(Feature.ONTO_LONE_CARD, top & board.bases)
-        | _when(Feature.ONTO_NEARLY_HOME, top & (board.homeward | above(board.homeward)))
-        | _when(Feature.ONTO_KING_RUN, card_at(view, column, hidden) >= FIRST_KING)
+        _when(Question.ONTO_HIDDEN, hidden)
+        | _when(Question.ONTO_3_HIDDEN, hidden >= 3)
+        | _when(Question.ONTO_LONE_CARD, top & board.bases)
+        | _when(Question.ONTO_NEARLY_HOME, top & (board.homeward | above(board.homeward)))
+        | _when(Question.ONTO_KING_RUN, card_at(view, column, hidden) >= FIRST_KING)
     )
 
 
@@ -285,16 +211,16 @@ def _slot_features(view: State, context: Context, slot: int) -> int:
     turns = popcount(passed)
     later = popcount(context.play_slots >> slot + 1)
     return (
-        _when(Feature.ON_WASTE, slot == waste - 1)
-        | _when(Feature.TURNS_2, turns >= 2)
-        | _when(Feature.TURNS_4, turns >= 4)
-        | _when(Feature.TURNS_8, turns >= 8)
-        | _when(Feature.NEXT_PASS, has(~ahead, slot))
-        | _when(Feature.THIS_PASS_ONLY, has(~fresh, slot))
-        | _when(Feature.LAST_IN_STOCK, slot == size - 1)
-        | _when(Feature.SKIPS_A_PLAY, passed & context.play_slots)
-        | _when(Feature.LAST_PLAY, later == 0)
-        | _when(Feature.LAST_BUT_ONE_PLAY, later == 1)
+        _when(Question.ON_WASTE, slot == waste - 1)
+        | _when(Question.TURNS_2, turns >= 2)
+        | _when(Question.TURNS_4, turns >= 4)
+        | _when(Question.TURNS_8, turns >= 8)
+        | _when(Question.NEXT_PASS, has(~ahead, slot))
+        | _when(Question.THIS_PASS_ONLY, has(~fresh, slot))
+        | _when(Question.LAST_IN_STOCK, slot == size - 1)
+        | _when(Question.SKIPS_A_PLAY, passed & context.play_slots)
+        | _when(Question.LAST_PLAY, later == 0)
+        | _when(Question.LAST_BUT_ONE_PLAY, later == 1)
     )
 
 
@@ -350,16 +276,16 @@ def _sequel_features(board: BoardMasks, context: Context, after: BoardMasks, rea
     homes = after.homeward & after.tops & ~(board.homeward & board.tops)
     useful = context.useful | context.ladder & after.homeward
     return (
-        _when(Feature.FREES_LID, free_after & ~free & after.covering)
-        | _when(Feature.BLOCKS_LID, free & ~free_after & after.covering)
-        | _when(Feature.FREES_RUN, free_after & ~free & ~after.covering & ~KINGS)
-        | _when(Feature.FREES_CARD_HOME, homes)
-        | _when(Feature.FREES_STOCK_CARD, gained)
-        | _when(Feature.FREES_STOCK_CARD_HOME, gained & after.homeward)
-        | _when(Feature.FREES_USEFUL_CARD, gained & useful)
-        | _when(Feature.BLOCKS_STOCK_CARD, lost)
-        | _when(Feature.BLOCKS_STOCK_CARD_HOME, lost & board.homeward)
-        | _when(Feature.BLOCKS_USEFUL_CARD, lost & useful)
-        | _when(Feature.LEAVES_NO_STOCK_PLAY, plays_after == 0)
-        | _when(Feature.LEAVES_3_STOCK_PLAYS, popcount(plays_after) >= 3)
+        _when(Question.FREES_COVERING, free_after & ~free & after.covering)
+        | _when(Question.BLOCKS_COVERING, free & ~free_after & after.covering)
+        | _when(Question.FREES_RUN, free_after & ~free & ~after.covering & ~KINGS)
+        | _when(Question.FREES_CARD_HOME, homes)
+        | _when(Question.FREES_STOCK_CARD, gained)
+        | _when(Question.FREES_STOCK_CARD_HOME, gained & after.homeward)
+        | _when(Question.FREES_USEFUL_CARD, gained & useful)
+        | _when(Question.BLOCKS_STOCK_CARD, lost)
+        | _when(Question.BLOCKS_STOCK_CARD_HOME, lost & board.homeward)
+        | _when(Question.BLOCKS_USEFUL_CARD, lost & useful)
+        | _when(Question.LEAVES_NO_STOCK_PLAY, plays_after == 0)
+        | _when(Question.LEAVES_3_STOCK_PLAYS, popcount(plays_after) >= 3)
     )

@@ -1,11 +1,8 @@
 """The strongest rule-based player. It plays the move whose features have most points.
 
-It searches nothing and uses no chance. `python -m benchmarks.tune_points` fits the points.
+It searches nothing and uses no chance. A points file gives it other points than its own.
 """
 
-import json
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +26,9 @@ from solver.players.rule_based.board_masks import (
     slots_to_come,
     stock_unseen,
 )
-from solver.players.rule_based.move_features import Feature, is_safe, option_features, read_context
+from solver.players.rule_based.move_features import is_safe, option_features, read_context
+from solver.players.rule_based.points import Points
+from solver.players.rule_based.questions import KINDS
 from solver.players.rule_based.referee import (
     STUCK,
     CompiledPlayer,
@@ -38,34 +37,17 @@ from solver.players.rule_based.referee import (
     play_deals,
 )
 
-POINTS_FILE = Path(__file__).with_name("points.json")
-# A feature has points for each kind of move, and for each game. Draws of 2 or more play as draw 3.
-KINDS = ("column home", "column to column", "stock home", "stock to column", "turn")
-GAMES = ("draw 3", "draw 1", "draw 3, passes", "draw 1, passes", "draw 3, clock", "draw 1, clock")
 _TURN = KINDS.index("turn")
 _FOLLOW_UP = 1  # The word of memory that holds the move which the last one prepared.
 
 
 class TunedPolicy(NamedTuple):
     memory: Words
-    points: Rows[Words]  # By kind and feature.
+    points: Rows[Words]  # By kind and question.
     places: Cards
     options: Words
     features: Words  # This and the scores have an entry for each option.
     scores: Words
-
-
-@cache
-def load_points() -> Words:
-    stored = json.loads(POINTS_FILE.read_text("utf-8"))["points"]
-    rows = [[stored[feature.name.lower()][game] for feature in Feature] for game in GAMES]
-    return np.array(rows, np.int64).transpose(0, 2, 1).copy()
-
-
-def game_of(rules: Rules) -> int:
-    """The index in `GAMES`. A clock counts if it would cut off many wins played at leisure."""
-    hurry = rules.max_moves is not None and rules.max_moves < (270 if rules.draw == 1 else 190)
-    return 2 * (1 if rules.passes else 2 * hurry) + (rules.draw == 1)
 
 
 def new_policy(points: Words) -> TunedPolicy:
@@ -74,8 +56,8 @@ def new_policy(points: Words) -> TunedPolicy:
     return TunedPolicy(memory, points, places, options, features, scores)
 
 
-def new_player(rules: Rules) -> CompiledPlayer:
-    return CompiledPlayer(new_policy(load_points()[game_of(rules)]), _choose_once, play_all)
+def new_player(points: Points, rules: Rules) -> CompiledPlayer:
+    return CompiledPlayer(new_policy(points.table(rules)), _choose_once, play_all)
 
 
 @kernel
@@ -88,14 +70,20 @@ def play_all(
 @routine
 def choose(view: State, policy: TunedPolicy) -> int:
     count = score_options(view, policy)
+    return commit(policy, best_option(policy, count)) if count else STUCK
+
+
+_choose_once = kernel(choose)
+
+
+@inline
+def best_option(policy: TunedPolicy, count: int) -> int:
+    """The index of the highest score, and the first of those that tie."""
     best = 0
     for index in range(1, count):
         if policy.scores[index] > policy.scores[best]:
             best = index
-    return commit(policy, best) if count else STUCK
-
-
-_choose_once = kernel(choose)
+    return best
 
 
 @inline
@@ -107,6 +95,7 @@ def commit(policy: TunedPolicy, index: int) -> int:
 
 @inline
 def kind_of(option: int) -> int:
+    """The index in `KINDS`."""
     if option == DRAW:
         return _TURN
     move = main_move(option)
