@@ -45,5 +45,7 @@ from .study.results import Study as Study
 from .study.results import StudyInterrupted as StudyInterrupted
 from .study.results import StudyTable as StudyTable
 from .study.run import read_studies as read_studies
+from .study.tune import TuneResult as TuneResult
+from .study.tune import tune as tune
 
 __version__: str

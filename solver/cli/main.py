@@ -25,6 +25,7 @@ COMMANDS = {
     "deal": "Print deals, in our formats or another program's.",
     "rate": "Measure how many deals can be won, across rule variants.",
     "compare": "Compare strategies in play, or move orders in the search.",
+    "tune": "Fit the points of a strategy, and measure the gain.",
     "report": "Show the results that rate or compare saved.",
     "watch": "Show one game of a strategy, move by move.",
     "generate": "Find winnable deals, graded easy, medium or hard.",
