@@ -188,7 +188,7 @@ def _json_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines from the first object on, but for blank ones and comments."""
     lines = ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1))
     for number, line in dropwhile(lambda each: _TITLE.fullmatch(each[1]), lines):
-        if line and not line.startswith("#"):
+        if line and not line.startswith(("#", "```")):
             yield number, line
 
 
