@@ -135,6 +135,26 @@ def _add_moves(state: State, moves: Moves, count: int, card: int, source: int, f
     return count
 
 
+@inline
+def is_legal(state: State, move: int) -> bool:
+    """Whether `generate` would list a move."""
+    if move >= DRAW:
+        return move == turn_move(state)
+    card, source, target = move_card(move), move_source(move), move_target(move)
+    in_reach = is_bare = False
+    if source < WASTE:
+        for depth in range(wide(state[HIDDEN + source]), wide(state[LENGTH + source])):
+            is_bare = card_at(state, source, depth) == card
+            in_reach |= is_bare
+    elif source == WASTE:
+        in_reach = is_bare = waste_top(state) == card
+    elif source == FOUNDATION and state[TAKE_BACK]:
+        in_reach = wide(state[HOME + suit_of(card)]) == rank_of(card) + 1
+    if target == FOUNDATION:
+        return is_bare and can_go_home(state, card)
+    return in_reach and target < COLUMN_COUNT and accepts(state, target, card)
+
+
 @routine
 def play(state: State, move: int) -> int:
     """Make a legal move, and return what `undo` needs."""

@@ -18,14 +18,23 @@ from solver.search.stops import LOST, OPEN, WON, Stop
 from solver.search.table.transpositions import words_to_grow
 from solver.search.tuning import (
     DEFAULT_TUNING,
-    FEATURES,
     LEARNING,
     SCOPE,
     Search,
     Tuning,
     check_search,
 )
-from solver.search.verdicts import FIRST_WORDS, MAX_LINE, Budget, Provers, Task, Tasks, settle_rows
+from solver.search.verdicts import (
+    ENDLESS,
+    FIRST_WORDS,
+    MAX_LINE,
+    Budget,
+    Provers,
+    Task,
+    Tasks,
+    settle_rows,
+    tune,
+)
 
 __all__ = ["LOST", "OPEN", "WON", "Learnt", "Proof", "Proofs", "Prover"]
 
@@ -34,7 +43,6 @@ Progress = Callable[[int], object]
 NO_LINE: Moves = np.zeros(0, np.int16)
 _TASK = Task.dtype()
 _WORD_BYTES = 8
-_ENDLESS = 2**62
 _LIMITS: dict[int, Limit] = {
     Stop.NODES: "nodes",
     Stop.TIMEOUT: "timeout",
@@ -90,7 +98,8 @@ class Prover:
         check_search(search, rules)
         self.rules, self.limits = rules, limits
         self.provers = Provers.zeros()
-        tune(self.provers, tuning, tuning.prunings(rules) & ~(LEARNING * (search == "table")))
+        prunings = tuning.prunings(rules) & ~(LEARNING if search == "table" else 0)
+        tune(self.provers, np.array(tuning.weights), tuning.restarts, tuning.first_round, prunings)
         self._table = np.empty(min(FIRST_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
@@ -166,8 +175,8 @@ class Prover:
     ) -> list[Moves]:
         """Call the kernel until every task has ended. Returns the lines, if `moves` has room."""
         max_nodes, timeout = self.limits.max_nodes, self.limits.timeout
-        nanoseconds = _ENDLESS if timeout is None else round(min(timeout * 1e9, _ENDLESS))
-        budget, table = Budget(max_nodes or _ENDLESS, nanoseconds), self._table
+        nanoseconds = ENDLESS if timeout is None else round(min(timeout * 1e9, ENDLESS))
+        budget, table = Budget(max_nodes or ENDLESS, nanoseconds), self._table
         lines: list[Moves] = []
         while len(tasks):
             ended = settle_rows(self.provers, table, states, tasks, budget, moves)
@@ -198,15 +207,6 @@ class Prover:
         used = 2 << int(self.provers.table.table_bits)
         longer[:used] = table[:used]
         return longer
-
-
-def tune(provers: Provers, tuning: Tuning, prunings: int) -> None:
-    """Give both searches their settings."""
-    provers.hands_over, provers.learning.max_false_wins = True, MAX_FALSE_WINS
-    for search in (provers.learning, provers.table):
-        order, search.root.prunings = search.order, prunings
-        order.restarts, order.first_round = tuning.restarts, tuning.first_round
-        order.weights[:] = [tuning.order.get(name, 0) for name in FEATURES]
 
 
 def _tasks(

@@ -126,6 +126,11 @@ class Tuning:
                 f"{name!r} is not a pruning: choose from {', '.join(PRUNINGS)}"
             )
 
+    @property
+    def weights(self) -> list[int]:
+        """Of each of the `FEATURES`, in order."""
+        return [self.order.get(name, 0) for name in FEATURES]
+
     def prunings(self, rules: Rules) -> int:
         """The prunings in use under these rules, as a mask."""
         holds = (name not in self.off and rules in scope for name, scope in PRUNINGS.items())

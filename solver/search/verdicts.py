@@ -19,6 +19,7 @@ from solver.search.table.state import TableSearch
 
 MAX_LINE = 4096
 FIRST_WORDS = 5 << 18  # The memory that each search starts with, if the limit allows it.
+ENDLESS = 2**62  # As a limit.
 _SETTING_UP = 16  # What a deal counts for, in nodes, beside its search.
 
 
@@ -54,6 +55,17 @@ class Budget(NamedTuple):
 
 
 Tasks = Annotated[NDArray[np.void], Task.dtype()]
+
+
+@inline
+def tune(provers: Provers, weights: Words, restarts: bool, first_round: int, prunings: int) -> None:
+    """Give both searches the settings of a `Tuning`."""
+    provers.hands_over, provers.learning.max_false_wins = True, learning.MAX_FALSE_WINS
+    provers.learning.root.prunings = provers.table.root.prunings = prunings
+    for order in (provers.learning.order, provers.table.order):
+        order.restarts, order.first_round = restarts, first_round
+        for feature in range(len(weights)):
+            order.weights[feature] = weights[feature]
 
 
 @kernel

@@ -48,6 +48,25 @@ def plain_perft(position, rules, depth):
 
 
 @kernel
+def count_legal(state: State, listed: moves.Moves) -> tuple[int, int]:
+    """How many of all the codes are legal, and how many of those that `generate` lists."""
+    every = sum_listed = 0
+    for move in range(moves.RECYCLE + 1):
+        every += moves.move_card(move) < 52 and moves.is_legal(state, move)
+    for index in range(moves.generate(state, listed)):
+        sum_listed += moves.is_legal(state, np.int64(listed[index]))
+    return every, sum_listed
+
+
+@pytest.mark.parametrize("rules", RULES, ids=str)
+def test_a_move_is_legal_if_the_plain_rules_allow_it(rules):
+    listed = np.zeros(moves.MAX_MOVES, np.int16)
+    for position in list(wander(dealt(0), rules, 0, 200))[::4]:
+        allowed = len(position.legal_moves(rules=rules))
+        assert count_legal(encode(position, rules), listed) == (allowed, allowed)
+
+
+@kernel
 def engine_perft(state: State, lists: Rows[moves.Moves], stack: Rows[Words]) -> int:
     """Count move sequences as long as `lists`. A row of `stack` is moves left, and the undo."""
     total, ply = 0, 0
