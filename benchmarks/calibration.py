@@ -3,8 +3,8 @@
     python -m benchmarks.calibration LOG docs/img/calibration.png
 
 LOG is that of `benchmarks.expert_games`. Each position with a face-down card is equally likely to
-be taken, so the choice says nothing of how its game ends. To save the proofs, a chance is not
-capped at that of being winnable, as a hint's is. The chances are kept beside the log, to resume.
+be taken, so the choice says nothing of how its game ends. The chances are kept beside the log, to
+resume.
 """
 
 import json
@@ -20,14 +20,15 @@ from matplotlib.figure import Figure
 from benchmarks.expert_games import KINDS, read_log
 from solver import Move, deal
 from solver.advice.intervals import rate_interval
-from solver.advice.without_undo import hint_samples, with_lookahead
+from solver.advice.samples import Samples
 from solver.engine.state import encode
 from solver.players.expert.planner import Planner
 from solver.players.expert.route import unseen_slots
+from solver.players.interface import DEFAULT_EFFORT
 from solver.players.referee import RefereedGame, RuledObservation
-from solver.players.strategies import DEFAULT_EFFORT
 
 ONE_IN = 50  # Positions.
+SAMPLES = 100  # Fewer than a hint takes, which changes no mean.
 
 
 def positions(games: list[dict]) -> Iterator[tuple[dict, RuledObservation]]:
@@ -45,10 +46,9 @@ def positions(games: list[dict]) -> Iterator[tuple[dict, RuledObservation]]:
 def stated_chance(seen: RuledObservation) -> float:
     view, expert = encode(seen, seen.rules), Planner(seen.rules, DEFAULT_EFFORT)
     expert.moves_left = seen.moves_left
-    samples = hint_samples(view, DEFAULT_EFFORT, 0)
+    samples = Samples(view, SAMPLES, 0)
     wins = sum(expert.play_out(states, unseen_slots(view)).sum() for states in samples.batches())
-    quick = samples.chance(int(wins), samples.count - int(wins))
-    return with_lookahead(quick, view, DEFAULT_EFFORT).estimate
+    return int(wins) / samples.count
 
 
 def plot(rows: list[dict], picture: Path) -> None:

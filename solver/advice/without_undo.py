@@ -3,25 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import exp, log1p, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.advice.budget import is_late, solve_within, time_left, with_nodes
 from solver.advice.guide.fewest_taps import PlanChoice
 from solver.advice.real_game import GameRecord, as_plan
-from solver.advice.results import (
-    Chance,
-    Hint,
-    HintStatus,
-    Option,
-    in_words,
-    is_late,
-    with_nodes,
-)
+from solver.advice.results import Chance, Hint, HintStatus, Option, in_words
 from solver.advice.samples import Samples
 from solver.engine.moves import decode_move, encode_line, play
-from solver.engine.state import HIDDEN, HOME, RECYCLES, UNLIMITED, State, decode_observation, encode
+from solver.engine.state import RECYCLES, UNLIMITED, State, decode_observation, encode
 from solver.formats.words import describe, narrate
 from solver.game.errors import IllegalMoveError
 from solver.game.moves import Move
@@ -30,18 +22,12 @@ from solver.game.replay import replay
 from solver.players.expert.choices import RatedLine, aim, rank_choices
 from solver.players.expert.planner import Decision, Planner, Reason
 from solver.players.expert.route import unseen_slots
-from solver.players.strategies import DEFAULT_EFFORT
 from solver.search.limits import Limit, LimitReached, Meter
 from solver.search.prover import LOST, OPEN, WON, Prover
-from solver.search.solve import solve
 
 _FEWEST_SAMPLES, _NODES_A_SAMPLE = 100, 25  # A sample for each 25 nodes of effort,
 _SAMPLE_NODES, _EFFORTS_A_PROOF = 2000, 5  # whose proof may take this, and five times the effort.
 _KNOWN_NODES = 500_000  # For each proof when every card is known, and for that of a plan.
-
-# What looking ahead at the default effort adds to the log-odds of a win, at the start of a game.
-# It shrinks with the face-down cards, and grows with the logarithm of the effort in these steps.
-_LOOKAHEAD_GAIN, _DEALT_FACE_DOWN, _EFFORT_STEP = 0.15, 21, 300
 
 _REASONS = {
     Reason.SAFE: "{card} can safely go home: no card needs it in a column.",
@@ -54,28 +40,6 @@ _ENDINGS: dict[HintStatus, str] = {
 }
 
 
-def hint_samples(view: State, effort: int, seed: int) -> Samples:
-    return Samples(view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
-
-
-def with_lookahead(quick: Chance, view: State, effort: int) -> Chance:
-    """The expert's chance at an effort, from its chance at effort 0. An exact one is left as it is.
-
-    To play every sample at that effort would take hundreds of times as long. The gain beyond the
-    default effort is not counted.
-    """
-    if quick.low == quick.high:
-        return quick
-    share = min(log1p(effort / _EFFORT_STEP) / log1p(DEFAULT_EFFORT / _EFFORT_STEP), 1)
-    factor = exp(_LOOKAHEAD_GAIN * share * sqrt(view[HIDDEN:HOME].sum() / _DEALT_FACE_DOWN))
-    estimate, low, high = (p * factor / (p * factor + (1 - p)) for p in _figures(quick))
-    return replace(quick, estimate=estimate, low=low, high=high)
-
-
-def _figures(chance: Chance) -> tuple[float, float, float]:
-    return chance.estimate, chance.low, chance.high
-
-
 class ExpertHint:
     """One hint, on the start of a record without moves."""
 
@@ -86,7 +50,7 @@ class ExpertHint:
         self.layout, self.rules = record.start, record.rules
         self.view = encode(self.layout, self.rules)
         self.expert = Planner(self.rules, effort, for_score=vegas)
-        self.samples = hint_samples(self.view, effort, seed)
+        self.samples = Samples(self.view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
         # Proofs can guide the move if every card is known, but they take no account of a clock.
         self.is_known = not record.unseen and self.rules.clock is None
         meter.limits = with_nodes(meter.limits, _KNOWN_NODES + _EFFORTS_A_PROOF * effort)
@@ -123,6 +87,11 @@ class ExpertHint:
             limit=self.limit,
         )
 
+    def guess(self) -> tuple[Option, ...]:
+        """The expert's own line, if it has one, with no proof and no sample."""
+        decision = self.expert.decide(self.view, self.seed, steady=True)
+        return (self._option(decision.moves, 0),) if self._status(decision) == "move" else ()
+
     def _plan(self, decision: Decision) -> tuple[Move, ...] | None:
         """The expert's plan, or else any. Empty after a limit, and `None` if there is none.
 
@@ -131,13 +100,13 @@ class ExpertHint:
         try:
             with suppress(IllegalMoveError):  # The expert gets stuck, or runs out of time.
                 return as_plan(self.record, 0, self._playing_on(decision)).moves
-            way = PlanChoice(self.record, self.meter, self.effort, self.seed).choose()
-            if way and self.expert.for_score:
+            plan = PlanChoice(self.record, self.meter, self.effort, self.seed).choose()
+            if plan and self.expert.for_score:
                 return ()
         except LimitReached as reached:
             self.limit = self.limit or reached.limit
             return ()
-        return way.moves if way else None
+        return plan.moves if plan else None
 
     def _playing_on(self, decision: Decision) -> Iterator[Move]:
         """A decision's moves, and then the expert's; or with every card known, a short win's."""
@@ -145,7 +114,7 @@ class ExpertHint:
             if self.has_win:
                 yield from (first := _decoded(decision.moves))
                 after = replay(self.layout, first, rules=self.rules)
-                yield from solve(after, rules=self.rules, limits=self.meter.limits).moves
+                yield from solve_within(self.meter, after, self.rules, time_left(self.meter)).moves
             return
         view, moves, met = self.view.copy(), decision.moves, set()
         while moves and (here := _position_key(view)) not in met:
@@ -157,7 +126,7 @@ class ExpertHint:
             moves = self.expert.decide(view, self.seed).moves
 
     def _chances(self) -> tuple[Chance, Chance]:
-        """That the position is winnable, and that following the hints wins it."""
+        """That the position is winnable, and that the expert wins it without looking ahead."""
         verdicts: list[int] = []
         wins = 0
         for states in self.samples.batches():
@@ -175,10 +144,7 @@ class ExpertHint:
             self.limit = self.limit or "nodes"
         if self.is_known:
             return winnable, winnable
-        quick = self.samples.chance(wins, len(verdicts) - wins)
-        ours = with_lookahead(quick, self.view, self.effort)
-        estimate, low, high = map(min, _figures(ours), _figures(winnable))
-        return winnable, replace(ours, estimate=estimate, low=low, high=high)
+        return winnable, self.samples.chance(wins, len(verdicts) - wins)
 
     def _is_late(self) -> bool:
         if is_late(self.meter):
@@ -187,6 +153,8 @@ class ExpertHint:
 
     def _prove(self, states: State) -> NDArray[np.int8]:
         self.meter.tick()
+        share = time_left(self.meter, 1 / len(states))
+        self.prover.limits = replace(self.prover.limits, timeout=share.timeout)
         proofs = self.prover.prove_states(states)
         self.meter.nodes += int(proofs.nodes.sum())
         return proofs.verdicts

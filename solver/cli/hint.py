@@ -1,11 +1,14 @@
 """`klondike hint`, and the options that `review` and `guide` share with it."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import click
 
+import solver
 from solver.advice.real_game import GameRecord, seen_in_play
-from solver.advice.results import Hint
+from solver.advice.results import EXPERT_WINS, Hint
 from solver.cli.options import (
     is_vegas,
     json_option,
@@ -16,13 +19,14 @@ from solver.cli.options import (
     seed_option,
 )
 from solver.cli.output import announce_compiling, say, say_deal, say_json
+from solver.cli.progress import Ticker
 from solver.formats.move_lists import open_moves
 from solver.formats.sources import STDIN
 from solver.game.cards import PACK
 from solver.game.position import Position
 from solver.game.rules import VEGAS_PRIZE, Rules, rule_fields
-from solver.players.strategies import DEFAULT_EFFORT, MAX_EFFORT
-from solver.search.limits import Limits
+from solver.players.interface import DEFAULT_EFFORT, MAX_EFFORT
+from solver.search.limits import Limit, Limits
 
 _OTHERS_SHOWN = 8
 
@@ -35,6 +39,14 @@ effort_option = click.option(
 stock_known_option = click.option(
     "--stock-known", is_flag=True, help="The player knows the stock's order from the start."
 )
+
+
+@contextmanager
+def thinking() -> Iterator[Callable[[float], None]]:
+    """A `progress` for advice, which shows that it is still at work once that takes a while."""
+    announce_compiling()
+    with Ticker() as ticker:
+        yield lambda seconds: ticker.show(f"Still thinking, after {seconds:.0f} s...")
 
 
 @click.command()
@@ -75,25 +87,25 @@ def hint(
         raise click.UsageError("The board and the moves cannot both come from standard input.")
     entry, rules = open_game(source, rules)
     moves = open_moves([move_list], entry.layout, rules) if move_list and move_list.strip() else []
+    moves = moves or list(entry.opening)
     record = GameRecord(entry.layout, rules, moves)
     if (no_peek or stock_known) and isinstance(entry.layout, Position):
         record = seen_in_play(entry.layout, rules, moves, stock_known=stock_known)
-    now = record.now  # So that bad input is named before any compiling.
-    announce_compiling()
-    from solver.advice.hint import hint as advise
-
+    now = record.now  # So that bad input is named before anything is printed.
     if not as_json:
         say_deal(replace(entry, layout=now), rules)
-    advice = advise(
-        record.start,
-        moves=moves,
-        undo=undo,
-        rules=rules,
-        effort=effort,
-        seed=seed,
-        limits=limits,
-        vegas=is_vegas(),
-    )
+    with thinking() as progress:
+        advice = solver.hint(
+            record.start,
+            moves=moves,
+            undo=undo,
+            rules=rules,
+            effort=effort,
+            seed=seed,
+            limits=limits,
+            vegas=is_vegas(),
+            progress=progress,
+        )
     if as_json:
         say_json(advice.to_json() | rule_fields(rules))
     else:
@@ -128,6 +140,11 @@ def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
         say(f"\nWinnable with undo{aside}: {advice.winnable}")
     elif advice.status != "won":
         say(f"\nWinnable by a player who knows every card{aside}: {advice.winnable}")
-        say(f"Won by expert, or by following these hints: {advice.expert_wins}")
+        say(f"{EXPERT_WINS}: {advice.expert_wins}")
     if advice.limit:
-        say(f"The search reached its limit ({advice.limit}), so this advice is rougher than usual.")
+        say_cut_short(advice.limit)
+
+
+def say_cut_short(limit: Limit) -> None:
+    flag = {"timeout": "--timeout", "nodes": "--max-nodes"}.get(limit, "--memory")
+    say(f"The search was cut short, so this is unsettled. A larger {flag} lets it go further.")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from solver import InvalidDealError, InvalidOptionError, Limits, Move, Rules, deal, hint, parse
+from solver.advice.intervals import wilson
 from solver.engine.shuffle import own_deals
 from solver.game.drawing import board_text
 from solver.players.strategies import find_strategy
@@ -154,14 +155,18 @@ def test_more_effort_narrows_both_chances():
     assert fine.expert_wins.high < fine.winnable.low
 
 
-def test_the_chance_of_following_hints_counts_their_looking_ahead():
+def test_the_experts_chance_is_the_share_of_samples_that_it_won():
     seen = deal(2).observe(stock_known=True)
     quick, careful = hint(seen, effort=0), hint(seen, effort=2500)  # Both take 100 samples.
-    assert quick.expert_wins.estimate * 100 == pytest.approx(
-        round(quick.expert_wins.estimate * 100)
-    )
-    assert 0.02 < careful.expert_wins.estimate - quick.expert_wins.estimate < 0.08
-    assert careful.expert_wins.estimate < careful.winnable.estimate
+    wins = round(careful.expert_wins.estimate * 100)
+    assert careful.expert_wins == quick.expert_wins
+    assert (careful.expert_wins.low, careful.expert_wins.high) == wilson(wins, 100)
+
+
+def test_the_rules_that_a_text_states_hold_unless_others_are_given():
+    position = parse(f"{board_text(deal(42))}\ndraw: 1\npasses: 1")
+    assert hint(position, effort=0).certainly_lost
+    assert not hint(position, rules=Rules(), effort=0).certainly_lost
 
 
 def test_a_timeout_costs_samples_and_not_the_move():
@@ -203,7 +208,7 @@ def test_the_command_gives_words_and_two_labelled_chances(klondike):
     assert "Move A♥ from column 5 to its foundation." in text
     assert "Other moves" in text
     assert "Winnable by a player who knows every card: " in text
-    assert "Won by expert" in text
+    assert "Won by the expert without its look-ahead: " in text
     assert text.count("95% interval") == 2
 
 

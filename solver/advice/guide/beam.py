@@ -54,12 +54,13 @@ from solver.engine.state import (
 from solver.game import moves as plain
 from solver.game.moves import COLUMN_COUNT, Move
 from solver.game.rules import STOCK_SIZE
-from solver.jit import Words, inline, kernel, routine
+from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import wide
 from solver.search.limits import Meter
 
 Met = dict[bytes, int]  # The lowest price at which each view has been reached.
 
+NARROW = 64  # A search of no more than this width is quick, and no limit stops it.
 TAP = 100  # Costs and estimates are in hundredths of a tap.
 
 # What each card adds to the estimate of the taps still needed.
@@ -125,7 +126,9 @@ class PlanSearch:
         )
         self._scratch = np.empty(STATE_SIZE, np.int8), np.empty(MAX_MOVES, np.int16)
         self.views, self.estimates = _views_along(encode(record.start, record.rules), record.moves)
-        self.lengths = np.cumsum([0, *(move != plain.RECYCLE for move in record.moves)])
+        self.lengths = np.cumsum(
+            [0, *(move != plain.RECYCLE for move in record.moves)], dtype=np.int64
+        )
         self.complete = False
 
     def plans(self, points: Iterable[int], width: int, margin: int) -> Iterator[list[Branch]]:
@@ -139,6 +142,8 @@ class PlanSearch:
         met = {b.view.tobytes(): b.taps if self._max_moves is None else b.length for b in layer}
         self.complete, ceiling = True, _ENDLESS
         while layer and (self.complete or len(layer[0].steps) < _MAX_DEPTH):
+            if width > NARROW:
+                self._meter.allowance()
             children = self._expand(layer)
             views, steps, (_, lengths, costs) = children.views, children.steps, children.totals.T
             useful, ends = costs <= ceiling, steps[:, _ENDS] != 0
@@ -183,7 +188,7 @@ class PlanSearch:
             parts.append([buffer[:count].copy() for buffer in self._buffers])
         self._meter.nodes += len(parents)
         views, steps = map(np.concatenate, zip(*parts, strict=True))
-        totals = np.array([(branch.taps, branch.length, 0) for branch in layer])[steps[:, _PARENT]]
+        totals = np.array([(b.taps, b.length, 0) for b in layer], np.int64)[steps[:, _PARENT]]
         totals[:, :2] += steps[:, _TAPS, None]
         totals[:, 2] = TAP * totals[:, 0] + steps[:, _ESTIMATE]
         return _Children(views, steps, totals)
@@ -232,7 +237,7 @@ def _without_source(move: Move) -> int:
 
 
 @kernel
-def _follow(views: State, line: Moves, estimates: Words) -> None:
+def _follow(views: Rows[State], line: Moves, estimates: Words) -> None:
     """Play a line, whose moves lack their sources, and leave each view in the next row."""
     for point in range(len(views)):
         view = views[point]
@@ -249,7 +254,12 @@ def _follow(views: State, line: Moves, estimates: Words) -> None:
 
 @kernel
 def _list_steps(
-    parents: State, row: int, children: State, steps: Words, turned: State, moves: Moves
+    parents: Rows[State],
+    row: int,
+    children: Rows[State],
+    steps: Rows[Words],
+    turned: State,
+    moves: Moves,
 ) -> tuple[int, int]:
     """Make every step from the views from this row on. Returns the row reached, and the count.
 

@@ -9,14 +9,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.advice.guide.beam import TAP, Branch, PlanSearch, shows_unknown
-from solver.advice.real_game import GameRecord, Way, as_plan
-from solver.advice.results import is_late, with_nodes
+from solver.advice.budget import MANY, is_late, solve_within, time_left, with_nodes
+from solver.advice.guide.beam import NARROW, TAP, Branch, PlanSearch, shows_unknown
+from solver.advice.losses import Verdicts, bisect_games
+from solver.advice.real_game import GameRecord, Plan, as_plan
 from solver.advice.samples import Samples, filled
 from solver.engine.cards import UNKNOWN, Cards
 from solver.engine.moves import decode_line
@@ -36,7 +36,6 @@ from solver.jit import Words
 from solver.search.limits import LimitReached, Limits, Meter
 from solver.search.prover import LOST, OPEN, WON, Proof, Proofs, Prover
 from solver.search.result import Result
-from solver.search.solve import solve
 
 _FEWEST_WINS, _EFFORT_A_WIN = 6, 600  # A winnable sample is sought for each 600 nodes of effort.
 _SAMPLES_A_WIN, _NODES_A_WIN, _PROOFS_A_WIN = 12, 7500, 30  # What may be spent for each.
@@ -55,7 +54,7 @@ _STAYING_LOST, _LOSING = 10 * TAP, 25 * TAP
 _RIVALS, _SAMPLES_A_ROUND = 2, 6  # Of a race.
 _TRUST = 0.7  # In a plan's losses so far, as a forecast of those to come.
 
-_WIDTHS = (64, 512, 8192)  # Of the searches for any plan at all, before the widest.
+_WIDTHS = (NARROW, 512, 8192)  # Of the searches for any plan at all, before the widest.
 _BYTES_A_WIDTH = 40_000  # A view's steps, and its share of the views met.
 _MAX_POINTS = 200  # That those searches start from, besides the first.
 
@@ -76,7 +75,7 @@ class PlanChoice:
         self._prover = Prover(replace(record.rules, clock=None), meter.limits)
         self.winnable = self._samples.chance(0, 0, 1)
 
-    def choose(self) -> Way | None:
+    def choose(self) -> Plan | None:
         """The best plan, or `None` if the game is proved lost. Raises `LimitReached` if neither."""
         if self._samples.count == 1:
             return self._win(next(self._samples.orders())[0])
@@ -84,35 +83,40 @@ class PlanChoice:
         if self.winnable.high == 0:
             return None
         best = self._cheapest(cards) if len(cards) else None
-        return self._way(best) if best else self._any_plan()
+        return self._as_plan(best) if best else self._any_plan()
 
     # With every card known, or all but one.
 
-    def _win(self, cards: Cards) -> Way | None:
+    def _win(self, cards: Cards) -> Plan | None:
         """A short win from the last point that has one."""
-        solved = partial(self._solve, cards, self._meter.limits)
-        point, result = self._last, solved(self._last, shorten=True)
+        point, result = self._last, self._solve(cards, self._last, share=1 / (1 + bool(self._last)))
         if not result.moves:
-            first = solved(0) if point else result
+            first = self._solve(cards, 0) if point else result
             if first.verdict == "unknown":
                 raise LimitReached(first.limit or "nodes")
             if first.verdict == "unwinnable":
                 return None
-            point = bisect_left(range(1, point), True, key=lambda p: not solved(p).moves)
-            result = solved(point, shorten=True)
-            if not result.moves:  # A timeout need not cut a search where it did before.
-                point, result = 0, first
+            wins = {0: first}
+
+            def has_none(point: int) -> bool:
+                wins[point] = self._solve(cards, point, share=0.25, shorten=False)
+                return not wins[point].moves
+
+            point = bisect_left(range(1, point), True, key=has_none)
+            result = self._solve(cards, point) if point else first
+            result = result if result.moves else wins[point]  # It may have run out of time.
         self.winnable = self._samples.chance(1, 0)
         return as_plan(self._record, point, result.moves)
 
-    def _solve(self, cards: Cards, limits: Limits, point: int, shorten: bool = False) -> Result:
-        """Solve a sample from a point, in the time that is left there."""
-        record = GameRecord(self._record.start, self._record.rules, self._record.moves[:point])
+    def _solve(
+        self, cards: Cards, point: int, share: float = 1, shorten: bool = True, nodes: int = MANY
+    ) -> Result:
+        """Solve a sample from a point, on what is left of the clock there."""
+        record = self._record.at(point)
         state = filled(self._views[point : point + 1], cards)[0]
         position = replace(decode(state), recycles=record.table.recycles)
-        result = solve(position, rules=record.rules_now, limits=limits, shorten=shorten)
-        self._meter.nodes += result.nodes
-        return result
+        limits = with_nodes(time_left(self._meter, share), nodes)
+        return solve_within(self._meter, position, record.rules_now, limits, shorten=shorten)
 
     # By samples. Each is a row of cards, for the unknown places in their order.
 
@@ -151,13 +155,13 @@ class PlanChoice:
 
     def _last_winnable(self, cards: Cards) -> Words:
         """For each sample, the last point from which it can be won."""
-        high = np.full(len(cards), self._last)
-        low = np.where(self._wins(self._views[high], cards), high, 0)
-        while (rows := np.flatnonzero(high - low > 1)).size:
-            middle = (low[rows] + high[rows]) // 2
-            won = self._wins(self._views[middle], cards[rows])
-            low[rows[won]], high[rows[~won]] = middle[won], middle[~won]
-        return low
+        last = np.full(len(cards), self._last, np.int64)
+
+        def judge(rows: Words, points: Words) -> Verdicts:
+            return np.where(self._wins(self._views[points], cards[rows]), WON, LOST).astype(np.int8)
+
+        won = np.where(self._wins(self._views[last], cards), last, 0)
+        return bisect_games(judge, won, last)[0]
 
     def _cheapest(self, cards: Cards) -> Branch | None:
         """The plan with fewest taps in prospect: on from here, or on a sample's way to its win."""
@@ -173,17 +177,17 @@ class PlanChoice:
         for point, row in guides.items():
             if race.kept >= _ENOUGH_KEPT or (race.best and is_late(self._meter)):
                 break
-            if win := self._solve(cards[row], self._limits(_GUIDE_NODES), point, True).moves:
+            if win := self._solve(cards[row], point, nodes=_GUIDE_NODES).moves:
                 race.run([self._search.branch_of(*as_plan(self._record, point, win))], len(cards))
         return race.best
 
     # Exactly.
 
-    def _any_plan(self) -> Way | None:
+    def _any_plan(self) -> Plan | None:
         """A plan that is near at hand, or else any. `None` is a proof that there is none."""
         near, *wider = _WIDTHS
-        if (way := self._nearest(near)) or self._search.complete:
-            return way
+        if (plan := self._nearest(near)) or self._search.complete:
+            return plan
         # The prover takes no account of a clock, and only a clock keeps one from turning the stock.
         proof = None if _can_turn_unknown(self._views[0]) else self._prove_a_plan(0)
         if proof and proof.verdict == LOST:
@@ -192,19 +196,18 @@ class PlanChoice:
             raise LimitReached(proof.limit or "nodes")
         widest = self._meter.limits.memory // _BYTES_A_WIDTH
         for width in (*(width for width in wider if width < widest), widest):
-            if (way := self._nearest(width)) or self._search.complete:
-                return way
+            if (plan := self._nearest(width)) or self._search.complete:
+                return plan
             if proof:
                 with suppress(IllegalMoveError):  # It does not fit the clock.
                     return self._provers_plan(proof)
                 proof = None
-            self._meter.allowance()
         raise LimitReached("memory")
 
-    def _nearest(self, width: int) -> Way | None:
+    def _nearest(self, width: int) -> Plan | None:
         points = sorted({0, *range(max(self._last - _MAX_POINTS, 0), self._last + 1)})
         plans = [layer[0] for layer in self._search.plans(points, width, 0)]
-        return self._way(min(plans, key=lambda plan: plan.taps)) if plans else None
+        return self._as_plan(min(plans, key=lambda plan: plan.taps)) if plans else None
 
     def _prove_a_plan(self, point: int) -> Proof:
         """Settle whether an unknown card can be uncovered from a point, in a column or the waste.
@@ -216,13 +219,13 @@ class PlanChoice:
         goal = state[:LENGTH][view[:LENGTH] == UNKNOWN].tolist()
         waste = view[TALON:][: view[WASTE_SIZE]]
         goal += waste[1:][(waste[:-1] == UNKNOWN) & (waste[1:] != UNKNOWN)].tolist()
-        self._prover.limits = self._meter.limits
+        self._prover.limits = time_left(self._meter)
         bitboard = sum(1 << card for card in goal)
         proof = self._prover.prove(state, lambda _: self._meter.tick(), goal=bitboard)
         self._meter.nodes += proof.nodes
         return proof
 
-    def _provers_plan(self, first: Proof) -> Way:
+    def _provers_plan(self, first: Proof) -> Plan:
         """The prover's line from the last point that has one, given its line from the start."""
         proofs = {0: first}
 
@@ -235,7 +238,7 @@ class PlanChoice:
         point = bisect_left(range(1, self._last + 1), True, key=has_none)
         return as_plan(self._record, point, decode_line(proofs[point].line))
 
-    def _way(self, branch: Branch) -> Way:
+    def _as_plan(self, branch: Branch) -> Plan:
         return as_plan(self._record, branch.point, self._search.moves_of(branch))
 
 
