@@ -34,7 +34,7 @@ def lost_deals(rules: Rules) -> Iterator[int]:
 
 def measure(number: int, rules: Rules, exchanges: int) -> dict[str, object]:
     position, started = deal(number), time.process_time()
-    core, reasons = explain(position, rules)
+    core, reasons, _, cause_cards = explain(position, rules)
     seconds = time.process_time() - started
     states = exchanged_states(position, core, rules, exchanges, number)
     verdicts = Counter(Prover(rules, EXCHANGE_LIMITS).prove_states(states).verdicts.tolist())
@@ -44,6 +44,7 @@ def measure(number: int, rules: Rules, exchanges: int) -> dict[str, object]:
         "cards": len(core),
         "seconds": seconds,
         "names_stuck_cards": "can never" in reasons[1],
+        "has_short_cause": bool(cause_cards),
         "lost": verdicts[LOST],
         "open": verdicts[OPEN],
         "won": verdicts[WON],
@@ -60,7 +61,8 @@ def summary(rows: list[dict]) -> str:
         f"{(cards <= 32).mean():.1%} at most 32\n"
         f"  CPU seconds: mean {seconds.mean():.3f}, median {np.median(seconds):.3f}, "
         f"longest {seconds.max():.2f}\n"
-        f"  a stuck card is named for {column['names_stuck_cards'].mean():.1%}\n"
+        f"  a stuck card is named for {column['names_stuck_cards'].mean():.1%}, "
+        f"and a short cause for {column['has_short_cause'].mean():.1%}\n"
         f"  exchanges: " + ", ".join(f"{column[v].sum():,} {v}" for v in ("lost", "open", "won"))
     )
 

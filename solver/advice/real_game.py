@@ -4,16 +4,18 @@ This module imports no Numba.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from solver.advice import recount
+from solver.advice.recount import Pile
+from solver.formats.entry import is_fresh
 from solver.game.cards import PACK, Card
-from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidMoveError
+from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidMoveError, KlondikeError
 from solver.game.moves import DRAW, RECYCLE, Move, length
 from solver.game.position import Layout, Observation, Position, all_cards, lay_out
-from solver.game.rules import Rules, with_moves_left
+from solver.game.rules import Rules, after_moves
 from solver.game.table import Table
-
-Pile = list[Card | None]
 
 
 class Question(NamedTuple):
@@ -38,19 +40,35 @@ class GameRecord:
     Attributes:
         start: The first position, with every card that has been named since.
         moves: The moves that stand. A clock counts only these.
+        held: Moves that came after those, until a correction made the first of them illegal.
+            A later correction restores them if it can. Playing on discards them.
         table: The cards as they lie now.
     """
 
     def __init__(
-        self, start: Layout[Card | None], rules: Rules, moves: Iterable[Move | str] | str = ()
+        self,
+        start: Layout[Card | None],
+        rules: Rules,
+        moves: Iterable[Move | str] | str = (),
+        held: Iterable[Move | str] = (),
     ) -> None:
         self.rules = rules
         self._restart(_layout_of(lay_out(start, rules)))
         for move in moves.split() if isinstance(moves, str) else moves:
             self.play(move)
+        self.held: list[Move] = [Move.parse(str(move)) for move in held]
 
     def copy(self) -> "GameRecord":
-        return GameRecord(self.start, self.rules, self.moves)
+        return GameRecord(self.start, self.rules, self.moves, self.held)
+
+    def at(self, point: int) -> "GameRecord":
+        """The record as it would be with only so many of its moves."""
+        return GameRecord(self.start, self.rules, self.moves[:point])
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether the game had begun before its start was written down."""
+        return not is_fresh(self.start)
 
     @property
     def now(self) -> Position | Observation:
@@ -59,7 +77,7 @@ class GameRecord:
             raise InvalidDealError(
                 f"{question} is face up after move {len(self.moves)}, so it cannot be unknown"
             )
-        return _layout_of(self.table)
+        return _layout_of(self.table).with_rules(self.rules_now)
 
     @property
     def question(self) -> Question | None:
@@ -80,8 +98,7 @@ class GameRecord:
     @property
     def rules_now(self) -> Rules:
         """The rules, with only the time that is left on the clock."""
-        left = self.moves_left
-        return self.rules if left is None else with_moves_left(self.rules, left)
+        return after_moves(self.rules, length(self.moves))
 
     def where(self, card: Card) -> str | None:
         """Where a card lies now, as in `face down in column 3`; or `None` if it is unseen."""
@@ -106,6 +123,7 @@ class GameRecord:
         except IllegalMoveError as error:
             raise IllegalMoveError(f"move {number} ({move}): {error}") from None
         self.moves.append(move)
+        self.held = []
         self._waste_in_sight = len(self.table.waste) - waste_size if move == DRAW else 1
 
     def undo(self, count: int) -> None:
@@ -141,33 +159,77 @@ class GameRecord:
     def correct(self, old: Card, new: Card | None) -> int:
         """Give the card named `old` another name, or none. If `new` is in use, the two swap.
 
-        The moves follow the cards. Returns how many are dropped from the end, because the first of
-        them would now be illegal.
+        The moves follow the cards. Returns how many no longer stand, and are `held`, because the
+        first of them would now be illegal.
         """
         names: dict[Card | None, Card | None] = {old: new} if new is None else {old: new, new: old}
         first = lay_out(self.start, self.rules)
         if self.where(old) is None:
             raise InvalidDealError(f"{old} has not been seen, so there is nothing to correct")
+        moves, standing = self.moves + self.held, len(self.moves)
+        if new is None and any(move.card == old for move in moves):
+            raise InvalidDealError(f"that card has been played as {old}, so it needs a name")
+        if new is None and any(old in run for run in self.table.shown):
+            raise InvalidDealError("that card is face up, so it needs a name")
         for card in filter(None, names):
             if card.rank <= first.home[card.suit]:
                 raise InvalidDealError(f"{card} was on its foundation at the start")
-        for pile in (*first.hidden, *first.shown, first.stock, first.waste):
+        for pile in recount.piles(first):
             pile[:] = [names.get(card, card) for card in pile]
-        moves = [move._replace(card=names.get(move.card, move.card)) for move in self.moves]
+        moves = [move._replace(card=names.get(move.card, move.card)) for move in moves]
         self._replay(_layout_of(first), moves)
-        return len(moves) - len(self.moves)
+        return max(standing - len(self.moves), 0)
+
+    def correct_table(self, now: Layout[Card | None] | Table) -> bool:
+        """Take the table to lie like this now: its piles, its foundations and its cards.
+
+        Returns whether the moves still stand, from a corrected start. If they cannot have led to
+        this table, it becomes the start.
+        """
+        wanted = now if isinstance(now, Table) else lay_out(now, self.rules)
+        renamed = self.copy()
+        renamed._take_names(wanted)
+        first = lay_out(renamed.start, self.rules)
+        first.recycles += wanted.recycles - self.table.recycles
+        for start in recount.possible_starts(first, renamed.table, wanted):
+            with suppress(KlondikeError):
+                trial = GameRecord(_layout_of(start), self.rules, renamed.moves, renamed.held)
+                trial._take_names(wanted)
+                is_whole = len(trial.moves) == len(self.moves)
+                if is_whole and recount.looks_like(trial.table, wanted):
+                    vars(self).update(vars(trial))
+                    return True
+        had_moves = bool(self.moves)
+        vars(self).update(vars(GameRecord(_layout_of(wanted), self.rules_now)))
+        return not had_moves
+
+    def _take_names(self, wanted: Table) -> None:
+        """Name cards as another table does, in each pile that is as large there."""
+        for number, theirs in enumerate(recount.piles(wanted)):
+            for at, card in enumerate(theirs):
+                ours = recount.piles(self.table)[number]
+                if card is None or len(ours) != len(theirs) or ours[at] == card:
+                    continue
+                if old := ours[at]:
+                    with suppress(InvalidDealError):
+                        if not self.copy().correct(old, card):
+                            self.correct(old, card)
+                elif card in self.unseen:
+                    self._fill(ours, at, card)
 
     def _restart(self, start: Position | Observation) -> None:
         self.start, self.table = start, lay_out(start, self.rules)
         self.moves: list[Move] = []
+        self.held = []
         self._max_moves = self.rules.max_moves
         self._waste_in_sight = 1
 
     def _replay(self, start: Position | Observation, moves: list[Move]) -> None:
-        """Start again, and play these moves as far as they are legal."""
+        """Start again, and play these moves as far as they are legal. The others are held."""
         self._restart(start)
-        for move in moves:
+        for made, move in enumerate(moves):
             if self.table.fault(move):
+                self.held = moves[made:]
                 return
             self.play(move)
 
@@ -190,26 +252,28 @@ class GameRecord:
         self.start = _layout_of(first)
 
 
-class Way(NamedTuple):
+class Plan(NamedTuple):
     """Go back to a point of the game, and make these moves."""
 
     point: int
     moves: tuple[Move, ...]
 
 
-def as_plan(record: GameRecord, point: int, moves: Iterable[Move]) -> Way:
+def as_plan(record: GameRecord, point: int, moves: Iterable[Move]) -> Plan:
     """Replay a line by the plain rules, as far as it takes to show an unknown card or to win.
 
     Raises `IllegalMoveError` if it does neither. Moves that it would undo and make again stand.
     """
-    trial = GameRecord(record.start, record.rules, record.moves[:point])
+    if not 0 <= point <= len(record.moves):
+        raise IllegalMoveError(f"a plan starts after move {point}, of {len(record.moves)}")
+    trial = record.at(point)
     for move in moves:
         trial.play(move)
         if trial.question or trial.table.is_won:
             last = min(len(trial.moves) - 1, len(record.moves))
             while point < last and trial.moves[point] == record.moves[point]:
                 point += 1
-            return Way(point, tuple(trial.moves[point:]))
+            return Plan(point, tuple(trial.moves[point:]))
     raise IllegalMoveError("the line neither shows an unknown card nor wins")
 
 
@@ -240,7 +304,7 @@ def _layout_of(table: Table) -> Position | Observation:
         "waste": table.waste,
         "foundations": table.home.values(),
         "recycles": table.recycles,
-        "build": table.rules.build,
+        "rules": table.rules,
     }
     kind = Observation if any(_unknown_places(table)) else Position
     return kind(**piles)  # type: ignore[arg-type]

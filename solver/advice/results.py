@@ -1,23 +1,35 @@
 """What `hint` and `review` return, and what else they share. This module imports no Numba."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from solver.formats.words import narrate
-from solver.game.cards import Card
+from solver.game.cards import PACK, Card
 from solver.game.drawing import board_text
-from solver.game.errors import InvalidOptionError
 from solver.game.moves import RECYCLE, Move
 from solver.game.position import Layout, Position
 from solver.game.rules import Rules
-from solver.game.values import whole_number
-from solver.players.strategies import DEFAULT_EFFORT, MAX_EFFORT
-from solver.search.limits import Limit, Limits, Meter
+from solver.search.limits import Limit
+from solver.search.result import count_moves
 
 HintStatus = Literal["move", "won", "no passes left", "no useful move"]
-ReviewStatus = Literal["won", "still winnable", "never winnable", "lost", "unknown"]
+ReviewStatus = Literal["won", "still winnable", "never winnable", "too slow", "lost", "unknown"]
 Judgement = Literal["mistake", "bad luck"]
+
+# Why a game was lost: by no move, by one that a limit kept from being found, or by a kind of move.
+CAUSES = (
+    "never winnable",
+    "gave up",
+    "unknown",
+    "waste to column",
+    "column to column",
+    "waste home",
+    "column home",
+    "take-back",
+    "turning the stock",
+)
+EXPERT_WINS = "Won by the expert without its look-ahead"  # What `Hint.expert_wins` measures.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,10 +91,14 @@ class Hint:
         text: The advice in words, and why; or why there is none.
         options: The best line, which starts with `move`, then the other useful moves, best first.
         winnable: The chance that a player who knew every card could win. With undo, from the start.
-        expert_wins: The chance of winning by following the hints. With undo it is `winnable`.
+        expert_wins: The share of the samples that the expert won without its look-ahead. The
+            hints, which look ahead, do a little better. With undo it is `winnable`.
         unlikely: Whether a win is so unlikely, under 5% at best, that the player may want to stop.
         blockers: Cards that block each other, when a certain loss has such a simple cause.
         certainly_lost: Whether it is proved that no way for the unseen cards to lie allows a win.
+        cause, cause_cards: Why a certain loss is one, and the cards to blame, if a few are.
+        lost_since_entered: Whether, with undo, the loss is proved only back to a start that was
+            already under way. An earlier point of the real game may still be winnable.
         nodes: Positions searched.
         seconds: Time spent.
         limit: The limit that cut the samples short, or a proof on which the advice rests.
@@ -102,6 +118,9 @@ class Hint:
     plan: tuple[Move, ...] = ()
     unlikely: bool = False
     blockers: tuple[Card, ...] = ()
+    cause: str = ""
+    cause_cards: tuple[Card, ...] = ()
+    lost_since_entered: bool = False
 
     def to_json(self) -> dict[str, object]:
         """The fields, in types that JSON has."""
@@ -111,6 +130,7 @@ class Hint:
             "options": options,
             "plan": list(map(str, self.plan)),
             "blockers": list(map(str, self.blockers)),
+            "cause_cards": list(map(str, self.cause_cards)),
         }
 
 
@@ -120,17 +140,20 @@ class Review:
 
     Attributes:
         status: `lost` means that a win was thrown away; only then are the findings below set.
-            `unknown` means that a limit came first.
-        text: The findings in words.
+            `too slow` means that only the clock kept it from ever being winnable, and `unknown`
+            that a limit came first.
+        text: The findings in words, a paragraph a line. The last is the `cause`, if there is one.
         last_winnable: How many moves were played before the losing one. Recycles count here.
         position: The last winnable position.
-        losing_move: The move played there.
-        better_move: A move that kept the win.
+        losing_move, kind: The move played there, and its kind, such as `waste to column`.
+        better_move, better_moves: A move that kept the win; and that with any others that `text`
+            advises, such as the card for which the stock is turned.
         judgement: `mistake` if the better move was clearly better on what could be seen too, and
             otherwise `bad luck`. `None` if it was the clock that lost the game.
         played_chance, better_chance: The chance that `expert`, at effort 0, wins after each move.
-        core, reasons: Cards that lose the game where they lie after the losing move, and what is
-            stuck, in sentences. Empty if the clock lost it.
+        cause, cause_cards, core, reasons: As in a `Result`, for the position after the losing
+            move, or the first one of a game that was never winnable. Empty if the clock lost it.
+        marked: Every card that `text` names.
         nodes: Positions searched.
         seconds: Time spent.
         limit: The limit that cut the review short, if one did.
@@ -150,34 +173,24 @@ class Review:
     limit: Limit | None = None
     core: tuple[Card, ...] = ()
     reasons: tuple[str, ...] = ()
+    cause: str = ""
+    cause_cards: tuple[Card, ...] = ()
+    better_moves: tuple[Move, ...] = ()
+    kind: str | None = None
+
+    @property
+    def marked(self) -> tuple[Card, ...]:
+        return tuple(card for card in PACK if card.symbol in self.text)
 
     def to_json(self) -> dict[str, object]:
         """The fields, in types that JSON has. The position is board text."""
+        lists = "better_moves", "core", "reasons", "cause_cards", "marked"
         return asdict(self) | {
             "position": board_text(self.position) if self.position else None,
             "losing_move": _notation(self.losing_move),
             "better_move": _notation(self.better_move),
-            "core": list(map(str, self.core)),
-            "reasons": list(self.reasons),
+            **{name: list(map(str, getattr(self, name))) for name in lists},
         }
-
-
-def check_options(rules: object, limits: object, effort: object, seed: object) -> tuple[int, int]:
-    """Raise `InvalidOptionError` for a bad option. Returns the effort, and a seed for kernels."""
-    for name, value, kind in (("rules", rules, Rules), ("limits", limits, Limits)):
-        if not isinstance(value, kind):
-            raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
-    nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MAX_EFFORT)
-    return nodes, whole_number("seed", seed, 0, 2**64 - 1) % 2**62
-
-
-def is_late(meter: Meter) -> bool:
-    return meter.limits.timeout is not None and meter.seconds >= meter.limits.timeout
-
-
-def with_nodes(limits: Limits, nodes: int) -> Limits:
-    """The limits, with at most so many nodes."""
-    return replace(limits, max_nodes=min(limits.max_nodes or nodes, nodes))
 
 
 def in_words(layout: Layout[Card | None], moves: Iterable[Move], rules: Rules) -> str:
@@ -188,12 +201,10 @@ def in_words(layout: Layout[Card | None], moves: Iterable[Move], rules: Rules) -
     )
 
 
-def undo_in_words(undone: Sequence[Move]) -> str:
+def undo_in_words(undone: Sequence[Move], until: str = "") -> str:
     """The taking back of these moves, as a sentence."""
-    if len(undone) == 1:
-        return f"Undo the last move ({undone[0]})."
-    aside = " Turning the waste over counts as a move here." if RECYCLE in undone else ""
-    return f"Undo the last {len(undone)} moves, of which the earliest is {undone[0]}.{aside}"
+    aside = " Turning the waste over counts as a move here." * (RECYCLE in undone)
+    return f"Undo {count_moves(len(undone))}{until}.{aside}"
 
 
 def _notation(move: Move | None) -> str | None:

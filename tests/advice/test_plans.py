@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -20,6 +21,7 @@ from solver import (
     replay,
     solve,
 )
+from solver.advice import budget
 from solver.advice.guide import fewest_taps
 from solver.advice.guide.beam import PlanSearch
 from solver.advice.guide.fewest_taps import PlanChoice
@@ -28,6 +30,7 @@ from solver.game.drawing import board_text
 from solver.game.moves import length
 from solver.game.position import lay_out
 from solver.search.limits import Meter
+from tests.search.explain.sentences import explore
 
 HOUSE_RULES = [
     Rules(spaces=spaces, build=build)
@@ -185,24 +188,10 @@ def test_a_beam_that_can_only_move_cards_to_and_fro_gives_up(monkeypatch):
 
 
 def test_it_goes_back_no_further_than_it_must():
-    lost = [
-        "AH-F",
-        "JC-7",
-        "2H-F",
-        "9D-5",
-        "draw",
-        "draw",
-        "draw",
-        "draw",
-        "3D-6",
-        "draw",
-        "TH-7",
-        "8S-4",
-        "9C-7",
-    ]
+    lost = LOST_BY_THE_LAST.split()
     advice = hint(deal(7), moves=lost, undo=True)
     assert advice.undo == 1
-    assert advice.text.startswith("Undo the last move (9C-7). Then: ")
+    assert advice.text.startswith("Undo 1 move. Then: ")
     assert replay(deal(7), [*lost[:-1], *advice.plan]).is_won
     assert hint(deal(7), moves=lost[:-1], undo=True).undo == 0
     assert hint(deal(7), moves=lost).certainly_lost
@@ -212,7 +201,8 @@ def test_it_goes_back_no_further_than_it_must():
 def test_known_cards_that_block_the_game_are_a_certain_loss(undo):
     advice = hint(parse(BLOCKED), undo=undo)
     assert (advice.certainly_lost, advice.blockers) == (True, (Card.parse("9D"),))
-    assert advice.text.startswith("The game is certainly lost. 9♦ blocks itself")
+    assert advice.text.startswith("The game is certainly lost.\n9♦ in column 5 can never move.")
+    assert set(map(str, advice.cause_cards)) == {"9D", "TS", "TC", "5D"}
     assert advice.winnable.high == 0
 
 
@@ -221,9 +211,53 @@ def test_a_stock_that_locks_the_game_is_a_certain_loss_with_every_column_unseen(
     assert (advice.certainly_lost, advice.blockers) == (True, ())
 
 
+def test_a_game_entered_under_way_is_lost_only_from_there():
+    start = replay(deal(7), LOST_BY_THE_LAST)
+    advice = hint(start, undo=True)
+    assert (advice.certainly_lost, advice.lost_since_entered) == (True, True)
+    assert "from the position at which it was entered" in advice.text
+    assert "Undo further in your game, or restart" in advice.text
+    assert advice.cause in advice.text
+    assert not hint(deal(14), undo=True).lost_since_entered
+    assert "certainly lost from here" in hint(start, effort=0).text
+
+
+@pytest.mark.parametrize("number", [14, 20, 22, 36, 37, 38, 43, 98])
+def test_a_guided_loss_says_why_and_names_only_cards_that_were_seen(number):
+    record = GameRecord(deal(number).observe(), Rules())
+    assert not follow(deal(number), Rules(), record=record)[0]
+    advice = hint(record.start, moves=record.moves, undo=True, effort=0)
+    assert advice.cause_cards or "No short cause" in advice.cause
+    stuck = re.findall(r"(\w+[♣♦♥♠]) in column (\d)", advice.cause)
+    reached = explore(deal(number), Rules(), 300)
+    for name, column in stuck:
+        assert Card.parse(name) in (
+            *record.start.hidden[int(column) - 1],
+            record.start.shown[int(column) - 1][0],
+        )
+        assert Card.parse(name) not in reached.moved
+    assert stuck or "No short cause" in advice.cause
+
+
+def test_a_loss_to_the_clock_alone_says_so():
+    advice = hint(deal(42), rules=Rules(clock=120), undo=True)
+    assert advice.cause.startswith("Only the clock prevents a win")
+
+
+def test_a_hard_clock_gets_an_unsettled_move_when_the_time_is_up(monkeypatch):
+    monkeypatch.setattr(budget, "PATIENCE", 0.2)
+    seconds = []
+    rules = Rules(build="any-suit", clock=180)
+    advice = hint(deal(5), rules=rules, undo=True, progress=seconds.append)
+    assert (advice.limit, advice.plan, advice.certainly_lost) == ("timeout", (), False)
+    assert advice.text.startswith("Not settled")
+    assert advice.move in deal(5).legal_moves(rules=rules)
+    assert seconds == sorted(seconds) != []
+
+
 def test_a_clock_that_is_too_short_is_a_certain_loss():
     advice = hint(deal(1).observe(), rules=Rules(clock=60))
-    assert "The clock allows 30 moves, and a win takes at least 52." in advice.text
+    assert "The clock allows 30 moves, and a win takes at least 60." in advice.text
 
 
 def test_an_unlikely_win_is_announced_while_there_is_still_a_plan():

@@ -1,5 +1,7 @@
 """The record of a real game: naming cards, taking moves back, and correcting a name."""
 
+from dataclasses import replace
+
 import pytest
 
 from solver import Card, IllegalMoveError, InvalidDealError, Rules, deal, replay, solve
@@ -72,6 +74,74 @@ def test_moves_that_a_correction_makes_illegal_are_dropped_and_the_cards_kept():
     known = sum(map(bool, all_cards(record.start)))
     assert record.correct(Card.parse("AH"), next(c for c in record.unseen if c.rank > 1)) == 2
     assert (len(record.moves), sum(map(bool, all_cards(record.start)))) == (1, known)
+
+
+def test_a_wrong_correction_can_be_corrected_back_with_every_move():
+    record = played(WIN[:30])
+    before = record.start, list(record.moves)
+    first = next(move.card for move in record.moves if move.kind == "home")
+    wrong = next(card for card in record.unseen if card.rank > 1)
+    dropped = record.correct(first, wrong)
+    assert dropped == len(record.held) > 20
+    record = GameRecord(record.start, record.rules, record.moves, map(str, record.held))
+    assert record.correct(wrong, first) == 0
+    assert (record.start, record.moves, record.held) == (*before, [])
+
+
+def entered(made):
+    """`DEAL` as an app shows it after some moves: the waste shows no more than three cards."""
+    seen = replay(DEAL, WIN[:made]).observe()
+    return replace(seen, waste=[None] * (len(seen.waste) - 3) + list(seen.waste[-3:]))
+
+
+def miscounts(seen):
+    """Ways to enter a table wrongly, in which the unseen cards still make up the pack."""
+    waste, stock, home = list(seen.waste), list(seen.stock), seen.foundations
+    yield replace(seen, waste=waste[2:], stock=stock + [None] * 2)
+    yield replace(seen, waste=[None, *waste], stock=stock[1:])
+    yield replace(seen, waste=[None, *waste], hidden=[*seen.hidden[:6], seen.hidden[6][1:]])
+    suit = home.index(max(home))
+    yield replace(
+        seen, waste=[None, *waste], foundations=[h - (i == suit) for i, h in enumerate(home)]
+    )
+
+
+def can_be_miscounted(seen):
+    talon = len(seen.waste + seen.stock)
+    return 5 < len(seen.waste) < talon - 4 < 20 and seen.cards_home and seen.hidden[6]
+
+
+def drawn_once(start, position):
+    record = GameRecord(start, Rules(), "draw")
+    for card in position.stock[:3]:
+        record.name(card)
+    return record
+
+
+def test_a_miscounted_pile_or_foundation_is_corrected_back_to_the_start():
+    made = next(n for n in range(99) if can_be_miscounted(entered(n)))
+    position = replay(DEAL, WIN[:made])
+    right = drawn_once(entered(made), position)
+    for start in miscounts(entered(made)):
+        record = drawn_once(start, position)
+        wrong = record.now
+        assert record.correct_table(right.now)
+        assert (record.start, record.moves) == (right.start, right.moves)
+        assert record.correct_table(wrong)
+        assert record.now == wrong
+
+
+def test_a_table_may_rename_a_card_too():
+    record = played(WIN[:30])
+    now, other = record.now, record.unseen[0]
+    assert record.correct_table(replace(now, waste=(*now.waste[:-1], other)))
+    assert (record.table.waste[-1], record.moves) == (other, list(WIN[:30]))
+
+
+def test_a_table_that_the_moves_cannot_have_led_to_becomes_the_start():
+    record = played(WIN[:30])
+    assert not record.correct_table(DEAL.observe())
+    assert (record.start, record.moves) == (DEAL.observe(), [])
 
 
 def test_a_correction_that_cannot_be_made_changes_nothing():

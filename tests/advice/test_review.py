@@ -7,9 +7,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from solver import IllegalMoveError, InvalidDealError, Limits, Rules, deal, replay, review, solve
+from solver import (
+    IllegalMoveError,
+    InvalidDealError,
+    Limits,
+    Rules,
+    deal,
+    parse,
+    replay,
+    review,
+    solve,
+)
+from solver.advice import budget
+from solver.advice.losses import find_losses
+from solver.advice.results import CAUSES
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
+from solver.engine.state import dealt_states
 from solver.game.moves import length
 from solver.players.strategies import find_strategy
 from solver.search.prover import WON, Prover
@@ -38,19 +52,22 @@ def test_it_finds_the_move_that_lost_and_one_that_did_not(number, rules, stock_k
     assert verdict(found.position.play(found.losing_move, rules=rules), rules) == "unwinnable"
     assert verdict(found.position.play(found.better_move, rules=rules), rules) == "winnable"
     number = length(line[: found.last_winnable]) + 1  # As a table counts: a recycle is no move.
-    assert found.text.startswith(f"Move {number}, {found.losing_move}, lost")
+    assert found.text.startswith(f"Move {number} lost the game: ")
+    assert found.better_moves[0] == found.better_move
+    assert {move.card for move in (found.losing_move, *found.better_moves)} <= {*found.marked, None}
 
 
 def test_turning_the_stock_is_advised_with_the_card_that_it_is_for():
     found = review(deal(7), "AH-F JC-7 2H-F 9D-5 draw draw draw draw 3D-6 draw TH-7 8S-4 9C-7")
     assert str(found.better_move) == "draw"
     assert re.search(r"kept the win: Turn the stock.*, then \w+[♣♦♥♠] from the waste", found.text)
+    assert found.better_moves[-1].card in found.position.stock + found.position.waste
 
 
 def test_it_says_why_the_losing_move_lost():
     found = review(deal(8), game(8), effort=0)
     assert found.reasons[0].startswith(f"These {len(found.core)} cards lose the game")
-    assert found.text.endswith("\n".join(found.reasons))
+    assert found.text.split("\n")[-1] == found.cause != ""
     after = found.position.play(found.losing_move)
     piles = [list(pile) for pile in (*after.hidden, after.stock, after.waste)]
     others = [card for pile in piles for card in pile if card not in found.core]
@@ -94,6 +111,29 @@ def test_games_with_no_losing_move():
     assert (hopeless.status, hopeless.losing_move) == ("never winnable", None)
 
 
+def test_a_game_that_only_the_clock_loses_is_not_called_never_winnable():
+    found = review(deal(42), "draw", rules=Rules(clock=120))
+    assert found.status == "too slow"
+    assert "Only the clock prevents a win" in found.text
+
+
+def test_a_game_that_was_never_winnable_has_its_cause():
+    assert "Q♣ in column 7 can never move" in review(deal(85), "draw").text
+
+
+def test_the_rules_that_a_text_states_hold_unless_others_are_given():
+    position = parse(f"{deal(42)}\ndraw: 1\npasses: 1")
+    assert review(position, "draw").status == "never winnable"
+    assert review(position, "draw", rules=Rules()).status == "still winnable"
+
+
+def test_a_hard_clock_is_left_unsettled_when_the_time_is_up(monkeypatch):
+    monkeypatch.setattr(budget, "PATIENCE", 0.2)
+    found = review(deal(5), "AD-F", rules=Rules(build="any-suit", clock=180))
+    assert (found.status, found.limit) == ("unknown", "timeout")
+    assert found.text.startswith("Not settled")
+
+
 def test_a_limit_gives_unknown():
     found = review(deal(2), game(2), limits=Limits(max_nodes=1))
     assert (found.status, found.limit) == ("unknown", "nodes")
@@ -125,3 +165,27 @@ def test_the_command(klondike):
     assert fields["text"] in text
     assert klondike("solve", "-", stdin=fields["position"]).stdout.count("Winnable") == 1
     assert klondike("review", 8, "KS-F").exit_code == 2
+
+
+def test_the_command_hides_face_down_cards_and_keeps_the_chain_for_explain(klondike):
+    short, full = (klondike("review", 85, "draw", *flags).stdout for flags in ([], ["--explain"]))
+    assert not re.search(r"\( ?\w+[♣♦♥♠]\)", short.partition("never winnable")[0])
+    assert ("however the other 48" in short, "however the other 48" in full) == (False, True)
+
+
+@pytest.mark.parametrize("number", [2, 8, 14])
+def test_a_strategys_game_is_told_as_a_study_counts_it(klondike, number):
+    deals = own_deals(np.array([number]))
+    lines = find_strategy("greedy").play(deals, DRAW_3, stock_known=False, lines=True).lines
+    losses = find_losses(dealt_states(deals, DRAW_3), lines, DRAW_3, Limits())
+    flags = "review", number, "--strategy", "greedy", "--effort", 0
+    fields = json.loads(klondike(*flags, "--json").stdout)
+    assert fields["moves"] == list(map(str, decode_line(lines[0])))
+    assert (fields["kind"] or fields["status"]) == CAUSES[losses.causes[0]]
+    assert fields["last_winnable"] == (losses.points[0] if fields["kind"] else None)
+    assert fields["text"] in klondike(*flags).stdout
+
+
+def test_the_command_needs_moves_or_a_strategy_and_not_both(klondike):
+    for more in ([], ["draw", "--strategy", "greedy"]):
+        assert "Give either" in klondike("review", 8, *more).stderr

@@ -12,6 +12,7 @@ from solver.engine.stock import ever_reached, pass_indexes, turn_stops
 from solver.game.cards import Card
 from solver.game.position import Position
 from solver.game.rules import fills
+from solver.search.explain.obstacles import Stuck
 from solver.search.explain.trials import Trials, bitboard
 
 # Budgets, in nodes.
@@ -21,19 +22,9 @@ _LOOKING = 30_000  # To find the cards that never come within reach.
 _PROVING = 400_000  # To find the core's stuck cards.
 
 
-class Stuck(NamedTuple):
-    """What no line of play can do, in any exchange of the cards outside a core."""
-
-    unmoved: tuple[Card, ...]  # In a column, the highest card that is proved never to move.
-    buried: set[Card]  # Cards that never turn up.
-    unplayed: set[Card]  # Cards that never leave the talon.
-    unturned: set[Card]  # Those of them that never top the waste.
-    no_space: bool  # No column is ever empty.
-
-
 class Core(NamedTuple):
     cards: tuple[Card, ...]
-    stuck: Stuck
+    stuck: Stuck  # In any exchange of the other cards.
     hides_the_rest: bool  # No other card ever comes within reach.
 
 
@@ -41,7 +32,7 @@ def find_core(trials: Trials) -> Core:
     """The smaller of two: cards that lose when the others are free, or all that can be reached."""
     kept = _shrink(trials)
     within_reach = sum(map(len, trials.position.shown)) + len(_ever_on_top(trials, playable=()))
-    if within_reach < len(kept):
+    if within_reach < len(kept) and not trials.unseen:
         stuck = _find_stuck(trials, trials.cards, _LOOKING)
         unreached = stuck.buried | stuck.unturned
         if len(trials.cards) - len(unreached) < len(kept):
@@ -49,7 +40,7 @@ def find_core(trials: Trials) -> Core:
     return Core(kept, _find_stuck(trials, kept, _PROVING), False)
 
 
-def piles_of(position: Position, kept: Collection[Card]) -> list[list[Card]]:
+def _piles_of(position: Position, kept: Collection[Card]) -> list[list[Card]]:
     """The kept ones of each column's face-down cards and its base: each covers those before it."""
     columns = zip(position.hidden, position.shown, strict=True)
     return [[card for card in (*down, *run[:1]) if card in kept] for down, run in columns]
@@ -75,7 +66,7 @@ def _orders(trials: Trials, cards: list[Card]) -> list[list[Card]]:
 
 def _find_stuck(trials: Trials, kept: Collection[Card], budget: int) -> Stuck:
     """What is stuck even when the cards that are not kept are free."""
-    piles, free = piles_of(trials.position, kept), bitboard(set(trials.cards) - set(kept))
+    piles, free = _piles_of(trials.position, kept), bitboard(set(trials.cards) - set(kept))
     covered = [card for pile in piles for card in pile[:-1]]
     talon = [card for card in trials.talon if card in kept]
 
@@ -90,9 +81,9 @@ def _find_stuck(trials: Trials, kept: Collection[Card], budget: int) -> Stuck:
             unmoved.append(covers[-1])
             buried.update(pile[: pile.index(covers[-1])])
             no_space |= covers[-1] == pile[-1] and fills(pile[-1], trials.rules.spaces)
-    unplayed = trapped.intersection(talon)
+    unplayed = frozenset(trapped.intersection(talon))
     unturned = unplayed - _ever_on_top(trials, set(trials.talon) - unplayed)
-    return Stuck(tuple(unmoved), buried, unplayed, unturned, no_space)
+    return Stuck(tuple(unmoved), frozenset(buried), unplayed, unturned, no_space)
 
 
 def _ever_on_top(trials: Trials, playable: Collection[Card]) -> set[Card]:

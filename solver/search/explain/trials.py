@@ -1,7 +1,7 @@
 """Searches of one position in which some cards are kept in place, and the others are free."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from solver.engine.cards import CODES
@@ -23,13 +23,20 @@ def bitboard(cards: Iterable[Card]) -> int:
 
 
 class Trials:
-    """Puts questions to the prover, and counts their `nodes`. Past a limit, all are `OPEN`."""
+    """Puts questions to the prover, and counts their `nodes`. Past a limit, all are `OPEN`.
 
-    def __init__(self, position: Position, rules: Rules, meter: Meter) -> None:
+    The `unseen` cards are free in every question. `cards` are the others that are not at home.
+    """
+
+    def __init__(
+        self, position: Position, rules: Rules, meter: Meter, unseen: Collection[Card] = ()
+    ) -> None:
         self.position, self.rules, self.meter = position, rules, meter
         columns = zip(position.hidden, position.shown, strict=True)
         self.talon = (*position.waste, *position.stock)
-        self.cards = (*(card for down, run in columns for card in (*down, *run)), *self.talon)
+        cards = (*(card for down, run in columns for card in (*down, *run)), *self.talon)
+        self.cards = tuple(card for card in cards if card not in unseen)
+        self.unseen = bitboard(unseen)
         self.nodes = 0
         self._slots = [bitboard([card]) for card in self.talon]
         self._state = encode(position, rules)[None]
@@ -47,7 +54,7 @@ class Trials:
 
     def search(self, free: int, goal: int, max_nodes: int) -> int:
         """`LOST` if there is no win, and no card of `goal` turns up or is played from the talon."""
-        meter, limits = self.meter, self.meter.limits
+        meter, limits, free = self.meter, self.meter.limits, free | self.unseen
         # Blanks after the last slot that is kept would hide nothing, and only multiply the nodes.
         ordered = max((n for n, card in enumerate(self._slots, 1) if not card & free), default=0)
         try:

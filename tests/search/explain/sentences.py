@@ -19,6 +19,7 @@ class Reached:
     face_up: set = field(default_factory=set)
     on_top: set = field(default_factory=set)  # Of the waste.
     in_play: list = field(default_factory=list)  # For each position: face up or at home.
+    home: set = field(default_factory=set)
     moved: set = field(default_factory=set)
     has_space: bool = False
     is_complete: bool = False
@@ -31,7 +32,9 @@ def explore(position, rules, max_positions):
         face_up = {card for run in table.shown for card in run}
         reached.face_up |= face_up
         reached.on_top.update(table.waste[-1:])
-        reached.in_play.append(face_up | {c for c in PACK if c.rank <= table.home[c.suit]})
+        home = {card for card in PACK if card.rank <= table.home[card.suit]}
+        reached.home |= home
+        reached.in_play.append(face_up | home)
         reached.has_space |= not all(table.shown)
         if len(tables) > max_positions:
             continue
@@ -70,7 +73,10 @@ class Checker:
         self.within_reach = reached.face_up | reached.on_top
         self.at_home = {c for c in PACK if c.rank <= position.foundations[SUITS.index(c.suit)]}
 
-    def holds(self, sentence):
+    def holds(self, text):
+        return all(map(self.is_true, re.split(r"(?<=\.) ", text)))
+
+    def is_true(self, sentence):
         for pattern, check in self.kinds().items():
             if found := re.fullmatch(pattern + r"\.", sentence):
                 return check(*found.groups())
@@ -82,13 +88,27 @@ class Checker:
             r"(?:These (\d+) cards lose|This card loses) the game where (?:they lie|it lies)"
             r"(?:, however the other (\d+) are exchanged)?"
             r"(: no other card ever comes within reach)?": self.opening,
-            r"(.+) can never move, so nothing under (?:it|them) ever turns up": self.unmoved,
+            rf"(?:For example, )?({CARD}) can only (.+?), but (.+)": self.needs,
+            r"(.+) can never move(?:, so no card under .+ ever turns up)?": self.unmoved,
+            r"(.+) block each other(?:, so that none can be the first to move)?": self.unmoved,
+            r"Whatever is played, (.+) never moves": self.unmoved,
+            r"(.+) can never be played": self.unmoved,
             r"No column can ever be emptied": lambda: not reached.has_space,
             r"(.+) can never be played from the waste": lambda c: self.never(c, reached.moved),
             r"(.+) can never come to the top of the waste": lambda c: self.never(c, reached.on_top),
-            r"In every order of play, at least one of them (.+)": self.conflict,
-            rf"(To move to a column, )?({CARD}) needs (.+): (.+)": self.needs,
+            r"In every order of play, at least one of these cards (.+)": self.conflict,
+            r"Play comes to a stop: .* the same (\d+) cards can come within reach": self.few,
+            r"(\d+) others stay face down or .* waste, and (.+) among them": self.unreached,
+            r"No short cause was found": lambda: True,
+            r"The search proved .* where (\d+) cards lie": lambda n: int(n) == len(self.core),
         }
+
+    def few(self, count):
+        return len(self.within_reach - self.at_home) <= int(count)
+
+    def unreached(self, count, named):
+        never = set(PACK) - self.at_home - self.within_reach
+        return len(never) >= int(count) and never.issuperset(cards_in(named))
 
     def opening(self, count, others, hides_the_rest):
         rest = set(PACK) - self.core - self.at_home
@@ -97,7 +117,12 @@ class Checker:
 
     def unmoved(self, text):
         under = {lower for card in cards_in(text) for lower in self.under(card)}
-        return not (set(cards_in(text)) & self.reached.moved or under & self.reached.face_up)
+        piles = {"the stock": self.position.stock, "the waste": self.position.waste}
+        piles |= {f"column {number}": pile for number, pile in enumerate(self.columns, 1)}
+        places = re.findall(rf"({CARD}) in (column \d|the \w+)", text)
+        return all(Card.parse(name) in piles[pile] for name, pile in places) and not (
+            set(cards_in(text)) & self.reached.moved or under & self.reached.face_up
+        )
 
     def never(self, text, happens):
         more = re.search(r"(\d+) more", text)
@@ -111,37 +136,57 @@ class Checker:
         cards |= self.talon if "waste" in fates else set()
         return not any(self.core & cards <= in_play for in_play in self.reached.in_play)
 
-    def needs(self, to_a_column, name, ways, places):
+    def needs(self, name, ways, closed):
+        """The ways are all that the rules give, and each has a true clause against it."""
         card, rules = Card.parse(name), self.rules
-        parents, _, rest = ways.rpartition(" to go on")
-        lower = {Card(rank, card.suit) for rank in range(1, card.rank)} - self.at_home
+        *parents, lower = cards_in(ways)
+        ends = rf"; |, and (?={CARD}|no column)"
+        clauses = re.split(ends, closed)
         return (
-            set(cards_in(parents)) == {parent for parent in PACK if fits(card, parent, rules.build)}
-            and ("an empty column" in rest) == fills(card, rules.spaces)
-            and (not cards_in(rest) if to_a_column else cards_in(rest)[0] in lower)
-            and all(self.lies(card, place) for place in places.split("; "))
+            card not in self.reached.moved
+            and set(parents) == {parent for parent in PACK if fits(card, parent, rules.build)}
+            and ("an empty column" in ways) == fills(card, rules.spaces) == ("no column" in closed)
+            and lower.suit == card.suit
+            and lower.rank < card.rank
+            and lower not in self.at_home
+            and set(cards_in(closed)) >= {*parents, lower}
+            and all(self.clause(card, clause) for clause in clauses)
         )
 
-    def lies(self, card, place):
-        subject, where = re.fullmatch(
-            r"(.+?) ((?:lies?|is|are|never|competes?|takes?) .+)", place
-        ).groups()
-        position, cards = self.position, set(cards_in(subject))
-        if "stuck" in where and cards & self.reached.moved:
+    def clause(self, card, text):
+        reached = self.reached
+        if text.startswith("no column"):
+            return "right moment" in text or not reached.has_space
+        text, _, because = text.partition(", as ")
+        if not all(
+            self.clause(card, part)
+            for part in re.findall(
+                rf"{CARD}.*? (?:lies?|is|are|can|never) .+?(?= and |, \w+[♣♦♥♠]|$)", because
+            )
+        ):
             return False
-        if "compete" in where:
-            parents = [parent for parent in PACK if fits(card, parent, self.rules.build)]
-            return all(any(fits(c, p, self.rules.build) for p in parents) for c in cards)
-        if "its places" in where:
-            pairs = [pair for run in position.shown for pair in pairwise(run)]
-            return cards <= {c for parent, c in pairs if fits(card, parent, self.rules.build)}
-        if "under" in where:
-            return cards <= set(self.under((*cards_in(where), card)[0]))
-        last_word = where.split()[-1]
-        if last_word.isdigit():
-            return cards <= set(self.columns[int(last_word) - 1])
-        piles = {"home": self.at_home, "stock": position.stock, "waste": position.waste}
-        return cards <= set((piles | {"reach": set(PACK) - self.within_reach})[last_word])
+        subject, words = re.fullmatch(r"(.+?) ((?:lies?|is|are|never|can) .+)", text).groups()
+        cards, (other, *_) = set(cards_in(subject)), (*cards_in(words), None)
+        if "under" in words:
+            return cards <= set(self.under(other)) and other not in reached.moved
+        if "by" in words.split():
+            riders = {high: low for run in self.position.shown for low, high in pairwise(run)}
+            is_there = (
+                {riders.get(other)} == cards if "taken" in words else card in self.under(other)
+            )
+            return is_there and other not in reached.home
+        never = {
+            "right moment": set(),
+            "cannot come back": reached.face_up | set(PACK) - self.at_home,
+            "to a column": reached.face_up | set(PACK) - self.talon,
+            "face up in a column": reached.face_up,
+            "top of the waste": reached.on_top | set(PACK) - self.talon,
+            "played from the waste": reached.moved | set(PACK) - self.talon,
+            "never move": reached.moved,
+            "within reach": self.within_reach,
+        }
+        (happens,) = (never[end] for end in never if words.endswith(end))
+        return not cards & happens
 
     def under(self, card):
         return next((c[: c.index(card)] for c in self.columns if card in c), ())

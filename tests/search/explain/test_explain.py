@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -5,20 +6,24 @@ from functools import cache
 import numpy as np
 import pytest
 
-from solver import Card, Limits, Rules, deal, parse, replay
+from solver import Card, Limits, Rules, deal, parse, review
 from solver.engine.shuffle import own_deals
 from solver.engine.state import TAKE_BACK, decode, encode
+from solver.players.strategies import find_strategy
+from solver.search.blockers import blocking_cards
 from solver.search.explain import explain
+from solver.search.explain.cause import deadlock
 from solver.search.explain.core import find_core
 from solver.search.explain.trials import Trials, bitboard
 from solver.search.limits import Meter
-from solver.search.prove.plain import search_plainly
 from solver.search.prover import LOST, WON, Prover
 from tests.search.explain.exchanges import exchanged, exchanged_states
-from tests.search.explain.sentences import Checker, explore
-from tests.search.prove.positions import HOUSE, RULES, STOCKS, edge_positions, exhaust
+from tests.search.explain.sentences import CARD, Checker, cards_in, explore
+from tests.search.plain import search_plainly
+from tests.search.positions import HOUSE, RULES, STOCKS, edge_positions, exhaust
 
 HOUSES = [{}, *HOUSE]
+NEEDS = "Q♣ can only be put on K♦ or K♥, or go home after 4♣, but"
 QUICK = Limits(max_nodes=10_000)
 
 
@@ -55,35 +60,72 @@ def cards(text):
 
 
 def test_a_card_that_covers_all_it_needs():
+    needs = "Q♣ can only be put on K♦ or K♥, or go home after 4♣, but K♦, K♥ and 4♣ lie under Q♣."
     assert explain(deal(85), Rules()) == (
         cards("KH 4C KD QC"),
         (
             "These 4 cards lose the game where they lie, however the other 48 are exchanged.",
-            "Q♣ can never move, so nothing under it ever turns up.",
-            "Q♣ needs K♦ or K♥ to go on, or 4♣ home first: K♦, K♥ and 4♣ lie under it.",
+            "Q♣ in column 7 can never move, so no card under Q♣ ever turns up.",
+            needs,
         ),
+        f"Q♣ in column 7 can never move. {needs}",
+        cards("QC KD KH 4C"),
     )
 
 
 def test_a_jammed_stock_has_the_cards_within_reach_as_its_core():
     position = deal(751)
-    core, reasons = explain(position, Rules())
+    core, reasons, *_ = explain(position, Rules())
     assert set(core) == {*(run[0] for run in position.shown), *position.stock[2::3]}
     assert reasons[0].endswith("no other card ever comes within reach.")
 
 
-def test_the_card_that_a_losing_move_deprived_is_named():
-    line = "draw AD-F TS-7 JD-3 draw draw draw 7H-6"
-    _, reasons = explain(replay(deal(6), line.split()), Rules(), moved=Card.parse("7H"))
-    first = next(reason for reason in reasons if "needs" in reason)
-    assert "7♦ needs 8♣ or 8♠" in first
-    assert "8♣ is stuck in column 6" in first
-    assert "7♥ takes up one of its places" in first
+def test_the_cause_names_every_card_that_it_speaks_of():
+    found = explain(deal(22), Rules())
+    assert found.cause == (
+        "Q♦ in column 7 can never move. Q♦ can only be put on K♣ or K♠, or go home after 2♦, but "
+        "K♠ and 2♦ lie under Q♦, and K♣ lies under J♠, which is stuck too."
+    )
+    assert set(found.cause_cards) == set(cards_in(found.cause))
+
+
+@pytest.mark.parametrize("number", [51, 242])
+def test_where_no_short_cause_is_found_no_card_is_blamed(number):
+    found = explain(deal(number), Rules())
+    assert found.cause.startswith("No short cause was found.")
+    assert found.cause_cards == ()
+    assert not any("in the stock" in reason for reason in found.reasons)
+
+
+def test_a_card_that_can_never_reach_a_column_is_no_place_to_go():
+    cause = explain(deal(198), Rules()).cause
+    assert "Q♦ and Q♥ can never get from the waste to a column, as K♣ and K♠ lie under J♣" in cause
+
+
+def test_when_columns_build_by_suit_a_card_has_one_place_to_go():
+    rules = Rules(build="same-suit")
+    position = next(deal(n) for n in range(99) if len(blocking_cards(deal(n), rules)) == 1)
+    cause = deadlock(position, rules, blocking_cards(position, rules))
+    assert re.search(rf"can only be put on {CARD}, or go home after", cause.text)
+
+
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [
+        (5, "9♥ is taken by 8♣, which can never go home"),
+        (23, "Q♥ in column 5 never moves, and Q♦ has taken K♣, on which Q♥ fits."),
+    ],
+)
+def test_the_card_that_a_losing_move_deprived_is_named(number, words):
+    line = find_strategy("tips").play_deal(deal(number))
+    found = review(deal(number), line, effort=0, limits=Limits(timeout=600))
+    assert words in found.cause
+    check_sentences(found.position.play(found.losing_move), Rules(), 200)
 
 
 def test_a_column_can_be_emptied_while_a_stuck_king_is_still_face_down():
     position, rules = deal(1358), Rules(draw=1)
-    _, reasons = explain(position, rules)
+    _, reasons, *_ = explain(position, rules)
     assert "K♦" in reasons[1]
     assert explore(position, rules, 300).has_space
     assert "No column can ever be emptied." not in reasons
@@ -92,7 +134,7 @@ def test_a_column_can_be_emptied_while_a_stuck_king_is_still_face_down():
 def test_a_core_of_one_card():
     rules = Rules(passes=1, spaces="none")
     position = parse("1:\n2:\n3:\n4:\n5:\n6:\n7:\nwaste: JH QH KH\nfoundations: KC KD TH KS")
-    core, reasons = explain(position, rules)
+    core, reasons, *_ = explain(position, rules)
     assert core == cards("KH")
     assert reasons[0].startswith("This card loses the game where it lies, however the other 2")
 
@@ -101,7 +143,7 @@ def test_a_core_of_one_card():
 def test_an_exhaustive_search_wins_no_exchange_of_a_late_position(house):
     verdicts = Counter()
     for position, rules in late_losses(house):
-        core, _ = explain(position, rules)
+        core, *_ = explain(position, rules)
         verdicts.update(exhaust(exchanged_states(position, core, rules, 5), 3000).tolist())
     assert verdicts[WON] == 0
     assert verdicts[LOST] >= 5
@@ -110,7 +152,7 @@ def test_an_exhaustive_search_wins_no_exchange_of_a_late_position(house):
 def test_that_search_catches_a_core_with_a_card_left_out():
     caught = Counter()
     for position, rules in late_losses({}):
-        core, _ = explain(position, rules)
+        core, *_ = explain(position, rules)
         caught[WON in exhaust(exchanged_states(position, core[:-1], rules, 5), 3000)] += 1
     assert caught[True] > caught[False]
 
@@ -132,7 +174,7 @@ def test_no_exchange_of_a_whole_deal_or_of_a_game_under_way_is_won(house):
         lost = numbers[prover.prove_deals(own_deals(numbers)).verdicts == LOST].tolist()
         for number, played in zip(lost, (0, 10, 25), strict=False):
             position = after_random_moves(deal(number), rules, played, chance)
-            core, _ = explain(position, rules, Meter(QUICK))
+            core, *_ = explain(position, rules, Meter(QUICK))
             states = exchanged_states(position, core, rules, 5)
             verdicts.update(prover.prove_states(states).verdicts.tolist())
     assert verdicts[WON] == 0
@@ -153,7 +195,12 @@ def test_an_exhaustive_search_frees_no_stuck_card(house):
 
 def check_sentences(position, rules, max_positions):
     """Check each sentence in one exchange. Returns whether every line was tried."""
-    core, reasons = explain(position, rules)
+    core, reasons, cause, blamed = explain(position, rules)
+    here = Checker(position, rules, core, explore(position, rules, max_positions))
+    assert here.holds(cause), f"{cause}\n{rules}\n{position}"
+    assert cause.count(".") <= 3
+    assert set(blamed) <= set(cards_in(cause))
+    assert not re.search(r"\bit\b|to go on", cause)
     other = exchanged(position, core, np.random.default_rng(0))
     reached = explore(other, rules, max_positions)
     checker = Checker(other, rules, core, reached)
@@ -165,7 +212,7 @@ def test_the_plain_rules_bear_out_each_sentence():
     late = [loss for house in HOUSES for loss in late_losses(house)[::2]]
     exhausted = sum(check_sentences(position, rules, 150) for position, rules in late)
     assert exhausted > len(late) / 3
-    for number in (14, 20, 22, 37, 43, 67, 98, 131, 751, 2089):
+    for number in (14, 20, 22, 37, 43, 67, 90, 98, 131, 149, 246, 751, 2089):
         check_sentences(deal(number), Rules(), 300)
 
 
@@ -183,19 +230,22 @@ def test_the_plain_rules_bear_out_the_sentences_of_a_game_under_way(rules):
     [
         "These 4 cards lose the game where they lie: no other card ever comes within reach.",
         "K♦ and Q♣ can never be played from the waste.",
-        "Q♣ needs K♦ or K♥ to go on, or 4♣ home first: K♦, K♥ and 4♣ are in the stock.",
-        "Q♣ needs K♦ to go on, or 4♣ home first: K♦ and 4♣ lie under it.",
+        "Q♣ in column 6 can never move.",
+        f"{NEEDS} K♦, K♥ and 4♣ never come to the top of the waste.",
+        f"{NEEDS} K♦ and 4♣ lie under Q♣.",
+        f"{NEEDS} K♦ and 4♣ lie under Q♣, and K♥ is home and cannot come back.",
+        "Q♣ can only be put on K♦, or go home after 4♣, but K♦ and 4♣ lie under Q♣.",
     ],
 )
 def test_the_check_of_sentences_refuses_a_false_one(sentence):
-    core, _ = explain(deal(85), Rules())
+    core, *_ = explain(deal(85), Rules())
     assert not Checker(deal(85), Rules(), core, explore(deal(85), Rules(), 100)).holds(sentence)
 
 
 @pytest.mark.parametrize("max_nodes", [1, 40, 2000])
 def test_a_limit_leaves_a_larger_core_that_is_still_true(max_nodes):
     position, meter = deal(22), Meter(Limits(max_nodes=max_nodes))
-    core, reasons = explain(position, Rules(), meter)
+    core, reasons, *_ = explain(position, Rules(), meter)
     assert meter.nodes == max_nodes
     assert len(core) > len(explain(position, Rules()).core)
     assert reasons[0].startswith(f"These {len(core)} cards")
