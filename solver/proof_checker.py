@@ -11,6 +11,7 @@ Names in capitals, such as DEADLOCK, are the rules of inference. Each is argued 
 how-it-works/proof-rules.md, and the file's format is in reference/proofs.md.
 """
 
+import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -20,6 +21,7 @@ from typing import NamedTuple
 HEADING = "klondike proof"
 VERSION = "1"
 MAX_BYTES = 2**25
+MAX_LINES = 500_000
 MAX_LINE_LENGTH = 4000
 MAX_PREMISES = 250
 
@@ -348,13 +350,14 @@ class Lines:
     """The lines of a proof, each `label: text`. Blank lines and comments (`#`) are skipped."""
 
     def __init__(self, text: str) -> None:
-        self.rest = enumerate(text.removeprefix("\ufeff").splitlines(), 1)
+        self.rest = enumerate(io.StringIO(text.removeprefix("\ufeff"), newline=None), 1)
         self.number = 0
 
     def take(self) -> tuple[str, str]:
         """The next label and its text. Both are empty at the end of the file."""
         for count, line in self.rest:
             self.number = count
+            require(count <= MAX_LINES, "the file has too many lines")
             require(len(line) <= MAX_LINE_LENGTH, "it is too long")
             if content := line.partition("#")[0].strip():
                 label, _, text = content.partition(":")

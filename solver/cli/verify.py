@@ -18,7 +18,7 @@ from solver.game.moves import Move, length
 from solver.game.position import Position
 from solver.game.rules import OPTIONS, Rules, rule_fields
 from solver.proof_checker import MAX_BYTES as MAX_PROOF_BYTES
-from solver.search.certify.checking import looks_like_proof, verify_proof
+from solver.search.certify.checking import looks_like_proof
 from solver.search.result import count_moves
 
 NOT_VERIFIED = 1
@@ -71,7 +71,7 @@ def _is_proof(content: bytes) -> bool:
 def _verify_proof(entry: Entry, content: bytes, rules: Rules, as_json: bool) -> bool:
     lemmas = fault = None
     try:
-        lemmas = verify_proof(entry.position, decode(content, MAX_PROOF_BYTES), rules=rules)
+        lemmas = solver.verify_proof(entry.position, decode(content, MAX_PROOF_BYTES), rules=rules)
     except solver.KlondikeError as error:
         fault = str(error)
     if as_json:

@@ -77,3 +77,49 @@ def test_a_long_line_is_refused_for_its_length(klondike):
 
 def test_klondike_solvers_moves_are_replayed(klondike):
     assert json.loads(klondike("verify", 42, "1H 5H F5 DR1 W1", "--json").stdout)["length"] == 4
+
+
+@pytest.fixture
+def proof(klondike, tmp_path):
+    assert klondike("solve", 1510, "--proof", tmp_path / "proof.txt").exit_code == 0
+    return tmp_path / "proof.txt"
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_a_proof_verifies(klondike, proof, encoding):
+    proof.write_text(proof.read_text(), encoding, newline="\r\n")
+    result = klondike("verify", 1510, proof)
+    assert result.exit_code == 0
+    assert "Verified: this game cannot be won, by a proof of" in result.stdout
+
+
+def test_a_proof_verifies_from_standard_input_as_json(klondike, proof):
+    result = klondike("verify", 1510, "-", "--json", "--passes", 2, stdin=proof.read_text())
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["verified"], found["error"]) == (0, True, None)
+    assert (found["lemmas"], found["passes"]) == (proof.read_text().count("lemma "), 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spoil", "message"),
+    [
+        ([42], bytes, "for another deal"),
+        ([1510, "--draw", 1], bytes, "for other rules (draw 3, unlimited passes)"),
+        ([1510], lambda content: content[:-4], "cut short"),
+        ([1510], lambda content: content[5:], "line 1: expected 'klondike proof:'"),
+        ([1510], lambda content: content.replace(b"; from", b" # from"), "does not follow"),
+        ([1510], lambda content: content + bytes(9), "not a text file"),
+        ([1510], lambda content: content + b" " * 2**25, "limit of 32 MB"),
+    ],
+)
+def test_a_proof_that_does_not_hold_has_status_1(klondike, proof, arguments, spoil, message):
+    proof.write_bytes(spoil(proof.read_bytes()))
+    result = klondike("verify", *arguments, proof)
+    assert result.exit_code == 1
+    assert "The proof is rejected: " in result.stdout
+    assert message in result.stdout
+
+
+def test_a_proof_needs_its_deal(klondike, proof):
+    result = klondike("verify", proof)
+    assert (result.exit_code, "Give the deal before its proof" in result.stderr) == (2, True)
