@@ -14,6 +14,7 @@ from solver.advice.results import Chance, Judgement, Review, in_words
 from solver.advice.samples import Samples
 from solver.engine.moves import decode_move, encode_move, play
 from solver.engine.state import WASTE_SIZE, encode
+from solver.formats.entry import is_fresh
 from solver.formats.words import describe
 from solver.game.cards import Card
 from solver.game.errors import IllegalMoveError, InvalidDealError
@@ -116,6 +117,11 @@ class _Reviewer:
             return Review(status="too slow", text=f"No move lost it. {too_slow(self.start.rules)}")
         clock = " on this clock" * (loss.lower_bound is not None)
         text = f"The game was never winnable{clock}, even for a player who knows every card."
+        if not is_fresh(self.start):
+            text = (
+                f"The game was already lost{clock} at the position at which it was entered, even "
+                "for a player who knows every card. The deal itself may be winnable."
+            )
         found = Review(status="never winnable", text=text)
         return found if clock else self._with_cause(found, self.start)
 

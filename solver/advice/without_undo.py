@@ -27,7 +27,7 @@ from solver.search.prover import LOST, OPEN, WON, Prover
 
 _FEWEST_SAMPLES, _NODES_A_SAMPLE = 100, 25  # A sample for each 25 nodes of effort,
 _SAMPLE_NODES, _EFFORTS_A_PROOF = 2000, 5  # whose proof may take this, and five times the effort.
-_KNOWN_NODES = 500_000  # For each proof when every card is known, and for that of a plan.
+_KNOWN_NODES = 500_000  # For each proof when every card is known.
 
 _REASONS = {
     Reason.SAFE: "{card} can safely go home: no card needs it in a column.",
@@ -53,7 +53,6 @@ class ExpertHint:
         self.samples = Samples(self.view, max(effort // _NODES_A_SAMPLE, _FEWEST_SAMPLES), seed)
         # Proofs can guide the move if every card is known, but they take no account of a clock.
         self.is_known = not record.unseen and self.rules.clock is None
-        meter.limits = with_nodes(meter.limits, _KNOWN_NODES + _EFFORTS_A_PROOF * effort)
         nodes = (_KNOWN_NODES if self.is_known else _SAMPLE_NODES) + _EFFORTS_A_PROOF * effort
         self.prover = Prover(replace(self.rules, clock=None), with_nodes(meter.limits, nodes))
         self.has_win = False  # Whether every card is known and a win is proved.

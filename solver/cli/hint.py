@@ -146,5 +146,5 @@ def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
 
 
 def say_cut_short(limit: Limit) -> None:
-    flag = {"timeout": "--timeout", "nodes": "--max-nodes"}.get(limit, "--memory")
+    flag = {"timeout": "--timeout", "nodes": "--max-nodes or --effort"}.get(limit, "--memory")
     say(f"The search was cut short, so this is unsettled. A larger {flag} lets it go further.")

@@ -121,6 +121,12 @@ def test_a_game_that_was_never_winnable_has_its_cause():
     assert "Q♣ in column 7 can never move" in review(deal(85), "draw").text
 
 
+def test_a_game_entered_under_way_is_not_said_to_be_a_lost_deal():
+    found = review(replay(deal(8), game(8)), [])
+    assert found.status == "never winnable"
+    assert "already lost at the position at which it was entered" in found.text
+
+
 def test_the_rules_that_a_text_states_hold_unless_others_are_given():
     position = parse(f"{deal(42)}\ndraw: 1\npasses: 1")
     assert review(position, "draw").status == "never winnable"

@@ -139,7 +139,7 @@ def test_it_takes_loose_spelling_over_several_lines(guide, path):
         ([SEVEN, "fix 5d 6d"], "5♦ has not been seen"),
         ([SEVEN, "back"], "no answer has been given"),
         ([SEVEN, "fix stock many"], "'many' is not a count"),
-        ([SEVEN, "fix stock 20", "0"], "4 too few for a pack"),
+        ([SEVEN, "fix stock 20", "0"], "48 cards in all"),
         ([SEVEN, "fix foundation ah", "0"], "A♥ lies in column 2. If it went home"),
         ([SEVEN, "fix 3c"], "the wrong name and then the right one"),
     ],

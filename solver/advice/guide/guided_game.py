@@ -12,7 +12,7 @@ from typing import Self
 from solver.advice.guide import wording
 from solver.advice.real_game import GameRecord, Plan, as_plan
 from solver.advice.recount import resize
-from solver.game.cards import Card
+from solver.game.cards import PACK, Card
 from solver.game.drawing import board_text
 from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidOptionError
 from solver.game.moves import Move
@@ -134,8 +134,8 @@ class GuidedGame:
         others = (pile for name, pile in talon.items() if name not in sizes and pile)
         if spare and not any(resize(pile, spare) for pile in others):
             raise InvalidDealError(
-                f"that makes {abs(spare)} too {'few' if spare > 0 else 'many'} for a pack, so "
-                "correct the other pile that is wrong in the same answer"
+                f"that makes {len(PACK) - spare} cards in all, so another pile must be wrong too. "
+                "Correct both in one answer"
             )
         is_whole = record.correct_table(table)
         self._become(record)

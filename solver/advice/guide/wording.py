@@ -84,7 +84,7 @@ def would_drop(before: GameRecord, after: GameRecord) -> str:
         return ""
     return (
         f"Then the last {count_moves(dropped).removeprefix('1 ')} cannot have been made, and will "
-        "be set aside. Correcting the card back restores every move."
+        "be set aside. Correcting the card back, before you play on, restores every move."
     )
 
 
