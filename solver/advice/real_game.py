@@ -169,6 +169,8 @@ class GameRecord:
         moves, standing = self.moves + self.held, len(self.moves)
         if new is None and any(move.card == old for move in moves):
             raise InvalidDealError(f"that card has been played as {old}, so it needs a name")
+        if new is None and moves and first.waste[-1:] == [old]:
+            raise InvalidDealError("that card was on top of the waste at first, so it needs a name")
         if new is None and any(old in run for run in self.table.shown):
             raise InvalidDealError("that card is face up, so it needs a name")
         for card in filter(None, names):
@@ -192,6 +194,8 @@ class GameRecord:
         first = lay_out(renamed.start, self.rules)
         first.recycles += wanted.recycles - self.table.recycles
         for start in recount.possible_starts(first, renamed.table, wanted):
+            if self.moves and start.waste[-1:] == [None]:  # It was in sight, so it has a name.
+                continue
             with suppress(KlondikeError):
                 trial = GameRecord(_layout_of(start), self.rules, renamed.moves, renamed.held)
                 trial._take_names(wanted)

@@ -131,6 +131,15 @@ def test_a_miscounted_pile_or_foundation_is_corrected_back_to_the_start():
         assert record.now == wrong
 
 
+def test_no_correction_leaves_the_start_with_an_unknown_card_in_sight():
+    record = played(["draw"])
+    now = record.now
+    assert not record.correct_table(replace(now, waste=(None, *now.waste), stock=now.stock[1:]))
+    record.play("draw")
+    with pytest.raises(InvalidDealError, match="on top of the waste at first"):
+        record.correct(now.waste[-1], None)
+
+
 def test_a_table_may_rename_a_card_too():
     record = played(WIN[:30])
     now, other = record.now, record.unseen[0]
