@@ -15,7 +15,8 @@ from solver.cli.study_options import run_and_show, study_options
     multiple=True,
     metavar="NAME,...",
     help="random, greedy, plain, tips, tuned, expert, tips switched as in plain+3b or tips-2, "
-    "or your own as module:name.  [default: greedy,tips]",
+    "a file of points such as mine.toml, or your own function as mine.py:play or "
+    "mine.py:make(lead=3).  [default: greedy,tips]",
 )
 @study_options
 @click.option("--stock-known", is_flag=True, help="Show players the stock's order from the start.")
@@ -27,13 +28,14 @@ from solver.cli.study_options import run_and_show, study_options
     help="Also solve the deals with every card known.  [default: on]",
 )
 @click.option("--ablate", is_flag=True, help="Measure each tip alone and among the other four.")
+@click.option("--losses", is_flag=True, help="Find the move that lost each game, and its kind.")
 @click.option("--orderings", is_flag=True, help="Compare move orders inside the solver instead.")
 @click.option(
     "--order",
     multiple=True,
     metavar="ORDER",
-    help="Only this move order: a name, or FEATURE=WEIGHT,... Repeat it; the first is the "
-    "baseline.",
+    help="Only this move order: a name, FEATURE=WEIGHT,... or both, as in default,depth=60. "
+    "Repeat it; the first is the baseline.",
 )
 @click.option(
     "--resume",
@@ -46,7 +48,7 @@ def compare(
 ) -> None:
     """Play the same deals with several strategies, none of which sees a hidden card.
 
-    The draw is 3 unless given. The limits bound the search for the ceiling and for move orders.
+    The draw is 3 unless given. The limits bound the search for the ceiling, losses and orders.
     To see one game move by move, use `klondike watch`.
 
     \b

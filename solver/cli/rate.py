@@ -17,6 +17,7 @@ from solver.cli.study_options import run_and_show, study_options
     metavar="POINTS",
     help="Take enough deals for intervals within ± this many percentage points.",
 )
+@click.option("--shortest", is_flag=True, help="Also find the length of each shortest win.")
 @click.option("--best", is_flag=True, help="Also find the most cards home, and the Vegas score.")
 @click.option("--verify", is_flag=True, help="Replay every win by the plain rules.")
 @click.option(
@@ -36,4 +37,4 @@ def rate(**options: Any) -> None:
     klondike rate --draw 1,3 --passes 1,3,unlimited --deals 1-100000 --store study.db
     """
     plots_effort = bool(options["plot"]) and not (options["best"] or options["vegas"])
-    run_and_show(solver.rate, sample_effort=plots_effort, **options)
+    run_and_show(solver.rate, sample_effort=plots_effort or options["histograms"], **options)

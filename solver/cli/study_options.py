@@ -58,7 +58,18 @@ plot_option = click.option(
     metavar="FILE",
     help="Draw the results in a .png, .svg or .pdf file.",
 )
+histograms_option = click.option(
+    "--histograms", is_flag=True, help="Also show how effort, cards home and losing moves spread."
+)
 _SETUP = (
+    click.option(
+        "--by",
+        multiple=True,
+        metavar="FEATURE,...",
+        help="Split the rates by features of the deal, such as first_moves, aces_up, kings_up, "
+        "aces_down or no_move; or by all, or those that are visible.",
+    ),
+    histograms_option,
     click.option("--workers", type=int, metavar="N", help="Cores to use.  [default: all]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     click.option(
@@ -119,6 +130,7 @@ def run_and_show(
     *,
     plot: Path | None,
     as_json: bool,
+    histograms: bool,
     progress: bool | None,
     **options: Any,
 ) -> None:
@@ -134,13 +146,13 @@ def run_and_show(
     try:
         study = study_of(executor="auto", progress=progress, **options)
     except solver.StudyInterrupted as interrupt:
-        show(interrupt.study, as_json=as_json)
+        show(interrupt.study, as_json=as_json, histograms=histograms)
         raise
     except KeyboardInterrupt:
         if store is not None and store.exists():
             how = resume_flag and f" if you add {resume_flag}"
             note(f"The results so far are in {store}. The same command resumes{how}.")
         raise
-    show(study, as_json=as_json)
+    show(study, as_json=as_json, histograms=histograms)
     if plot is not None:
         study.plot(plot)

@@ -1,28 +1,36 @@
 """A study as tables for a person, or as JSON."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterable
 
 from solver.cli.output import say, say_json
+from solver.study.jobs import identity
 from solver.study.results import Findings, Record, Study, findings_of
-from solver.study.summary import identity
 from solver.study.tables import Table, tables
 
 
-def show(study: Study, *, as_json: bool) -> None:
+def show(study: Study, *, as_json: bool, histograms: bool = False) -> None:
     findings = findings_of(study)
     if as_json:
-        for row in _nested(findings):
+        for row in _nested(findings, histograms):
             say_json(row)
         return
-    for place, table in enumerate(tables(findings)):
+    for place, table in enumerate(tables(findings, histograms)):
         say(f"\n{table.title}" if place else f"{table.title}\n{findings.setting()}\n")
         say("\n".join([_aligned(table), *table.notes]))
 
 
-def _nested(findings: Findings) -> Iterable[Record]:
-    """Each row of the summary, holding the pairs in which it comes first."""
+def _nested(findings: Findings, histograms: bool) -> Iterable[Record]:
+    """Each row of the summary, holding its breakdowns and the pairs in which it comes first."""
+    extras, own = findings.extras, defaultdict(list)
+    asked = {"by": extras.by, "losses": extras.losses, "histograms": histograms or extras.shortest}
+    breakdowns = [name for name in asked if asked[name]]
     identities = {job.label(): identity(job) for job in findings.jobs}
+    for name in breakdowns:
+        for part in getattr(findings, name):
+            shared = identities[part["label"]]
+            own[name, part["label"]].append({key: part[key] for key in part if key not in shared})
     for row in findings.summary:
         nested = {
             name: [
@@ -33,7 +41,7 @@ def _nested(findings: Findings) -> Iterable[Record]:
             for name, pairs in (("pairs", findings.pairs), ("ablation", findings.ablation))
             if pairs or name == "pairs"
         }
-        yield row | nested
+        yield row | nested | {name: own[name, row["label"]] for name in breakdowns}
 
 
 def _aligned(table: Table) -> str:

@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any
 
 from solver.game.errors import InvalidOptionError
+from solver.game.rules import Rules
 from solver.game.values import whole_number
 from solver.players.strategies import Specs, find_strategies
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.study.deals import DealsLike, RulesLike, find_deals
 from solver.study.errors import notify
+from solver.study.features import FeaturesLike, find_features
 from solver.study.jobs import Extras, Job
 from solver.study.orders import Orderings, order_jobs
 from solver.study.playing import play_all, player_notes
@@ -23,7 +25,7 @@ from solver.study.summary import ablation_players
 
 DEFAULT_STRATEGIES = ("greedy", "tips")
 # Unless limits are given. Near the shortest win, one deal on a clock can take minutes to settle.
-CLOCK_CEILING_NODES = 20_000
+CLOCK_NODES = 20_000
 
 
 def compare(
@@ -37,6 +39,8 @@ def compare(
     effort: int | None = None,
     ceiling: bool = True,
     ablate: bool = False,
+    by: FeaturesLike | None = None,
+    losses: bool = False,
     orderings: Orderings = False,
     limits: Limits = DEFAULT_LIMITS,
     store: str | os.PathLike[str] | None = None,
@@ -59,6 +63,7 @@ def compare(
         effort: How hard `expert` thinks.
         ceiling: Also solve the deals with every card known, within `limits`.
         ablate: Also measure each tip alone and among the other four.
+        losses: Also find, in each lost game, the move after which it could no longer be won.
         orderings: Compare move orders inside the solver instead: `True` for the built-in ones,
             their names, or a mapping from names to `{feature: weight}`. The first is the baseline.
         resume: Vouch that your strategies without a version still play as they did, so that
@@ -68,17 +73,26 @@ def compare(
     """
     chosen, setup = find_deals(deals), Setup(store, workers, executor, scheduler, progress)
     sets = chosen.rule_sets(rules, vegas)
+    features = find_features(by)
     extras = Extras(
-        vegas=bool(vegas) or chosen.states_vegas, limits=check_limits(limits), effort=effort
+        vegas=bool(vegas) or chosen.states_vegas,
+        limits=check_limits(limits),
+        effort=effort,
+        by=tuple(features),
+        losses=bool(losses),
     )
     if orderings is not False:
-        if strategies is not None or effort is not None or stock_known or seed or ablate:
+        if (
+            strategies is not None
+            or effort is not None
+            or any((stock_known, seed, ablate, by, losses))
+        ):
             raise InvalidOptionError(
                 "orderings are compared inside the solver, so they take no strategy, "
-                "ablation, effort, seed or known stock"
+                "ablation, effort, seed, known stock, features or losses"
             )
         search = partial(solve_all, limits=check_limits(limits, QUICK_NODES), imply=False)
-        return run_study(StudyPlan(chosen, order_jobs(orderings, sets), extras, search), setup)
+        return run_study(StudyPlan(chosen, order_jobs(orderings, sets), extras, {}, search), setup)
 
     given = DEFAULT_STRATEGIES if strategies is None else strategies
     players = find_strategies(given, effort=effort, vegas=extras.vegas)
@@ -104,16 +118,23 @@ def compare(
         )
 
     def work(run: StudyRun, stored: Sequence[StoredJob]) -> None:
-        play_all(run, stored[: len(games)], players)
+        examined = {each: _bounded(limits, each, QUICK_NODES) for each in sets if losses}
+        play_all(run, stored[: len(games)], players, examined)
         _solve_ceilings(run, stored[len(games) :], limits)
 
     in_python = not all(player.compiled for player in players.values())
     resumed = unversioned if resume else ()
-    plan = StudyPlan(chosen, games + ceilings, extras, work, in_python, resumed, unpaired)
+    plan = StudyPlan(chosen, games + ceilings, extras, features, work, in_python, resumed, unpaired)
     return run_study(plan, setup)
 
 
 def _solve_ceilings(run: StudyRun, stored: Sequence[StoredJob], limits: Limits) -> None:
-    for timed, within in ((False, limits), (True, check_limits(limits, CLOCK_CEILING_NODES))):
-        if jobs := [each for each in stored if bool(each.job.rules.clock) == timed]:
-            solve_all(run, jobs, within)
+    for within in dict.fromkeys(_bounded(limits, each.job.rules) for each in stored):
+        solve_all(
+            run, [each for each in stored if _bounded(limits, each.job.rules) == within], within
+        )
+
+
+def _bounded(limits: Limits, rules: Rules, nodes: int | None = None) -> Limits:
+    """The caller's bound on a search, or else so many nodes, which on a clock are few."""
+    return check_limits(limits, CLOCK_NODES if rules.clock else nodes)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.engine.cards import Cards, encode_cards
 from solver.formats.families import FAMILIES, DealRange, deal_name, read_range
 from solver.formats.sources import DealList, load_deals
 from solver.game.cards import PACK, Card
@@ -84,10 +85,6 @@ class Deals(NamedTuple):
         return self._replace(last=self.first + size - 1)
 
     @property
-    def stated(self) -> Stated:
-        return asdict(self.listing.rules())
-
-    @property
     def states_vegas(self) -> bool:
         return all(stated.get("vegas") for stated in self.listing.statements)
 
@@ -107,11 +104,8 @@ class Deals(NamedTuple):
         """A hash of the first `size` listed deals."""
         return hashlib.sha256(memoryview(self.listing.packs)[: size * len(PACK)]).hexdigest()
 
-    def cards(self, numbers: Numbers) -> NDArray[np.int8]:
+    def cards(self, numbers: Numbers) -> Cards:
         """One row of 52 card codes for each deal."""
-        # Imported late, so that reading a store does not load Numba.
-        from solver.engine.cards import encode_cards
-
         if self.source.listed:
             packs = np.frombuffer(self.listing.packs, np.uint8).reshape(-1, len(PACK))
             return encode_cards(PACK)[packs[numbers - 1]]

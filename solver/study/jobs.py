@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from functools import cache
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,27 @@ from solver.search.tuning import Search
 
 # A row's outcome. The first three are the prover's verdicts; a played game is won or lost.
 WON, LOST, OPEN, MISSING = 1, 0, -1, -2
+VERDICTS = np.array(["unwinnable", "winnable", "unknown"], object)  # Indexed by outcome.
 
 JobKind = Literal["solve", "best", "play", "order"]
 KINDS = get_args(JobKind)
 
-# `effort` is the nodes of a search or the moves of a game. `budget` numbers its limits in a store.
-# `home` is the cards that a game or the best line found brings home; none can pass `home_bound`.
-FIELDS = ("outcome", "implied", "verified", "effort", "nanoseconds", "home", "budget", "home_bound")
+# The columns of a row. A store keeps them by their place, so a new one goes last.
+FIELDS = (
+    "outcome",
+    "implied",  # Whether the verdict was taken from another rule set's.
+    "verified",  # Whether the win was replayed.
+    "effort",  # The nodes of a search, or the moves of a game.
+    "nanoseconds",
+    "home",  # The cards that a game, or the best line found, brings home.
+    "budget",  # The store's number for the limits of the search.
+    "home_bound",  # No line brings more cards home.
+    "later_budget",  # That for the limits of the search behind the next columns; 0 before one.
+    "length",  # The moves of the shortest win found; 0 if none was.
+    "length_bound",  # No win is shorter.
+    "cause",  # Why a game was lost, as a place in `CAUSES`, from 1.
+    "losing_move",  # The number of the move that lost it; 0 if none did.
+)
 ROW = np.dtype([(name, "<i8") for name in FIELDS])
 
 # One row for each job (the first axis) and deal (the second).
@@ -73,6 +87,17 @@ class Job:
         return len({needs.get(name) or name for name in ours if ours[name] != theirs[name]}) == 1
 
 
+def identity(job: Job) -> dict[str, Any]:
+    """The fields that say which job a row belongs to."""
+    record = {"strategy": job.player} if job.kind in ("play", "order") else {}
+    record |= asdict(job.rules)
+    extras: dict[str, dict[str, Any]] = {
+        "play": {"stock_known": job.stock_known, "seed": job.seed},
+        "order": {"restarts": job.restarts},
+    }
+    return record | extras.get(job.kind, {}) | {"label": job.label()}
+
+
 def short_labels(jobs: Sequence[Job]) -> list[str]:
     """Each job's player, and the words that set it apart from the other jobs."""
     traits = [job.traits() for job in jobs]
@@ -87,16 +112,20 @@ class Extras:
     vegas: bool = False
     limits: Limits | None = None
     effort: int | None = None
+    by: tuple[str, ...] = ()
+    losses: bool = False
+    shortest: bool = False
 
     @classmethod
     def read(cls, text: str) -> "Extras":
         fields = json.loads(text)
-        limits = fields.pop("limits", None)
-        return cls(limits=limits and Limits(**limits), **fields)
+        limits, by = fields.pop("limits", None), fields.pop("by", ())
+        return cls(limits=limits and Limits(**limits), by=tuple(by), **fields)
 
     def joined(self, later: "Extras") -> "Extras":
         """All that either run asked for, with the larger limits."""
         asked = {name: value for name, value in vars(later).items() if value}
+        asked["by"] = tuple(dict.fromkeys(self.by + later.by))
         if self.limits and later.limits and covers(self.limits, later.limits):
             del asked["limits"]
         return replace(self, **asked)

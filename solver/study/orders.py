@@ -41,19 +41,21 @@ def _read_orders(given: Orderings) -> dict[str, Weights]:
 
 
 def _weights(order: object) -> Weights:
-    """From a mapping, a built-in name, or text such as `depth=3,stock=-1`."""
+    """From a mapping, or text: a built-in name, weights, or both, as in `default,depth=60`."""
     if isinstance(order, Mapping):
         return order
-    if isinstance(order, str) and order in ORDERS:
-        return ORDERS[order]
+    terms = [term.strip() for term in str(order).split(",")]
+    base = ORDERS[terms.pop(0)] if terms[0] in ORDERS else {}
     try:
-        terms = [term.split("=") for term in str(order).split(",")]
-        return {feature.strip(): int(weight) for feature, weight in terms}
+        changes = {name.strip(): int(weight) for name, weight in (t.split("=") for t in terms)}
     except ValueError:
         raise InvalidOptionError(
-            f"{order!r} is no move order: use {', '.join(ORDERS)}, "
-            "or whole weights as in FEATURE=3,FEATURE=-1"
+            f"{order!r} is no move order: use {', '.join(ORDERS)}, whole weights as in "
+            "depth=3,lead=-1, or a name and the weights to change, as in default,depth=60"
         ) from None
+    if len(changes) < len(terms):
+        raise InvalidOptionError(f"the move order {order!r} gives one feature two weights")
+    return base | changes
 
 
 def _code(weights: Weights) -> str:

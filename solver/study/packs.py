@@ -7,6 +7,7 @@ import numpy as np
 from solver.study.jobs import FIELDS, LOST, MISSING, Rows, missing_rows
 
 BLOCK_SIZE = 4096  # Block n holds the deals from n * BLOCK_SIZE on. A pack lies within one block.
+_LATER = list(FIELDS[FIELDS.index("later_budget") :])
 
 
 def block_start(deal: int) -> int:
@@ -50,4 +51,8 @@ def merge_rows(old: Rows, new: Rows) -> None:
     keeps_cards = (new["home"] >= old["home"]) & (new["home_bound"] <= old["home_bound"])
     is_news = (new["outcome"] != MISSING) & (keeps_verdict | (old["outcome"] < LOST))
     is_news &= keeps_cards | (old["home_bound"] == 0)
+    keeps_later = is_news & (new["later_budget"] == 0) & (new["outcome"] == old["outcome"])
+    takes_later = ~is_news & (new["later_budget"] != 0) & (new["outcome"] == old["outcome"])
+    later = old[_LATER][keeps_later]
     np.copyto(old, new, where=is_news)
+    old[_LATER][keeps_later], old[_LATER][takes_later] = later, new[_LATER][takes_later]

@@ -1,18 +1,22 @@
 """Measure the share of deals that can be won, under several rule sets."""
 
 import os
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from solver.game.errors import InvalidOptionError
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.tuning import Search, check_search
 from solver.study.deals import LAST_NUMBER, Deals, DealsLike, RulesLike, find_deals
+from solver.study.features import FeaturesLike, find_features
+from solver.study.follow_ups import ShortestWins, follow_up
 from solver.study.jobs import Extras, Job
 from solver.study.results import Study
 from solver.study.run import Setup, StudyPlan, check_limits, run_study
+from solver.study.runner import StudyRun
 from solver.study.solving import solve_all
 from solver.study.stats import deals_for_precision
+from solver.study.store import StoredJob
 
 DEFAULT_DRAWS = (1, 3)
 
@@ -23,6 +27,8 @@ def rate(
     rules: RulesLike | None = None,
     limits: Limits = DEFAULT_LIMITS,
     precision: float | None = None,
+    by: FeaturesLike | None = None,
+    shortest: bool = False,
     best: bool = False,
     vegas: bool = False,
     verify: bool = False,
@@ -45,6 +51,9 @@ def rate(
         limits: Bounds on the search of each deal. A deal that reaches one is unknown.
         precision: Take the first so many deals that each interval is within ± this many
             percentage points, unless unknowns widen it.
+        by: Split the rates by these features of a deal: names such as `"first_moves"`, functions
+            of a `Position`, or a mapping that gives functions their names.
+        shortest: Also find how many moves the shortest win of each deal takes.
         best: Also find the most cards that can go home, and the mean Vegas score.
         vegas: The same, with Vegas's usual passes for each rule set that has no limit on them.
         verify: Replay every win by the plain rules.
@@ -61,15 +70,24 @@ def rate(
     """
     chosen = _choose_deals(deals, precision)
     sets = chosen.rule_sets(rules, vegas, DEFAULT_DRAWS)
-    extras = Extras(vegas=bool(vegas) or chosen.states_vegas, limits=check_limits(limits))
+    features = find_features(by)
+    extras = Extras(
+        vegas=bool(vegas) or chosen.states_vegas,
+        limits=check_limits(limits),
+        by=tuple(features),
+        shortest=bool(shortest),
+    )
     for each in sets:
         check_search(search, each)
     best = best or extras.vegas
     jobs = [Job(kind="best" if best else "solve", rules=each, search=search) for each in sets]
-    work = partial(
-        solve_all, limits=limits, verify=verify, imply=imply, sample_effort=sample_effort
-    )
-    plan = StudyPlan(chosen, jobs, extras, work, in_python=best or verify)
+
+    def work(run: StudyRun, stored: Sequence[StoredJob]) -> None:
+        solve_all(run, stored, limits, verify=verify, imply=imply, sample_effort=sample_effort)
+        if shortest:
+            follow_up(ShortestWins, run, stored, limits)
+
+    plan = StudyPlan(chosen, jobs, extras, features, work, in_python=best or verify or shortest)
     return run_study(plan, Setup(store, workers, executor, scheduler, progress))
 
 

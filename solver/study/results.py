@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Record = dict[str, Any]
-# Some rows by column: each value is an array, or one value that all of the rows share.
+# Some rows by column: each value is an array, masked where it is null, or is shared by all rows.
 Chunk = dict[str, Any]
 
 _LIMITS = [name for name, option in OPTIONS.items() if isinstance(option.kind, Unlimited)]
@@ -40,7 +40,7 @@ class StudyTable:
 
     def __iter__(self) -> Iterator[Record]:
         for chunk in self._chunks():
-            size = _size(chunk)
+            size = max(map(len, _arrays(chunk)), default=1)
             columns = [
                 value.tolist() if isinstance(value, np.ndarray) else repeat(value, size)
                 for value in chunk.values()
@@ -59,19 +59,17 @@ class StudyTable:
             raise ImportError(
                 "to_pandas needs pandas: pip install 'klondike-solver[pandas]'"
             ) from None
-        frames = [
-            pd.DataFrame(_without_gaps(chunk), index=range(_size(chunk)))
-            for chunk in self._chunks()
-        ]
-        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+        chunks = map(_without_gaps, self._chunks())
+        frames = [pd.DataFrame(chunk if _arrays(chunk) else [chunk]) for chunk in chunks]
+        return pd.concat(frames, ignore_index=True).infer_objects() if frames else pd.DataFrame()
 
 
 def table_of(records: Sequence[Record]) -> StudyTable:
     return StudyTable(records.__iter__, len(records))
 
 
-def _size(chunk: Chunk) -> int:
-    return next((len(value) for value in chunk.values() if isinstance(value, np.ndarray)), 1)
+def _arrays(chunk: Chunk) -> list[Any]:
+    return [value for value in chunk.values() if isinstance(value, np.ndarray)]
 
 
 def _without_gaps(chunk: Chunk) -> Chunk:
@@ -96,6 +94,9 @@ class Findings(NamedTuple):
     spread: Mapping[int, Numbers]
     ablation: Sequence[Record] = ()
     unpaired: Collection[str] = ()
+    by: Sequence[Record] = ()
+    losses: Sequence[Record] = ()
+    histograms: Sequence[Record] = ()
 
     @property
     def jobs(self) -> list[Job]:
@@ -165,6 +166,21 @@ class Study:
         """With `ablate=True`, what each tip adds alone and among the other four."""
         return table_of(self._findings.ablation)
 
+    @property
+    def by(self) -> StudyTable:
+        """With `by`, the rate among the deals that have each value of each feature."""
+        return table_of(self._findings.by)
+
+    @property
+    def losses(self) -> StudyTable:
+        """With `losses=True`, how many games each cause lost, how early, and in which deals."""
+        return table_of(self._findings.losses)
+
+    @property
+    def histograms(self) -> StudyTable:
+        """The deals in each bin of search effort, cards home, length and losing move."""
+        return table_of(self._findings.histograms)
+
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """Draw the results, and save them if a `.png`, `.svg` or `.pdf` file is named."""
         from solver.study.plots import draw
@@ -176,7 +192,7 @@ class Study:
             f"  {row['label']}: {row['won']:,} of {finished(row):,} won"
             for row in self._findings.summary
         ]
-        return "\n".join(["<Study with the tables deals, summary and pairs", *rows]) + ">"
+        return "\n".join(["<Study with tables such as summary, pairs and deals", *rows]) + ">"
 
 
 def finished(row: Record) -> int:

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 from solver.game.errors import InvalidOptionError
 from solver.search.limits import Limits
+from solver.study.deal_rows import deal_chunks
 from solver.study.deals import Deals
 from solver.study.errors import StoreError
+from solver.study.features import Features
 from solver.study.jobs import KINDS, Extras, Job
 from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable, finished
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store
-from solver.study.summary import ablation_players, deal_chunks, sum_up
+from solver.study.summary import ablation_players, sum_up
 from solver.study.workers import WorkerPool, cluster_pool, open_pool, process_pool
 
 MAX_JOBS = 1000
@@ -26,6 +28,7 @@ class StudyPlan(NamedTuple):
     """A study whose options are checked.
 
     Attributes:
+        features: Those that `extras` names.
         work: Does the jobs.
         in_python: Whether the work is better on processes: threads would share one core, and
             Ctrl-C could not stop one in the middle of a game.
@@ -36,6 +39,7 @@ class StudyPlan(NamedTuple):
     deals: Deals
     jobs: Sequence[Job]
     extras: Extras
+    features: Features
     work: Callable[[StudyRun, Sequence[StoredJob]], None]
     in_python: bool = False
     resumed: Collection[str] = ()
@@ -72,7 +76,7 @@ def run_study(plan: StudyPlan, setup: Setup) -> Study:
         stored = store.register(plan.deals, plan.jobs, plan.extras, plan.resumed)
         own = [each for each in stored if each.job.kind == plan.jobs[0].kind]
         try:
-            plan.work(StudyRun(store, plan.deals, pool, setup.progress), stored)
+            plan.work(StudyRun(store, plan.deals, pool, setup.progress, plan.features), stored)
         except KeyboardInterrupt:
             if setup.store is not None:
                 raise
@@ -88,7 +92,7 @@ def _study_of(
 
     def chunks() -> Iterator[Chunk]:
         with reopen() as again:
-            yield from deal_chunks(again, jobs)
+            yield from deal_chunks(again, jobs, findings.extras)
 
     return Study(findings, StudyTable(chunks, sum(map(finished, findings.summary))))
 

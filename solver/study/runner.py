@@ -2,14 +2,18 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import NamedTuple, Protocol, Self
+from functools import cache, partial
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.engine.cards import Cards
+from solver.game.rules import Rules
 from solver.study.deals import Deals, DealSource
+from solver.study.features import Column, Features, measure_built_in, measure_own
 from solver.study.jobs import MISSING, WON, Mask, Numbers, Rows, short_labels, unsettled
 from solver.study.packs import BLOCK_SIZE, block_end
 from solver.study.store import Store, StoredJob
@@ -24,7 +28,7 @@ class DealBatch(NamedTuple):
     """Some deals, with the rows that the store has for them."""
 
     numbers: Numbers
-    cards: NDArray[np.int8]
+    cards: Cards
     rows: Rows
     source: DealSource
 
@@ -57,6 +61,7 @@ class StudyRun(NamedTuple):
     deals: Deals
     pool: WorkerPool
     progress: bool
+    features: Features
 
 
 class SweepProgress:
@@ -127,33 +132,53 @@ def sweep(
 ) -> SweepProgress:
     """Do the work wherever it is wanted. `total` is the number of such deals, if it is known."""
     sizes, control = _BatchSizes(run, work), TaskControl()
-    running: dict[Future[tuple[Rows, float]], DealBatch] = {}
+    running: dict[Future[Any], Callable[[Any], None]] = {}  # What is to be done with each answer.
     at_once = 2 * run.pool.size if work.memory is None else run.pool.searches_at_once(work.memory)
 
-    def save(batch: DealBatch, rows: Rows) -> None:
-        run.store.write(jobs, batch.numbers, rows, rows != batch.rows)
-        progress.replace(batch.rows, rows)
+    def start(then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
+        running[run.pool.submit(task, *arguments, control=control)] = then
+        while len(running) >= at_once:
+            collect()
 
     def collect() -> None:
         if not (done := wait(running, _TICK_SECONDS, FIRST_COMPLETED).done):
             run.pool.check()
         for future in done:
-            batch, (rows, seconds) = running.pop(future), run.pool.result(future)
-            sizes.learn(len(batch.numbers), seconds)
-            save(batch, rows)
+            running.pop(future)(run.pool.result(future))
         progress.tick()
+
+    def finish(batch: DealBatch, answer: tuple[Rows, float]) -> None:
+        sizes.learn(len(batch.numbers), answer[1])
+        save(batch, answer[0])
+
+    def save(batch: DealBatch, rows: Rows) -> None:
+        run.store.write(jobs, batch.numbers, rows, rows != batch.rows)
+        progress.replace(batch.rows, rows)
 
     names = short_labels([stored.job for stored in jobs])
     with SweepProgress(work.label, names, run.deals.size, total, shown=run.progress) as progress:
         try:
-            for index, batch in enumerate(_batches(run, jobs, work, sizes, progress)):
-                if index == 0 and work.memory is None and run.pool.is_own:
-                    # One deal here: the kernels compile once, and where Ctrl-C can stop them.
-                    save(batch, work.answer(batch, control))
-                    continue
-                running[run.pool.submit(_timed, work, batch, control=control)] = batch
-                while len(running) >= at_once:
-                    collect()
+            # The first deal is done here: the kernels load once, and where Ctrl-C can stop them.
+            is_first = work.memory is None and run.pool.is_own
+            for first, last in _blocks(run.deals):
+                rows, cards = run.store.read(jobs, first, last), None
+                if lacking := _lacking_features(run.store, jobs, first, last):
+                    block = _batch(run.deals, first, np.arange(rows.shape[1]), rows, None)
+                    cards, then = block.cards, partial(run.store.write_features, first)
+                    start(then, _measure, run.features, lacking, block._replace(rows=rows[:0]))
+                offsets = np.flatnonzero(work.wanted(rows).any(axis=0))
+                progress.add(rows, skipped=rows.shape[1] - len(offsets))
+                while len(offsets):
+                    size = sizes.choose(len(offsets) + run.deals.last - last)
+                    batch, offsets = (
+                        _batch(run.deals, first, offsets[:size], rows, cards),
+                        offsets[size:],
+                    )
+                    if is_first:
+                        save(batch, work.answer(batch, control))
+                        is_first = False
+                    else:
+                        start(partial(finish, batch), _timed, work, batch)
             while running:
                 collect()
         finally:
@@ -185,25 +210,52 @@ class _BatchSizes:
         return min(self._size, max(self._size // 16, left // (2 * self._workers), 1))
 
 
-def _batches(
-    run: StudyRun,
-    jobs: Sequence[StoredJob],
-    work: SweepWork,
-    sizes: _BatchSizes,
-    progress: SweepProgress,
-) -> Iterator[DealBatch]:
-    """The deals on which work is wanted, read from the store a block at a time."""
-    for end in range(block_end(run.deals.first), run.deals.last + BLOCK_SIZE, BLOCK_SIZE):
-        first, last = max(end - BLOCK_SIZE + 1, run.deals.first), min(end, run.deals.last)
-        rows = run.store.read(jobs, first, last)
-        offsets = np.flatnonzero(work.wanted(rows).any(axis=0))
-        progress.add(rows, skipped=rows.shape[1] - len(offsets))
-        while len(offsets):
-            size = sizes.choose(len(offsets) + run.deals.last - last)
-            chosen, offsets = offsets[:size], offsets[size:]
-            numbers = first + chosen
-            source = run.deals.source.only(numbers)
-            yield DealBatch(numbers, run.deals.cards(numbers), rows[:, chosen], source)
+def _blocks(deals: Deals) -> Iterator[tuple[int, int]]:
+    """The first and last deal in each block."""
+    for end in range(block_end(deals.first), deals.last + BLOCK_SIZE, BLOCK_SIZE):
+        yield max(end - BLOCK_SIZE + 1, deals.first), min(end, deals.last)
+
+
+def _batch(
+    deals: Deals, first: int, offsets: Numbers, rows: Rows, cards: Cards | None
+) -> DealBatch:
+    """Some deals of the block that begins at `first`, from its rows and, if it is dealt, cards."""
+    numbers = first + offsets
+    cards = deals.cards(numbers) if cards is None else cards[offsets]
+    return DealBatch(numbers, cards, rows[:, offsets], deals.source.only(numbers))
+
+
+def _lacking_features(
+    store: Store, jobs: Sequence[StoredJob], first: int, last: int
+) -> list[tuple[int, str, Rules]]:
+    return [
+        (each.key, name, each.job.rules)
+        for each in jobs
+        for name in each.extras.by
+        if not store.has_feature(each, name, first, last)
+    ]
+
+
+def _measure(
+    features: Features,
+    wanted: Sequence[tuple[int, str, Rules]],
+    block: DealBatch,
+    control: TaskControl,
+) -> dict[tuple[int, str], Column]:
+    """Columns by their job's key and name. Jobs with the same rules share the work."""
+
+    def named_deals() -> Iterator[tuple[str, Cards]]:
+        for index, cards in enumerate(block.cards):
+            control.check()
+            yield block.name(index), cards
+
+    @cache
+    def column(name: str, rules: Rules) -> Column:
+        if (function := features[name]) is None:
+            return measure_built_in(name, block.cards, rules)
+        return measure_own(name, function, named_deals(), rules)
+
+    return {(job, name): column(name, rules) for job, name, rules in wanted}
 
 
 def _timed(work: SweepWork, batch: DealBatch, control: TaskControl) -> tuple[Rows, float]:

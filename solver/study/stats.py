@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.advice.intervals import Interval, Z
+from solver.advice.intervals import Interval, Z, rate_interval
 from solver.game.errors import InvalidOptionError
 from solver.study.jobs import LOST, MISSING, OPEN, WON, Mask, Rows, missing_rows, unsettled
 
@@ -27,6 +27,16 @@ MIN_SAMPLE = 20  # The fewest deals whose quantiles of effort are worth showing.
 def z_score(comparisons: int = 1) -> float:
     """Standard errors in a 95% interval; with several, all hold together (Bonferroni)."""
     return NormalDist().inv_cdf(1 - 0.025 / comparisons)
+
+
+def ratio(total: float, count: float) -> float | None:
+    return total / count if count else None
+
+
+def share(won: int, lost: int, unknown: int = 0) -> dict[str, float | None]:
+    """The share won, with an interval that holds however the unknowns fall."""
+    low, high = rate_interval(won, lost, unknown)
+    return {"rate": ratio(won, won + lost + unknown), "low": low, "high": high}
 
 
 def deals_for_precision(points: object) -> int:

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import weakref
+import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import asdict, replace
@@ -21,6 +22,7 @@ from solver.search.limits import Limits
 from solver.study.database import StoreConnection, reading, store_errors, stored_values, writer
 from solver.study.deals import Deals, DealSource
 from solver.study.errors import StoreError
+from solver.study.features import OWN, Column, Value
 from solver.study.jobs import KINDS, Extras, Job, Mask, Numbers, Rows, covers, missing_rows
 from solver.study.packs import (
     BLOCK_SIZE,
@@ -37,6 +39,7 @@ Span = tuple[int, int]  # The first and last deal number.
 # A few rows are quicker to save as a pack of their own than to merge with the rest of their block.
 _FEW_ROWS, _MAX_PACKS = 256, 16
 _PACKS = "FROM packs WHERE job = ? AND first BETWEEN ? AND ?"
+_FEATURE = "FROM features WHERE job = ? AND name = ?"
 
 
 class StoredJob(NamedTuple):
@@ -102,9 +105,13 @@ class Store:
             for job in (latest.get(replace(each, code=""), each) for each in jobs):
                 texts = {"rules": rules_text(job.rules), "seed": str(job.seed)}
                 key = self._key("jobs", asdict(job) | texts | {"source": source})
-                if job.kind == jobs[0].kind:
+                asked = extras if job.kind == jobs[0].kind else Extras()
+                if asked is extras:
                     put(self._connection, "plans", {"job": key, **plan})
-                stored.append(StoredJob(key, job, deals.source, source, spans, extras))
+                for name in filter(lambda name: name.endswith(OWN), asked.by):
+                    # Nothing shows that a user's function is still the one that gave these.
+                    self._connection.execute(f"DELETE {_FEATURE}", (key, name))
+                stored.append(StoredJob(key, job, deals.source, source, spans, asked))
         return stored
 
     def budget_key(self, limits: Limits) -> int:
@@ -152,6 +159,40 @@ class Store:
             for job, own, wanted in zip(jobs, rows, chosen, strict=True):
                 if wanted.any():
                     self._write(job, numbers[wanted], own[wanted])
+
+    def has_feature(self, job: StoredJob, name: str, first: int, last: int) -> bool:
+        query = f"SELECT count(*) {_FEATURE} AND first BETWEEN ? AND ? AND last >= ?"
+        found = self._connection.execute(query, (job.key, name, block_start(first), first, last))
+        return bool(found.fetchone()[0])
+
+    def read_features(self, job: StoredJob, first: int, last: int) -> dict[str, Column]:
+        """The features asked of a job, for deals `first` to `last` of one block."""
+        query = f"SELECT first, seen, data {_FEATURE} AND first BETWEEN ? AND ?"
+        columns = {}
+        for name in job.extras.by:
+            values: list[Value | None] = [None]
+            codes = np.zeros(BLOCK_SIZE, np.int64)
+            block = job.key, name, block_start(first), last
+            for start, seen, data in self._connection.execute(query, block):
+                part = np.frombuffer(zlib.decompress(data), np.uint8).astype(np.int64)
+                codes[start % BLOCK_SIZE :][: len(part)] = part + len(values)
+                values += json.loads(seen)
+            columns[name] = Column(values, codes[first % BLOCK_SIZE : last % BLOCK_SIZE + 1])
+        return columns
+
+    def write_features(self, first: int, columns: Mapping[tuple[int, str], Column]) -> None:
+        """Save columns of deals from `first` on, within one block, by their job's key and name."""
+        with self._connection.transaction():
+            for (job, name), (values, codes) in columns.items():
+                last = first + len(codes) - 1
+                within = f"DELETE {_FEATURE} AND first BETWEEN ? AND ? AND last <= ?"
+                self._connection.execute(within, (job, name, first, last, last))
+                place = {"job": job, "name": name, "first": first, "last": last}
+                stream = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+                data = stream.compress(codes.tobytes()) + stream.flush()
+                put(
+                    self._connection, "features", place | {"seen": json.dumps(values), "data": data}
+                )
 
     def blocks(self, jobs: Sequence[StoredJob]) -> Iterator[tuple[Numbers, Rows]]:
         """The rows of jobs on one source, in deal order. Blocks without rows are skipped."""

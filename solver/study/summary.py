@@ -1,22 +1,21 @@
 """From stored rows to the tables of each kind of study."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from solver.advice.intervals import rate_interval
 from solver.game.rules import vegas_score
 from solver.players.rule_based.switches import ablations
 from solver.study import stats
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Job, Rows
-from solver.study.results import Chunk, Findings, Record
-from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval
+from solver.study.breakdowns import Breakdown
+from solver.study.jobs import LOST, MISSING, OPEN, VERDICTS, WON, Job, Rows, identity
+from solver.study.results import Findings, Record
+from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval, ratio, share
 from solver.study.store import Store, StoredJob, span_size
 
-VERDICTS = np.array(["unwinnable", "winnable", "unknown"], object)  # Indexed by outcome.
 BUDGETS = tuple(10**power for power in range(2, 8))
 
 
@@ -27,11 +26,31 @@ def sum_up(
     unpaired: Collection[str],
 ) -> Findings:
     """Sum up jobs of one kind and source. The ceilings of games are among the `others`."""
+    totals, breakdowns = RowTotals(len(stored)), [Breakdown(each) for each in stored]
+    for numbers, rows in store.blocks(stored):
+        totals.add(rows)
+        for each, own, breakdown in zip(stored, rows, breakdowns, strict=True):
+            breakdown.add(
+                numbers, own, store.read_features(each, int(numbers[0]), int(numbers[-1]))
+            )
     kind, source = stored[0].job.kind, stored[0].source_key
-    if kind != "play":
-        return (_sum_orders if kind == "order" else _sum_rates)(store, stored)
-    solved = [each for each in others if (each.job.kind, each.source_key) == ("solve", source)]
-    return _sum_games(store, stored, [each for each in solved if not each.job.search], unpaired)
+    if kind == "play":
+        solved = [each for each in others if (each.job.kind, each.source_key) == ("solve", source)]
+        ceilings = [each for each in solved if not each.job.search]
+        findings = _sum_games(store, stored, totals, ceilings, unpaired)
+    elif kind == "order":
+        findings = _sum_orders(store, stored, totals)
+    else:
+        findings = _sum_rates(stored, totals, breakdowns)
+    return findings._replace(
+        by=[row for each in breakdowns for row in each.by()],
+        losses=[row for each in breakdowns for row in each.losses()],
+        histograms=[
+            row
+            for index, each in enumerate(breakdowns)
+            for row in each.histograms({v: bins[index] for v, bins in findings.spread.items()})
+        ],
+    )
 
 
 def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
@@ -41,31 +60,10 @@ def _total_jobs(store: Store, jobs: Sequence[StoredJob]) -> RowTotals:
     return totals
 
 
-def identity(job: Job) -> Record:
-    """The fields that say which job a row belongs to."""
-    record = {"strategy": job.player} if job.kind in ("play", "order") else {}
-    record |= asdict(job.rules)
-    extras: dict[str, Record] = {
-        "play": {"stock_known": job.stock_known, "seed": job.seed},
-        "order": {"restarts": job.restarts},
-    }
-    return record | extras.get(job.kind, {}) | {"label": job.label()}
-
-
 def _coverage(stored: StoredJob, finished: int) -> Record:
     """Which deals were asked for, and how many of them are not yet begun."""
     source = stored.source.describe(stored.spans)
     return {"source": source, "pending": span_size(stored.spans) - finished}
-
-
-def _share(won: int, lost: int, unknown: int = 0) -> Record:
-    """The share won, with an interval that holds however the unknowns fall."""
-    low, high = rate_interval(won, lost, unknown)
-    return {"rate": _ratio(won, won + lost + unknown), "low": low, "high": high}
-
-
-def _ratio(total: float, count: float) -> float | None:
-    return total / count if count else None
 
 
 def _paired_wins(
@@ -84,7 +82,7 @@ def _paired_wins(
                 "deals": worst.deals,
                 "first_only": worst.first,
                 "second_only": best.second,
-                "difference": _ratio(totals.lead(first, second), worst.deals),
+                "difference": ratio(totals.lead(first, second), worst.deals),
                 "low": low,
                 "high": high,
                 "p_value": stats.paired_p_value(worst, best),
@@ -96,36 +94,14 @@ def _paired_wins(
     return records
 
 
-def deal_chunks(store: Store, jobs: Sequence[StoredJob]) -> Iterator[Chunk]:
-    """Stored rows under the names that users see."""
-    for numbers, rows in store.blocks(jobs):
-        for stored, own in zip(jobs, rows, strict=True):
-            present = own["outcome"] != MISSING
-            if present.any():
-                deal = {"source": stored.source.name, "deal": stored.source.ids(numbers[present])}
-                yield deal | identity(stored.job) | _answers(stored.job, own[present])
-
-
-def _answers(job: Job, rows: Rows) -> Chunk:
-    answers: Chunk
-    if job.kind == "play":
-        answers = {
-            "won": rows["outcome"] == WON,
-            "cards_home": rows["home"],
-            "moves": rows["effort"],
-        }
-    else:
-        answers = {"verdict": VERDICTS[rows["outcome"]], "nodes": rows["effort"]}
-    if job.kind in ("solve", "best"):
-        answers |= {name: rows[name] != 0 for name in ("implied", "verified")}
-    if job.kind == "best":
-        answers |= {"cards_home": rows["home"], "cards_home_bound": rows["home_bound"]}
-    return answers | {"seconds": rows["nanoseconds"] / 1e9}
-
-
-def _sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
-    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
-    summary = [_rate_row(each, totals.sums(index)) for index, each in enumerate(stored)]
+def _sum_rates(
+    stored: Sequence[StoredJob], totals: RowTotals, breakdowns: Sequence[Breakdown]
+) -> Findings:
+    jobs = [each.job for each in stored]
+    summary = [
+        _rate_row(each, totals.sums(index), breakdowns[index].lengths())
+        for index, each in enumerate(stored)
+    ]
     pairs = list(combinations(range(len(jobs)), 2))
     return Findings(
         stored,
@@ -135,7 +111,7 @@ def _sum_rates(store: Store, stored: Sequence[StoredJob]) -> Findings:
     )
 
 
-def _rate_row(stored: StoredJob, sums: dict[str, int]) -> Record:
+def _rate_row(stored: StoredJob, sums: dict[str, int], lengths: Record) -> Record:
     counts = {name: sums[name] for name in ("won", "lost", "unknown")}
     deals = sum(counts.values())
     best: Record = {}
@@ -145,8 +121,9 @@ def _rate_row(stored: StoredJob, sums: dict[str, int]) -> Record:
         **identity(stored.job),
         "deals": deals,
         **counts,
-        **_share(**counts),
+        **share(**counts),
         **best,
+        **lengths,
         "implied": sums["implied"],
         "verified": sums["verified"],
         "nodes": sums["effort"],
@@ -163,11 +140,12 @@ def ablation_players() -> list[str]:
 def _sum_games(
     store: Store,
     stored: Sequence[StoredJob],
+    totals: RowTotals,
     ceilings: Sequence[StoredJob],
     unpaired: Collection[str],
 ) -> Findings:
     """`ceilings` solve the same source. The `unpaired` players serve an ablation alone."""
-    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
+    jobs = [each.job for each in stored]
     solved = {
         (each.job.rules, spans): _total_jobs(store, [each._replace(spans=spans)])
         for each in ceilings
@@ -193,10 +171,10 @@ def _game_row(stored: StoredJob, sums: dict[str, int], solved: RowTotals | None)
         **identity(stored.job),
         "games": games,
         "won": sums["won"],
-        **_share(sums["won"], sums["lost"]),
+        **share(sums["won"], sums["lost"]),
         **_scores(games, sums, "home"),
-        "moves": _ratio(sums["effort"], games),
-        "moves_won": _ratio(sums["effort_won"], sums["won"]),
+        "moves": ratio(sums["effort"], games),
+        "moves_won": ratio(sums["effort_won"], sums["won"]),
         "seconds": sums["nanoseconds"] / 1e9,
         **_ceiling(solved, span_size(stored.spans)),
         **_coverage(stored, games),
@@ -208,7 +186,7 @@ def _scores(deals: int, sums: dict[str, int], upper: str) -> Record:
     low = mean_interval(deals, sums["home"], sums["home_squares"])
     high = mean_interval(deals, sums[upper], sums[f"{upper}_squares"])
     means = {
-        "": _ratio(sums["home"], deals),
+        "": ratio(sums["home"], deals),
         "_low": low and low[0],
         "_high": high and high[1],
     }
@@ -242,8 +220,8 @@ def _ablation(totals: RowTotals, jobs: Sequence[Job]) -> list[Record]:
     return [head | effect for head, effect in zip(heads, effects, strict=True)]
 
 
-def _sum_orders(store: Store, stored: Sequence[StoredJob]) -> Findings:
-    totals, jobs = _total_jobs(store, stored), [each.job for each in stored]
+def _sum_orders(store: Store, stored: Sequence[StoredJob], totals: RowTotals) -> Findings:
+    jobs = [each.job for each in stored]
     summary = [_order_row(each, totals, index) for index, each in enumerate(stored)]
     pairs = []
     for rules in dict.fromkeys(job.rules for job in jobs):
@@ -307,6 +285,6 @@ def _ratio_row(job: Job, base: Job, verdict: int, sums: list[float]) -> Record:
         "node_ratio": math.exp(logs / deals) if deals else None,
         "low": interval and math.exp(interval[0]),
         "high": interval and math.exp(interval[1]),
-        "total_node_ratio": _ratio(nodes, base_nodes),
-        "time_ratio": _ratio(time, base_time),
+        "total_node_ratio": ratio(nodes, base_nodes),
+        "time_ratio": ratio(time, base_time),
     }

@@ -1,16 +1,23 @@
 """A study as tables of text, which the terminal and the report both show."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from solver.formats.names import printable
 from solver.game.rules import VEGAS_PRIZE, VEGAS_STAKE
+from solver.study.features import FEATURES
 from solver.study.results import Findings, Record
 from solver.study.summary import BUDGETS
 
 Cell = Callable[[Record], str]
 
 _ALL_PAIRS = 6  # With more pairs than this, only those that differ in one option are shown.
+_MEASURES = {
+    "length": ("Moves in the shortest win found", "moves"),
+    "cards_home": ("Cards home", "cards"),
+    "nodes": ("Search effort on {} deals", "nodes"),
+    "losing_move": ("When games were lost by {}", "move"),
+}
 
 
 class Table(NamedTuple):
@@ -23,9 +30,10 @@ class Table(NamedTuple):
     notes: list[str]
 
 
-def tables(findings: Findings) -> list[Table]:
-    """The first one is the summary."""
+def tables(findings: Findings, histograms: bool = False) -> list[Table]:
+    """The first one is the summary. Without `histograms`, only lengths get one."""
     found = list({"play": _games, "order": _orders}.get(findings.kind, _rates)(findings))
+    found += [*_by(findings), *_losses(findings), *_histograms(findings, histograms)]
     if pending := max(row["pending"] for row in findings.summary):
         found[0].notes.append(
             f"Unfinished: up to {pending:,} deals of a row are still to do, and not counted."
@@ -55,6 +63,8 @@ def _rates(findings: Findings) -> Iterator[Table]:
     )
     if findings.kind == "best":
         yield _scores(findings, "rules", "The most cards home with every card known")
+    if sought := [row for row in rows if "length" in row]:
+        yield _lengths(findings, sought)
     yield from _pairs(findings, "exact McNemar test")
 
 
@@ -149,6 +159,84 @@ def _pairs(findings: Findings, method: str) -> Iterator[Table]:
         sides = {"this": _label(findings, "first"), "less": _label(findings, "second")}
         title = f"Differences on the same deals, in points ({method})"
         yield _table(title, pairs, sides | _DIFFERENCE, words=2)
+
+
+def _lengths(findings: Findings, rows: Sequence[Record]) -> Table:
+    columns = {
+        "rules": _label(findings),
+        "wins": _figure("length_deals", ","),
+        "mean moves": _figure("length", ".1f"),
+        "95% interval": _interval("length_", ".1f"),
+    }
+    notes = []
+    if _total(rows, "length_unsettled"):
+        columns["unsettled"] = _figure("length_unsettled", ",")
+        notes.append(
+            "Unsettled wins count with the best line found, and at their bound for the low end."
+        )
+    return _table("The shortest wins", rows, columns, notes)
+
+
+def _by(findings: Findings) -> Iterator[Table]:
+    side, rate = ("player", "rate") if findings.kind == "play" else ("rules", "winnable")
+    for (name, visible), rows in _groups(findings, findings.by, "feature", "visible"):
+        columns = {
+            side: _label(findings),
+            "value": lambda row: str(row["value"]),
+            **_counts("deals", "won", *["unknown"] * bool(_total(rows, "unknown"))),
+            rate: _figure("rate", ".2%"),
+            "95% interval": _interval("", ".2f", 100),
+        }
+        title = f"By {name}"
+        if visible is not None:
+            sight = "a player can see this" if visible else "hidden from a player"
+            title += f": {FEATURES[name].help.lower()} ({sight})"
+        yield _table(title, rows, columns)
+
+
+def _losses(findings: Findings) -> Iterator[Table]:
+    columns = {
+        "cause": _figure("cause"),
+        **_counts("games"),
+        "of all games": _figure("rate", ".2%"),
+        "95% interval": _interval("", ".2f", 100),
+        "median move": _figure("median_move"),
+        "middle half": lambda row: (
+            f"{row['first_quartile']} to {row['third_quartile']}" if row["median_move"] else "-"
+        ),
+        "examples": lambda row: " ".join(map(str, row["examples"])),
+    }
+    labels = findings.short_labels()
+    for (label,), rows in _groups(findings, findings.losses, "label"):
+        title = f"Where {labels[label]} lost: the move after which no win was left"
+        yield _table(title, [row for row in rows if row["games"]], columns)
+
+
+def _histograms(findings: Findings, every: bool) -> Iterator[Table]:
+    for (measure, group), rows in _groups(findings, findings.histograms, "measure", "group"):
+        if every or measure == "length":
+            title, unit = _MEASURES[measure]
+            columns = {
+                "player" if findings.kind == "play" else "rules": _label(findings),
+                unit: lambda row: " to ".join(
+                    dict.fromkeys(f"{row[e]:,}" for e in ("start", "end"))
+                ),
+                **_counts("deals", "of"),
+                "share": _figure("share", ".1%"),
+                "95% interval": _interval("", ".1f", 100),
+            }
+            yield _table(title.format(group), rows, columns)
+
+
+def _groups(
+    findings: Findings, rows: Sequence[Record], *names: str
+) -> Iterable[tuple[tuple[Any, ...], list[Record]]]:
+    """The featured jobs' rows, by their values of these fields."""
+    groups: dict[tuple[Any, ...], list[Record]] = {}
+    for row in rows:
+        if row.get("strategy") not in findings.unpaired:
+            groups.setdefault(tuple(row[name] for name in names), []).append(row)
+    return groups.items()
 
 
 def _table(

@@ -189,6 +189,13 @@ def test_orders_are_compared_on_won_and_lost_deals_apart():
         assert row["within_100"] == (own["nodes"] <= 100).sum()
 
 
+def test_an_order_may_change_one_weight_of_a_built_in_one():
+    orders = {"text": "default, depth=-60", "whole": ORDERS["default"] | {"depth": -60}}
+    study = compare("1-40", orderings=orders | {"default": "default"}, limits=LIMITS)
+    text, whole, default, *_ = (row["nodes"] for row in study.summary)
+    assert text == whole != default
+
+
 def test_every_built_in_order_runs_with_restarts_on_and_off():
     summary = compare("1-20", orderings=True, limits=LIMITS).summary
     expected = {(name, restarts) for name in ORDERS for restarts in (True, False)}
@@ -222,6 +229,9 @@ def test_an_order_that_changes_a_verdict_stops_the_study(monkeypatch):
         ({"seed": -1}, "seed"),
         ({"orderings": "best"}, "'best' is no move order"),
         ({"orderings": {"mine": {"luck": 1}}}, "'luck' is not a move feature"),
+        ({"orderings": "depth=1,default"}, "is no move order"),
+        ({"orderings": "default,depth=1,depth=2"}, "two weights"),
+        ({"orderings": True, "losses": True}, "features or losses"),
         ({"orderings": []}, "orderings must be"),
         ({"orderings": True, "ablate": True}, "take no strategy"),
     ],
