@@ -6,8 +6,9 @@ from dataclasses import replace
 from solver.advice.budget import Progress, is_late, prepare
 from solver.advice.certain_loss import cause_of_loss, quick_proof
 from solver.advice.guide.fewest_taps import PlanChoice
+from solver.advice.guide.wording import WON
 from solver.advice.real_game import GameRecord
-from solver.advice.results import Chance, Hint, HintStatus, Option, in_words, undo_in_words
+from solver.advice.results import Chance, Hint, Option, in_words, undo_in_words
 from solver.advice.without_undo import ExpertHint
 from solver.game.errors import InvalidDealError
 from solver.game.moves import Move
@@ -70,7 +71,7 @@ def hint(
     vegas = Switch().check("vegas", vegas) and not undo
     if now.is_won:
         sure = Chance(estimate=1.0, low=1.0, high=1.0, samples=1)
-        return _without_move("won", "Every card is home: the game is won.", sure, meter)
+        return replace(_advising(None, sure, meter), status="won", text=WON)
     if not undo:
         record = GameRecord(now, record.rules_now)
     cause = quick_proof(record, meter)
@@ -93,12 +94,12 @@ def hint(
     return advice
 
 
-def _without_move(status: HintStatus, text: str, winnable: Chance, meter: Meter) -> Hint:
+def _advising(option: Option | None, winnable: Chance, meter: Meter) -> Hint:
     return Hint(
-        status=status,
-        move=None,
-        text=text,
-        options=(),
+        status="move" if option else "no useful move",
+        move=option.moves[0] if option else None,
+        text=option.text if option else "",
+        options=(option,) if option else (),
         winnable=winnable,
         expert_wins=winnable,
         certainly_lost=False,
@@ -109,7 +110,7 @@ def _without_move(status: HintStatus, text: str, winnable: Chance, meter: Meter)
 
 
 def _lost(meter: Meter) -> Hint:
-    return replace(_without_move("no useful move", "", _NO_CHANCE, meter), certainly_lost=True)
+    return replace(_advising(None, _NO_CHANCE, meter), certainly_lost=True)
 
 
 def _with_cause(advice: Hint, record: GameRecord, cause: Cause, undo: bool) -> Hint:
@@ -138,21 +139,16 @@ def _with_undo(record: GameRecord, meter: Meter, effort: int, seed: int) -> Hint
         plan = choice.choose()
     except LimitReached as reached:
         here = GameRecord(record.now, record.rules_now)
-        options = ExpertHint(here, meter, effort, seed, vegas=False).guess()
-        advice = _without_move("move" if options else "no useful move", "", choice.winnable, meter)
-        if options:
-            advice = replace(advice, move=options[0].moves[0], text=options[0].text)
-        return replace(advice, options=options, limit=reached.limit)
+        guess = ExpertHint(here, meter, effort, seed, vegas=False).guess()
+        return replace(_advising(guess, choice.winnable, meter), limit=reached.limit)
     if plan is None:
         return _lost(meter)
     undone = record.moves[plan.point :]
     words = in_words(record.at(plan.point).now, plan.moves, record.rules)
-    text = f"{undo_in_words(undone)} Then: {words}" if undone else words
     return replace(
-        _without_move("move", text, choice.winnable, meter),
+        _advising(Option(moves=plan.moves, text=words, cost=0.0), choice.winnable, meter),
+        text=f"{undo_in_words(undone)} Then: {words}" if undone else words,
         undo=len(undone),
-        move=plan.moves[0],
         plan=plan.moves,
-        options=(Option(moves=plan.moves, text=words, cost=0.0),),
         limit="timeout" if is_late(meter) else None,
     )

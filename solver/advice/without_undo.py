@@ -86,10 +86,10 @@ class ExpertHint:
             limit=self.limit,
         )
 
-    def guess(self) -> tuple[Option, ...]:
+    def guess(self) -> Option | None:
         """The expert's own line, if it has one, with no proof and no sample."""
         decision = self.expert.decide(self.view, self.seed, steady=True)
-        return (self._option(decision.moves, 0),) if self._status(decision) == "move" else ()
+        return self._option(decision.moves, 0) if self._status(decision) == "move" else None
 
     def _plan(self, decision: Decision) -> tuple[Move, ...] | None:
         """The expert's plan, or else any. Empty after a limit, and `None` if there is none.

@@ -102,11 +102,13 @@ class Branch(NamedTuple):
 
 
 class _Children(NamedTuple):
-    """Every step from a layer, a row each."""
+    """Every step from a layer, a row each. The last three fields are as in a `Branch`."""
 
     views: State
     steps: Words
-    totals: Words  # The taps, length and cost, as in a `Branch`.
+    taps: Words
+    lengths: Words
+    costs: Words
 
 
 class PlanSearch:
@@ -126,9 +128,7 @@ class PlanSearch:
         )
         self._scratch = np.empty(STATE_SIZE, np.int8), np.empty(MAX_MOVES, np.int16)
         self.views, self.estimates = _views_along(encode(record.start, record.rules), record.moves)
-        self.lengths = np.cumsum(
-            [0, *(move != plain.RECYCLE for move in record.moves)], dtype=np.int64
-        )
+        self.lengths = np.cumsum([0, *(move != plain.RECYCLE for move in record.moves)])
         self.complete = False
 
     def plans(self, points: Iterable[int], width: int, margin: int) -> Iterator[list[Branch]]:
@@ -139,13 +139,13 @@ class PlanSearch:
             margin: A line is given up when it costs this much more than a plan.
         """
         layer = [self._branch(point) for point in points if not shows_unknown(self.views[point])]
-        met = {b.view.tobytes(): b.taps if self._max_moves is None else b.length for b in layer}
+        met = {b.view.tobytes(): b.length if self._max_moves else b.taps for b in layer}
         self.complete, ceiling = True, _ENDLESS
         while layer and (self.complete or len(layer[0].steps) < _MAX_DEPTH):
             if width > NARROW:
                 self._meter.allowance()
             children = self._expand(layer)
-            views, steps, (_, lengths, costs) = children.views, children.steps, children.totals.T
+            views, steps, _, lengths, costs = children
             useful, ends = costs <= ceiling, steps[:, _ENDS] != 0
             if self._max_moves is not None:
                 useful &= lengths + steps[:, _SHORTEST_WIN] <= self._max_moves
@@ -188,24 +188,22 @@ class PlanSearch:
             parts.append([buffer[:count].copy() for buffer in self._buffers])
         self._meter.nodes += len(parents)
         views, steps = map(np.concatenate, zip(*parts, strict=True))
-        totals = np.array([(b.taps, b.length, 0) for b in layer], np.int64)[steps[:, _PARENT]]
-        totals[:, :2] += steps[:, _TAPS, None]
-        totals[:, 2] = TAP * totals[:, 0] + steps[:, _ESTIMATE]
-        return _Children(views, steps, totals)
+        before = np.array([(branch.taps, branch.length) for branch in layer])[steps[:, _PARENT]]
+        taps, lengths = before.T + steps[:, _TAPS]
+        return _Children(views, steps, taps, lengths, TAP * taps + steps[:, _ESTIMATE])
 
     def _best(
         self, layer: list[Branch], children: _Children, rows: Words, met: Met, width: int
     ) -> list[Branch]:
         """The first of these children, but for those met before."""
-        views, steps, totals = children
+        views, steps, taps, lengths, costs = children
         # On a clock the better way to a view is the shorter game, whatever the undos.
-        prices = totals[:, 0 if self._max_moves is None else 1]
-        kept = list(islice(_unmet(rows, views, prices, met), width))
+        kept = list(islice(_unmet(rows, views, lengths if self._max_moves else taps, met), width))
         self.complete &= len(kept) < width
-        columns = steps[kept, :_TAPS].tolist(), totals[kept].tolist(), views[kept]
+        columns = (each[kept].tolist() for each in (steps[:, :_TAPS], taps, lengths, costs))
         return [
-            Branch(layer[row].point, (*layer[row].steps, (turns, move)), taps, length, cost, view)
-            for (row, turns, move), (taps, length, cost), view in zip(*columns, strict=True)
+            Branch(layer[row].point, (*layer[row].steps, (turns, move)), *totals)
+            for (row, turns, move), *totals in zip(*columns, views[kept], strict=True)
         ]
 
 
@@ -248,7 +246,7 @@ def _follow(views: Rows[State], line: Moves, estimates: Words) -> None:
                 card = move_card(move)
                 move = make_move(card, locate(view, card)[0], move_target(move))
             play(view, move)
-        _tidy(view)
+        _clear_unused(view)
         estimates[point] = _estimate(view)
 
 
@@ -297,7 +295,7 @@ def _add_step(
     copy_state(child, turned)
     if move:
         play(child, move)
-    _tidy(child)
+    _clear_unused(child)
     draw, stock = wide(child[DRAW_SIZE]), wide(child[TALON_SIZE]) - wide(child[WASTE_SIZE])
     step[_TURNS], step[_MOVE], step[_TAPS] = turns, move, turns - recycles + (move != 0)
     step[_ENDS] = move == 0 or shows_unknown(child) or is_won(child)
@@ -335,7 +333,7 @@ def _waste_has_unknown(view: State, height: int) -> bool:
 
 
 @inline
-def _tidy(view: State) -> None:
+def _clear_unused(view: State) -> None:
     """Clear the bytes that do not matter, so that equal positions are equal arrays."""
     for column in range(COLUMN_COUNT):
         for depth in range(wide(view[LENGTH + column]), COLUMN_SIZE):

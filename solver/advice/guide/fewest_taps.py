@@ -46,8 +46,8 @@ _WIDTH, _MARGIN = 32, 8 * TAP
 _NEAR = 5  # The search for plans starts at the last point, and at so many before it.
 _ALIKE = 2  # Plans that are weighed, of those that show the same card in as many steps.
 _ENOUGH_KEPT = 0.6  # Going further back is weighed unless a plan keeps this share winnable.
-_GUIDES = (0.15, 0.5, 0.85)  # The samples then solved, as quantiles of how far back they are won.
-_GUIDE_NODES = 200_000
+_SOLVED = (0.15, 0.5, 0.85)  # The samples then solved, as quantiles of how far back they are won.
+_SOLVING_NODES = 200_000
 
 # Beyond the way back, the price of a sample that was lost before a plan, and of one that it loses.
 _STAYING_LOST, _LOSING = 10 * TAP, 25 * TAP
@@ -173,11 +173,11 @@ class PlanChoice:
             [plan for layer in layers for plan in _unlike(layer)], _PROOFS_A_WIN * self._wanted
         )
         order = np.argsort(-points, kind="stable")
-        guides = {int(points[row]): row for row in order[[int(q * len(order)) for q in _GUIDES]]}
-        for point, row in guides.items():
+        solved = {int(points[row]): row for row in order[[int(q * len(order)) for q in _SOLVED]]}
+        for point, row in solved.items():
             if race.kept >= _ENOUGH_KEPT or (race.best and is_late(self._meter)):
                 break
-            if win := self._solve(cards[row], point, nodes=_GUIDE_NODES).moves:
+            if win := self._solve(cards[row], point, nodes=_SOLVING_NODES).moves:
                 race.run([self._search.branch_of(*as_plan(self._record, point, win))], len(cards))
         return race.best
 

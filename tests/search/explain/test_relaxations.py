@@ -7,7 +7,7 @@ from solver import Limits
 from solver.engine.cards import CODES
 from solver.engine.state import decode
 from solver.search.prover import LOST, WON, Prover
-from tests.search.prove.positions import HOUSE_RULES, RULES, edge_positions
+from tests.search.positions import HOUSE_RULES, RULES, edge_positions
 
 
 @pytest.mark.parametrize("has_goal", [False, True])
