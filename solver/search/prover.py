@@ -92,7 +92,6 @@ class Prover:
         tuning: Tuning = DEFAULT_TUNING,
         *,
         search: Search | None = None,
-        defer_compiling: bool = False,
     ) -> None:
         SCOPE.require(rules, "the search")
         check_search(search, rules)

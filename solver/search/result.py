@@ -99,11 +99,10 @@ class Result:
         return changed
 
     def _repr_html_(self) -> str | None:
-        """In a notebook, a core is drawn on its board. Any other result prints as text."""
+        """In a notebook, an explained loss is drawn on its board. Any other prints as text."""
         if self._explained is None:
             return None
-        sentences = "".join(f"<p>{escape(reason)}</p>" for reason in self.reasons)
-        return board_html(self._explained, core=self.core) + sentences
+        return board_html(self._explained, core=self.cause_cards) + f"<p>{escape(self.cause)}</p>"
 
 
 class Interrupted(KeyboardInterrupt):
@@ -169,10 +168,6 @@ def details(
         lines.append(too_slow(rules))
     if result.cause:
         lines += [result.cause, *(result.reasons if chain else ())]
-    elif result.reasons:
-        lines += result.reasons
-    elif result.blockers:
-        lines.append(_blocked(result))
     if best:
         lines.append(_most_home(result, money))
     return lines
@@ -203,14 +198,6 @@ def _win(result: Result) -> str:
     subject = "The best win found" if result.limit else "This win"
     sentences = f"{subject} takes {moves}. A shorter one may exist{bound}."
     return f"{sentences} The search {_stop(result)}." if result.limit else sentences
-
-
-def _blocked(result: Result) -> str:
-    *others, last = (card.symbol for card in result.blockers)
-    cause = "both cards that {} could go on, and a lower card of its suit"
-    if not others:
-        return f"{last} blocks itself: it covers {cause.format('it')}."
-    return f"{', '.join(others)} and {last} block each other: they cover {cause.format('each')}."
 
 
 def _most_home(result: Result, money: bool) -> str:

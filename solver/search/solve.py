@@ -21,6 +21,8 @@ from solver.game.rules import Rules
 from solver.jit import Words
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
+from solver.search.explain import explain
+from solver.search.explain.cause import deadlock
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prover import LOST, NO_LINE, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.result import Interrupted, Result
@@ -219,7 +221,9 @@ class _Solving:
         if proof.verdict == LOST:
             self.is_lost_untimed = True
             blockers = blocking_cards(self.position, self.rules)
-            self._update(self.result._but(verdict="unwinnable", blockers=blockers))
+            cause, cards = deadlock(self.position, self.rules, blockers) if blockers else ("", ())
+            lost = self.result._but(verdict="unwinnable", blockers=blockers)
+            self._update(lost._but(cause=cause, cause_cards=cards))
         elif win is not None and (max_moves is None or length(win) <= max_moves):
             self._update(self.with_win(win))
         elif max_moves is not None:
@@ -260,8 +264,6 @@ class _Solving:
     def explain(self) -> None:
         """Find a core. It comes last, so that it takes no effort from what else was asked."""
         if self.is_lost_untimed:
-            from solver.search.explain import explain
-
             found = explain(self.position, self.rules, self.meter)._asdict()
             self._update(self.result._but(**found, _explained=self.position))
 

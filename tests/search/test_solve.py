@@ -361,7 +361,7 @@ def test_a_core_comes_only_when_asked_for_and_not_for_the_clock_alone(lost):
     plain, explained = solve(lost), solve(lost, rules=clocked(100), explain=True)
     assert (plain.core, plain._repr_html_()) == ((), None)
     assert 0 < len(explained.core) < 52
-    assert "lose the game" in explained._repr_html_()
+    assert explained.cause_cards[0].symbol in explained._repr_html_().rpartition("<p>")[2]
     too_slow = solve(KNOWN, rules=clocked(60), explain=True)
     assert (too_slow.verdict, too_slow.core) == ("unwinnable", ())
 
@@ -372,6 +372,7 @@ def test_blockers_are_named():
     )
     result = solve(position)
     assert (result.verdict, list(map(str, result.blockers))) == ("unwinnable", ["QS"])
+    assert "Q♠" in result.cause
 
 
 def test_wrong_arguments_are_named():

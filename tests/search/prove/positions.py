@@ -1,3 +1,0 @@
-"""Moved."""
-
-from tests.search.positions import *  # noqa: F403
