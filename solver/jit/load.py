@@ -28,7 +28,6 @@ def caller_of(function: _Function) -> _Function:
     signature: Signature | None = None
     entry: _Function | None = None
     room: list[int] = []  # For the results, if they outnumber the arguments.
-    inferred: dict[Any, Any] = {}
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -41,10 +40,6 @@ def caller_of(function: _Function) -> _Function:
             signature.arguments.write(arguments, words)
             block = array("q", words + room)
         except (TypeError, OverflowError) as error:
-            if not function.__module__.startswith("tests.jit"):
-                from solver.jit.inferred import call_inferred
-
-                return call_inferred(function, arguments, error, inferred, _load)
             raise TypeError(f"{function.__name__}: {error}") from None
         if entry is None:
             with clock_paused(), _LOCK:
