@@ -105,7 +105,7 @@ def test_a_game_line_is_a_klondike_solver_number():
         (as_json().replace('"7h",', '"7h"'), "line 8: broken JSON"),
         ('{"stock": [], "stock": []}', "appears more than once"),
         ('{"cards": []}', 'needs the key "tableau piles"'),
-        ("[" * 5000, "nested too deeply"),
+        ("[" * 5000, "nested too deeply|broken JSON"),  # How deep json can go depends on Python.
         ('{"stock": [\n' + '"AH",\n' * 20_000, "over the limit of 50,000 characters"),
     ],
     ids=lambda value: value[:20],
