@@ -58,7 +58,7 @@ def begin(lemmas: Lemmas, nogoods: Rows[Words], at_start: Words) -> None:
     lemmas.goal = 0
     while not implies(read(lemmas, count), read(lemmas, lemmas.goal)):
         lemmas.goal += 1
-    lemmas.last, lemmas.count = lemmas.goal, count + 1
+    lemmas.count = count + 1
     lemmas.is_needed[lemmas.goal] = True
     lemmas.depth = lemmas.cases = lemmas.cited_count = 0
     for card in range(PACK_SIZE):
@@ -73,6 +73,7 @@ def derive(lemmas: Lemmas, pause: int) -> int:
             while lemmas.goal >= 0 and not lemmas.is_needed[lemmas.goal]:
                 lemmas.goal -= 1
             if lemmas.goal < 0:
+                _skip_repeats(lemmas)
                 _abridge(lemmas)
                 return DERIVED
             lemmas.first_new = lemmas.count
@@ -136,6 +137,7 @@ def _close_case(lemmas: Lemmas, facts: Facts, split: int) -> None:
         for card in range(PACK_SIZE):
             aim = _STAY_BONUS * (facts.stay >> card & 1) - _GONE_PENALTY * (facts.gone >> card & 1)
             lemmas.activity[card] += aim - lemmas.activity[card] >> _DECAY_SHIFT
+    _cite_fewest(lemmas, facts, split)
     write(lemmas, row, facts)
     lemmas.split[row], lemmas.serves[row] = split, lemmas.goal
     lemmas.first_cited[row], lemmas.end_cited[row] = lemmas.cited_count, lemmas.cited_end
@@ -148,6 +150,20 @@ def _close_case(lemmas: Lemmas, facts: Facts, split: int) -> None:
         for new in range(lemmas.count - 1, lemmas.first_new - 1, -1):
             _need_premises(lemmas, new)
         lemmas.goal -= 1
+
+
+@inline
+def _cite_fewest(lemmas: Lemmas, facts: Facts, split: int) -> None:
+    """Leave out each premise without which the lemma still follows."""
+    kept, count = lemmas.candidates, lemmas.cited_end - lemmas.cited_count
+    for index in range(count):
+        kept[index] = lemmas.cited[lemmas.cited_count + index]
+    for index in range(count - 1, -1, -1):
+        kept[index], kept[count - 1] = kept[count - 1], kept[index]
+        lemmas.candidate_count = count - 1
+        count -= follows(lemmas, facts, split)[0]
+    lemmas.candidate_count = count
+    follows(lemmas, facts, split)
 
 
 @inline
@@ -216,6 +232,21 @@ def _without(lemmas: Lemmas, facts: Facts, split: int, kind: int, cards: int) ->
     whole = completed(lemmas.start, trial)
     is_same = implies(whole, completed(lemmas.start, facts))
     return trial if is_same or follows(lemmas, whole, split)[0] else facts
+
+
+@inline
+def _skip_repeats(lemmas: Lemmas) -> None:
+    """In place of a lemma that says no more than its one premise, cite that premise."""
+    for row in range(lemmas.count):
+        first = lemmas.first_cited[row]
+        if lemmas.is_needed[row] and lemmas.end_cited[row] == first + 1:
+            premise = read(lemmas, lemmas.cited[first])
+            lemmas.is_needed[row] = not implies(read(lemmas, row), premise)
+    for row in range(lemmas.count):
+        if lemmas.is_needed[row]:
+            for index in range(lemmas.first_cited[row], lemmas.end_cited[row]):
+                while not lemmas.is_needed[lemmas.cited[index]]:
+                    lemmas.cited[index] = lemmas.cited[lemmas.first_cited[lemmas.cited[index]]]
 
 
 @inline

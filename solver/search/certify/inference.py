@@ -56,7 +56,6 @@ class Lemmas(Record):
     # The course of the search.
     goal: int  # The row being derived. Only the rows before it may be cited,
     first_new: int  # and those from this one on, which were derived for its sake.
-    last: int  # The row of the lemma that is true at the start.
     depth: int  # Open cases, each one step on from the last.
     cases: int  # How many have been looked at.
     activity: Annotated[Words, PACK_SIZE]  # The card with the most is moved first.

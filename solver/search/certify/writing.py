@@ -100,7 +100,7 @@ def _lemma_lines(lemmas: Lemmas, recycles: int) -> Iterator[str]:
             turned = min(turned, lemmas.start.talon.bit_count())
             parts.append(f"pass {recycles + this_pass + 1}; turned {turned}")
         if first < end:
-            premises = sorted(numbers[row] for row in cited[first:end])
+            premises = sorted({numbers[row] for row in cited[first:end]})
             parts.append(f"from {' '.join(map(str, premises))}")
         yield f"lemma {number}: {'; '.join(parts)}"
 

@@ -67,6 +67,22 @@ def test_losses_that_the_learning_search_hands_over_have_proofs():
     assert {"held", "home", "moved", "split"} <= set(text.split())
 
 
+@pytest.mark.parametrize(
+    ("number", "rules"), [(1510, Rules()), (1741, Rules(take_back=False)), (562, COVERED[-2])]
+)
+def test_every_premise_is_needed(number, rules):
+    lines = prove_loss(deal(number), rules=rules).splitlines()
+    assert len({line.partition(":")[2].split("; from")[0] for line in lines[7:]}) == len(lines) - 7
+    for index, line in enumerate(lines):
+        facts, _, cited = line.partition("; from ")
+        for premise in cited.split():
+            rest = " ".join(word for word in cited.split() if word != premise)
+            lines[index] = f"{facts}; from {rest}" if rest else facts
+            with pytest.raises(RejectedError, match=f"line {index + 1}: the lemma does not follow"):
+                check("\n".join(lines))
+        lines[index] = line
+
+
 def test_a_proof_holds_its_game_and_only_lemmas_that_it_uses():
     proof = prove_loss(LOST)
     assert proof.startswith(f"klondike proof: 1\ndeal: {LOST.shown[0][0]} {LOST.hidden[1][0]} ")
@@ -165,7 +181,7 @@ def test_a_false_nogood_makes_no_proof(monkeypatch):
 def test_no_proof_is_accepted_for_a_winnable_deal_nearby(rules):
     """Nor is it once one of its lemmas has been changed, in the hope of making it fit."""
     rng, tries = random.Random(4), 0
-    for position, proof in proved_losses(rules, 12):
+    for position, proof in proved_losses(rules, 16):
         for _, text in offers(position, proof, rules, rng, 16):
             for offer in (text, _mutated(text, rng), _mutated(text, rng)):
                 tries += 1
