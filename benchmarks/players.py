@@ -4,17 +4,20 @@ python -m benchmarks.players
 """
 
 import random
+import tempfile
 import time
+from pathlib import Path
 
 import click
 import numpy as np
 
 from solver import Move, Observation, Rules
 from solver.engine.shuffle import own_deals
-from solver.players.interface import Chooser
+from solver.players.interface import Strategy
 from solver.players.strategies import find_strategy
 
 PLAYERS = ("random", "greedy", "plain", "tips", "tuned")
+POINTS = 'version = 1\nstart = "tuned"\n[points]\nuncovers = 600\n'
 
 
 def in_python(seen: Observation, rng: random.Random) -> Move | None:
@@ -32,24 +35,30 @@ def in_python(seen: Observation, rng: random.Random) -> Move | None:
     return best if worth(best) else None
 
 
-def games_a_second(spec: str | Chooser, rules: Rules, count: int) -> float:
-    strategy, deals = find_strategy(spec), own_deals(np.arange(1, count + 1))
+def games_a_second(strategy: Strategy, rules: Rules, count: int, lines: bool = False) -> float:
+    deals = own_deals(np.arange(1, count + 1))
     strategy.play(deals[:1], rules)  # Compiles.
     start = time.process_time()
-    strategy.play(deals, rules)
+    strategy.play(deals, rules, lines=lines)
     return count / (time.process_time() - start)
 
 
 @click.command(help=__doc__)
 @click.option("--games", default=20_000, help="Games for each compiled player and draw.")
 def main(games: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "mine.toml")).write_text(POINTS)
+        players = {name: find_strategy(name) for name in PLAYERS} | {"points": find_strategy(file)}
     for draw in (3, 1):
         rules = Rules(draw=draw)
-        base = games_a_second(in_python, rules, max(games // 400, 1))
+        base = games_a_second(find_strategy(in_python), rules, max(games // 400, 1))
         click.echo(f"draw {draw}  in Python {base:9,.0f} games/s")
-        for name in PLAYERS:
-            speed = games_a_second(name, rules, games)
-            click.echo(f"draw {draw}  {name:9} {speed:9,.0f} games/s  {speed / base:6,.0f}×")
+        for name, player in players.items():
+            speed, kept = (games_a_second(player, rules, games, lines) for lines in (False, True))
+            click.echo(
+                f"draw {draw}  {name:9} {speed:9,.0f} games/s  {speed / base:6,.0f}×"
+                f"  {kept:9,.0f} keeping the moves"
+            )
 
 
 if __name__ == "__main__":

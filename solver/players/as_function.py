@@ -1,5 +1,6 @@
 """The built-in players as functions `(observation, rng) -> move`, which a user may wrap."""
 
+import os
 import random
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -14,7 +15,9 @@ from solver.players.rule_based.points import is_points_file
 from solver.players.strategies import STRATEGIES, find_strategy
 
 
-def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None) -> Chooser:
+def strategy(
+    name: str | os.PathLike[str], *, rules: Rules | None = None, effort: int | None = None
+) -> Chooser:
     """A built-in player as a function `(observation, rng) -> move`, or `None` when it gives up.
 
     It may be asked about any position, and its advice may be ignored. Followed throughout, it plays
@@ -26,6 +29,7 @@ def strategy(name: str, *, rules: Rules | None = None, effort: int | None = None
         rules: By default those of each observation.
         effort: How hard `expert` thinks.
     """
+    name = os.fspath(name) if isinstance(name, os.PathLike) else name
     is_ours = isinstance(name, str) and (":" not in name or is_points_file(name))
     found = find_strategy(name, effort=effort) if is_ours else None
     if not isinstance(found, BuiltIn):

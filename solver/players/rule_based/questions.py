@@ -7,37 +7,38 @@ from enum import IntEnum
 
 KINDS = ("column_home", "column_to_column", "waste_home", "waste_to_column", "turn")
 
-_GROUPS = (
-    (  # The position
-        KINDS,
-        "always stock_unseen stock_short last_pass few_hidden none_hidden column_empty",
-    ),
-    (  # The card
-        KINDS[:4],
-        """needs_preparing safe ahead_by_3 ahead_by_5 low high king king_with_kings_unseen
-        could_go_home two_places twin_unseen twin_in_stock twin_free child_unseen
-        both_children_unseen child_in_stock child_is_covering next_in_suit_unseen
-        leads_to_uncovering leads_to_uncovering_in_reach leads_covering_home""",
-    ),
-    (  # The column that it leaves
-        ("column_home", "column_to_column"),
-        "uncovers uncovers_2 uncovers_3 uncovers_4 uncovers_5 uncovers_deepest empties",
-    ),
-    (  # The column that it goes to
-        ("column_to_column", "waste_to_column"),
-        "onto_hidden onto_3_hidden onto_lone_card onto_nearly_home onto_king_run",
-    ),
-    (  # What can be played afterwards
-        KINDS[:4],
-        """frees_covering blocks_covering frees_run frees_card_home frees_stock_card
-        frees_stock_card_home frees_useful_card blocks_stock_card blocks_stock_card_home
-        blocks_useful_card leaves_no_stock_play leaves_3_stock_plays""",
-    ),
-    (  # Its place in the stock
-        ("waste_home", "waste_to_column"),
-        """on_waste turns_2 turns_4 turns_8 next_pass this_pass_only last_in_stock skips_a_play
-        last_play last_but_one_play""",
-    ),
+Question = IntEnum(
+    "Question",
+    # The position
+    "ALWAYS STOCK_UNSEEN STOCK_SHORT LAST_PASS FEW_HIDDEN NONE_HIDDEN COLUMN_EMPTY "
+    # The card
+    "NEEDS_PREPARING SAFE AHEAD_BY_3 AHEAD_BY_5 LOW HIGH KING KING_WITH_KINGS_UNSEEN "
+    "COULD_GO_HOME TWO_PLACES TWIN_UNSEEN TWIN_IN_STOCK TWIN_FREE CHILD_UNSEEN "
+    "BOTH_CHILDREN_UNSEEN CHILD_IN_STOCK CHILD_IS_COVERING NEXT_IN_SUIT_UNSEEN "
+    "LEADS_TO_UNCOVERING LEADS_TO_UNCOVERING_IN_REACH LEADS_COVERING_HOME "
+    # The column that it leaves
+    "UNCOVERS UNCOVERS_2 UNCOVERS_3 UNCOVERS_4 UNCOVERS_5 UNCOVERS_DEEPEST EMPTIES "
+    # The column that it goes to
+    "ONTO_HIDDEN ONTO_3_HIDDEN ONTO_LONE_CARD ONTO_NEARLY_HOME ONTO_KING_RUN "
+    # What can be played afterwards
+    "FREES_COVERING BLOCKS_COVERING FREES_RUN FREES_CARD_HOME FREES_STOCK_CARD "
+    "FREES_STOCK_CARD_HOME FREES_USEFUL_CARD BLOCKS_STOCK_CARD BLOCKS_STOCK_CARD_HOME "
+    "BLOCKS_USEFUL_CARD LEAVES_NO_STOCK_PLAY LEAVES_3_STOCK_PLAYS "
+    # Its place in the stock
+    "ON_WASTE TURNS_2 TURNS_4 TURNS_8 NEXT_PASS THIS_PASS_ONLY LAST_IN_STOCK SKIPS_A_PLAY "
+    "LAST_PLAY LAST_BUT_ONE_PLAY",
+    start=0,
 )
-ASKED_OF = {name: kinds for kinds, names in _GROUPS for name in names.split()}
-Question = IntEnum("Question", [name.upper() for name in ASKED_OF], start=0)  # type: ignore[misc]
+# The first question of each of those groups, and the kinds of move that the group is asked of.
+_GROUPS = {
+    Question.ALWAYS: KINDS,
+    Question.NEEDS_PREPARING: KINDS[:-1],
+    Question.UNCOVERS: ("column_home", "column_to_column"),
+    Question.ONTO_HIDDEN: ("column_to_column", "waste_to_column"),
+    Question.FREES_COVERING: KINDS[:-1],
+    Question.ON_WASTE: ("waste_home", "waste_to_column"),
+}
+ASKED_OF = {
+    question.name.lower(): _GROUPS[max(first for first in _GROUPS if first <= question)]
+    for question in Question
+}
