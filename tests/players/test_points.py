@@ -23,7 +23,7 @@ version = 1
 start = "none"
 
 [points]
-uncovers = 500
+uncovers =\N{NO-BREAK SPACE}500
 uncovers_deepest = 0.25
 always.turn = -100
 empties = { column_home = 1, column_to_column = -1_000 }

@@ -34,7 +34,7 @@ def test_the_gain_is_the_one_that_compare_finds():
 def test_only_the_freed_points_move():
     start = read_points("mine.toml").table(Rules())
     for free, names in ((None, ["uncovers", "always.waste_home"]), (["king.waste_to_column"],) * 2):
-        tune("mine.toml", free=free, steps=5, test_deals=10).save("fitted.toml")
+        tune("mine.toml", free=free, steps=20, test_deals=10).save("fitted.toml")
         kinds, questions = (read_points("fitted.toml").table(Rules()) != start).nonzero()
         moved = sorted(zip(questions, kinds, strict=True))
         assert moved == find_weights(names)

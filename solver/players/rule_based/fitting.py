@@ -32,6 +32,7 @@ Reals = NDArray[np.float64]
 FIRST_DEAL = 10**12  # Far from any deal that a player is measured on.
 DEALS_A_STEP, PLAYS_A_DEAL = 300, 4
 _RATE = 0.2  # The largest change in a step, as a share of the temperature.
+_RARE = 0.02  # Fewer wins than this share teach too little, so cards home stand in for them.
 # A move's odds against the best one, by its shortfall in sixteenths of the temperature.
 _NOTCHES = 16
 _ODDS = np.array([int(2**24 * 0.9394**notch) for notch in range(10 * _NOTCHES)] + [0], np.int64)
@@ -68,7 +69,8 @@ def fit(
         slopes = np.zeros((home.size, *table.shape))
         learner = Learner(policy.memory, policy, temperature, odds, slopes[0])
         _play_all(learner, referee, deals, terms.seed, slopes, home.ravel())
-        result = home / PACK_SIZE if for_score else home == PACK_SIZE
+        won = home == PACK_SIZE
+        result = home / PACK_SIZE if for_score or won.mean() < _RARE else won
         gain = (result - result.mean(axis=1, keepdims=True)).ravel()
         slope = np.einsum("p,pkq->kq", gain, slopes)[kinds, questions] / len(gain)
         mean += 0.1 * (slope - mean)

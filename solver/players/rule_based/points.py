@@ -89,7 +89,7 @@ def read_points(path: str | os.PathLike[str]) -> Points:
     """Read a points file, or raise `InvalidOptionError` naming it and the fault."""
     try:
         with open(path, "rb") as file:
-            text = decode(file.read(_MAX_BYTES + 1), _MAX_BYTES)
+            text = decode(file.read(_MAX_BYTES + 1), _MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
         return _checked(tomllib.loads(text, parse_float=Decimal))
     except OSError as error:
         raise InvalidOptionError(f"cannot read {os.fspath(path)!r}: {error.strerror}") from None
