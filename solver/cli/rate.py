@@ -19,7 +19,7 @@ from solver.cli.study_options import run_and_show, study_options
 )
 @click.option("--shortest", is_flag=True, help="Also find the length of each shortest win.")
 @click.option("--best", is_flag=True, help="Also find the most cards home, and the Vegas score.")
-@click.option("--verify", is_flag=True, help="Replay every win by the plain rules.")
+@click.option("--verify", is_flag=True, help="Replay every win, and check a proof of every loss.")
 @click.option(
     "--imply/--no-imply",
     default=True,

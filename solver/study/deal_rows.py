@@ -6,7 +6,7 @@ import numpy as np
 
 from solver.study.breakdowns import causes_of
 from solver.study.features import OWN
-from solver.study.jobs import MISSING, VERDICTS, WON, Extras, Job, Rows, identity
+from solver.study.jobs import MISSING, PROOFS, VERDICTS, WON, Extras, Job, Rows, identity
 from solver.study.results import Chunk
 from solver.study.store import Store, StoredJob
 
@@ -52,6 +52,8 @@ def _answers(job: Job, rows: Rows) -> Chunk:
 def _later_answers(extras: Extras, rows: Rows) -> Chunk:
     """Null wherever there is no such thing, or none was looked for."""
     answers: Chunk = {}
+    if extras.verify:
+        answers["proof"] = np.array(PROOFS, object)[rows["proof"]]
     if extras.shortest:
         answers |= {name: np.ma.masked_equal(rows[name], 0) for name in ("length", "length_bound")}
     if extras.losses:

@@ -1,4 +1,4 @@
-"""Searches that follow a verdict."""
+"""Searches that follow a verdict: for the shortest win, and for the proof of a loss."""
 
 import time
 from abc import ABC, abstractmethod
@@ -10,10 +10,11 @@ import numpy as np
 
 from solver.engine.cards import decode_cards
 from solver.game.position import Position
-from solver.search.limits import Limits
+from solver.search.certify.losses import certify
+from solver.search.limits import Limits, watched_by
 from solver.search.solve import solve
 from solver.study.errors import ProofError
-from solver.study.jobs import WON, Job, Mask, Rows
+from solver.study.jobs import LOST, PROOFS, WON, Job, Mask, Rows
 from solver.study.runner import DealBatch, StudyRun, sweep
 from solver.study.store import StoredJob
 from solver.study.workers import TaskControl
@@ -95,3 +96,19 @@ class ShortestWins(FollowUp):
         row["length_bound"] = max(row["length_bound"], result.lower_bound or 0)
         row["nanoseconds"] += time.thread_time_ns() - start
         return result.verdict != "unwinnable"
+
+
+class LossChecks(FollowUp):
+    label = "checking losses"
+
+    def is_open(self, rows: Rows) -> Mask:
+        is_open: Mask = (rows["outcome"] == LOST) & (rows["proof"] != PROOFS.index("certified"))
+        return is_open
+
+    def fill(self, row: np.void, job: Job, position: Position, control: TaskControl) -> bool:
+        with watched_by(control.check):
+            evidence = certify(position, job.rules, self.limits)
+        if evidence == "refuted":
+            return False
+        row["proof"] = min(row["proof"] or len(PROOFS), PROOFS.index(evidence))
+        return True

@@ -17,6 +17,7 @@ from solver.search.tuning import Search
 # A row's outcome. The first three are the prover's verdicts; a played game is won or lost.
 WON, LOST, OPEN, MISSING = 1, 0, -1, -2
 VERDICTS = np.array(["unwinnable", "winnable", "unknown"], object)  # Indexed by outcome.
+PROOFS = (None, "certified", "confirmed", "unconfirmed")
 
 JobKind = Literal["solve", "best", "play", "order"]
 KINDS = get_args(JobKind)
@@ -36,6 +37,7 @@ FIELDS = (
     "length_bound",  # No win is shorter.
     "cause",  # Why a game was lost, as a place in `CAUSES`, from 1.
     "losing_move",  # The number of the move that lost it; 0 if none did.
+    "proof",  # How a loss was checked, as a place in `PROOFS`.
 )
 ROW = np.dtype([(name, "<i8") for name in FIELDS])
 
@@ -115,6 +117,7 @@ class Extras:
     by: tuple[str, ...] = ()
     losses: bool = False
     shortest: bool = False
+    verify: bool = False
 
     @classmethod
     def read(cls, text: str) -> "Extras":

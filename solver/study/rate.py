@@ -9,7 +9,7 @@ from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.tuning import Search, check_search
 from solver.study.deals import LAST_NUMBER, Deals, DealsLike, RulesLike, find_deals
 from solver.study.features import FeaturesLike, find_features
-from solver.study.follow_ups import ShortestWins, follow_up
+from solver.study.follow_ups import LossChecks, ShortestWins, follow_up
 from solver.study.jobs import Extras, Job
 from solver.study.results import Study
 from solver.study.run import Setup, StudyPlan, check_limits, run_study
@@ -56,7 +56,7 @@ def rate(
         shortest: Also find how many moves the shortest win of each deal takes.
         best: Also find the most cards that can go home, and the mean Vegas score.
         vegas: The same, with Vegas's usual passes for each rule set that has no limit on them.
-        verify: Replay every win by the plain rules.
+        verify: Replay every win by the plain rules, and have a proof of every loss checked.
         imply: Let a verdict under one rule set settle the deal under others.
         sample_effort: Search the first 1,000 deals even where their verdict is implied, so that
             each rule set has a fair sample of search effort.
@@ -76,6 +76,7 @@ def rate(
         limits=check_limits(limits),
         by=tuple(features),
         shortest=bool(shortest),
+        verify=bool(verify),
     )
     for each in sets:
         check_search(search, each)
@@ -84,6 +85,8 @@ def rate(
 
     def work(run: StudyRun, stored: Sequence[StoredJob]) -> None:
         solve_all(run, stored, limits, verify=verify, imply=imply, sample_effort=sample_effort)
+        if verify:
+            follow_up(LossChecks, run, stored, limits)
         if shortest:
             follow_up(ShortestWins, run, stored, limits)
 

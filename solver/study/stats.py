@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from solver.advice.intervals import Interval, Z, rate_interval
 from solver.game.errors import InvalidOptionError
-from solver.study.jobs import LOST, MISSING, OPEN, WON, Mask, Rows, missing_rows, unsettled
+from solver.study.jobs import LOST, MISSING, OPEN, PROOFS, WON, Mask, Rows, missing_rows, unsettled
 
 Counts = NDArray[np.int64]
 
@@ -176,6 +176,7 @@ def _terms(rows: Rows) -> dict[str, Counts]:
         "unknown": rows["outcome"] == OPEN,
         "implied": rows["implied"],
         "verified": rows["verified"],
+        **{name: rows["proof"] == place for place, name in enumerate(PROOFS) if name},
         "effort": rows["effort"],
         "effort_won": rows["effort"] * won,
         "nanoseconds": rows["nanoseconds"],

@@ -11,7 +11,7 @@ from solver.game.rules import vegas_score
 from solver.players.rule_based.switches import ablations
 from solver.study import stats
 from solver.study.breakdowns import Breakdown
-from solver.study.jobs import LOST, MISSING, OPEN, VERDICTS, WON, Job, Rows, identity
+from solver.study.jobs import LOST, MISSING, OPEN, PROOFS, VERDICTS, WON, Job, Rows, identity
 from solver.study.results import Findings, Record
 from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval, ratio, share
 from solver.study.store import Store, StoredJob, span_size
@@ -124,8 +124,7 @@ def _rate_row(stored: StoredJob, sums: dict[str, int], lengths: Record) -> Recor
         **share(**counts),
         **best,
         **lengths,
-        "implied": sums["implied"],
-        "verified": sums["verified"],
+        **{name: sums[name] for name in ("implied", "verified", *filter(None, PROOFS))},
         "nodes": sums["effort"],
         "seconds": sums["nanoseconds"] / 1e9,
         **_coverage(stored, deals),

@@ -12,6 +12,10 @@ from solver.study.summary import BUDGETS
 Cell = Callable[[Record], str]
 
 _ALL_PAIRS = 6  # With more pairs than this, only those that differ in one option are shown.
+_UNPROVED = {
+    "confirmed": "Without a proof, but found lost by both searches",
+    "unconfirmed": "Without a proof, and found lost by only one search",
+}
 _MEASURES = {
     "length": ("Moves in the shortest win found", "moves"),
     "cards_home": ("Cards home", "cards"),
@@ -58,6 +62,14 @@ def _rates(findings: Findings) -> Iterator[Table]:
     if verified := _total(rows, "verified"):
         wins = _total(rows, "won")
         notes.append(f"{verified:,} of {wins:,} wins were replayed by the plain rules.")
+    if findings.extras.verify:
+        certified, losses = _total(rows, "certified"), _total(rows, "lost")
+        notes.append(
+            f"{certified:,} of {losses:,} losses are certified: their proofs were checked."
+        )
+        notes += [
+            f"{text}: {n:,}." for name, text in _UNPROVED.items() if (n := _total(rows, name))
+        ]
     yield _table(
         "Winnable with every card known, an upper bound on real play", rows, columns, notes
     )

@@ -5,6 +5,7 @@ import pytest
 
 from solver import Limits, Rules, rate
 from solver.game.rules import strictest_first, win_carries
+from solver.study import follow_ups
 
 LIMITS = Limits(max_nodes=2000)
 GRID = [
@@ -50,7 +51,8 @@ def test_what_is_not_implied_has_exceptions(searched, strict, loose):
     assert exceptions(searched, strict, loose) > 0
 
 
-def test_the_shortcut_changes_no_verdict_and_its_wins_replay(searched):
+def test_the_shortcut_changes_no_verdict_and_its_wins_replay(searched, monkeypatch):
+    monkeypatch.setattr(follow_ups, "certify", lambda *_: "unconfirmed")  # Only wins matter here.
     study = rate("1-120", rules=GRID, limits=LIMITS, verify=True)
     for label, implied in verdicts(study).items():
         settled = searched[label] != "unknown"
