@@ -23,15 +23,12 @@ from solver.players.interface import (
     Strategy,
     Terms,
 )
-from solver.players.interface import MAX_EFFORT as MAX_EFFORT
 from solver.players.loading import Versioned, check_signature, load_function, name_of
 from solver.players.plan_follower import PlanFollower
 from solver.players.referee import Referee
 from solver.players.rule_based import published, tips, tuned
 from solver.players.rule_based.points import Points, is_points_file, read_points
 from solver.players.rule_based.referee import CompiledPlayer
-from solver.players.rule_based.switches import TIPS as TIPS
-from solver.players.rule_based.switches import ablations as ablations
 from solver.players.rule_based.switches import read_switches
 
 Spec = str | os.PathLike[str] | Chooser
