@@ -12,7 +12,7 @@ import click
 import solver
 from solver.cli.options import json_option
 from solver.cli.output import note, say, say_json, say_utf8
-from solver.cli.study_options import check_plot, plot_option
+from solver.cli.study_options import check_plot, histograms_option, plot_option
 from solver.study.generate.records import as_text
 
 if TYPE_CHECKING:
@@ -31,32 +31,54 @@ _ROWS_AT_ONCE = 1000
 @click.option(
     "--only", type=click.Choice(["rate", "compare", "orderings"]), help="Only this kind of study."
 )
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write every study to one .html page, in place of printing the totals.",
+)
+@histograms_option
 @plot_option
 @json_option
 def report(
-    store: Path, rows: str | None, only: str | None, plot: Path | None, as_json: bool
+    store: Path,
+    rows: str | None,
+    only: str | None,
+    output: Path | None,
+    histograms: bool,
+    plot: Path | None,
+    as_json: bool,
 ) -> None:
     """Show what `rate` or `compare` saved with --store, without solving again.
 
     The run may be unfinished, or still going.
+
+    \b
+    klondike report study.db -o report.html
     """
     from solver.cli.study_output import show
 
     if as_json and rows == "csv":
         raise click.UsageError("choose either --json or --rows csv")
     check_plot(plot, store)
+    if output is not None and output.exists() and store.exists() and output.samefile(store):
+        raise click.UsageError("the report would overwrite the store: name another file")
     studies = solver.read_studies(store, only)
     _note_players(studies)
+    if output is not None:
+        solver.write_report(studies, output, title=f"Klondike studies: {store.name}")
+        note(f"Wrote {output}.")
     if rows == "csv":
         _write_csv([study.deals for study in studies])
     elif rows == "jsonl":
         for row in chain.from_iterable(study.deals for study in studies):
             say_json(row)
-    else:
+    elif as_json or output is None:
         for index, study in enumerate(studies):
             if index and not as_json:
                 say()
-            show(study, as_json=as_json)
+            show(study, as_json=as_json, histograms=histograms)
     if plot is not None:
         _plot(studies, plot)
 

@@ -1,6 +1,7 @@
 """A study's figure: a stack of parts, each of one or more panels."""
 
 import io
+import math
 import os
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure, SubFigure
 
 from solver.formats.names import printable
-from solver.study.plots import summary
+from solver.study.plots import analysis, summary
 from solver.study.results import Findings, Record, picture_format
 
 _STYLE: dict[Any, Any] = {
@@ -27,6 +28,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A user's names stay text.
 }
 _WIDTH, _ROW_HEIGHT, _MARGIN, _TALLEST = 11.0, 0.42, 1.3, 200.0
+_PANEL_HEIGHT, _KEY_HEIGHT = 2.6, 0.8
 
 
 class Part(NamedTuple):
@@ -57,6 +59,15 @@ def draw(findings: Findings, path: str | os.PathLike[str] | None) -> Figure:
     return figure
 
 
+def pictures(findings: Findings) -> Iterator[tuple[str, bytes]]:
+    """Each part's name, and the part alone as SVG whose words are text."""
+    for part in _parts(findings):
+        svg = io.BytesIO()
+        with matplotlib.rc_context(_STYLE | {"svg.fonttype": "none", "svg.hashsalt": "klondike"}):
+            _stack([part]).savefig(svg, format="svg", metadata={"Date": None})
+        yield part.name, svg.getvalue()
+
+
 def _stack(parts: Sequence[Part]) -> Figure:
     heights = [part.height for part in parts]
     size = _WIDTH, min(sum(heights) + 0.3, _TALLEST)
@@ -85,6 +96,37 @@ def _parts(findings: Findings) -> Iterator[Part]:
     for label in dict.fromkeys(row["label"] for row in findings.ablation):
         rows = [row for row in findings.ablation if row["label"] == label]
         yield Part("What each tip adds", _height(len(rows) // 2), partial(_ablation, rows))
+    yield from _analyses(findings)
+
+
+def _analyses(findings: Findings) -> Iterator[Part]:
+    labels = {row["label"] for row in findings.featured()}
+    by, losses, bins = (
+        [row for row in rows if row["label"] in labels]
+        for rows in (findings.by, findings.losses, findings.histograms)
+    )
+    key = _KEY_HEIGHT + 0.07 * len(labels)
+    if panels := analysis.grouped(by, "feature"):
+        yield Part(
+            "Rates by feature",
+            key + _grid_height(panels),
+            partial(analysis.features, findings, panels),
+        )
+    if losses:
+        height = key + len(losses) / len(labels) * max(_ROW_HEIGHT, 0.14 * len(labels))
+        yield Part(
+            "Where games are thrown away", height, partial(analysis.losses, findings, losses)
+        )
+    if panels := analysis.grouped(
+        [row for row in bins if row["measure"] != "losing_move"], "measure", "group"
+    ):
+        yield Part(
+            "Histograms", key + _grid_height(panels), partial(analysis.histograms, findings, panels)
+        )
+
+
+def _grid_height(panels: Sequence[object]) -> float:
+    return _PANEL_HEIGHT * math.ceil(len(panels) / analysis.ACROSS)
 
 
 def _rates(findings: Findings, strip: SubFigure) -> None:

@@ -10,6 +10,7 @@ from solver.formats.names import printable
 from solver.study.results import Record
 
 BLUE, ORANGE, GREY = "#0b6cb0", "#d9690a", "#555555"
+COLOURS = (BLUE, ORANGE, "#2a9d55", "#b0306c", "#7a55c0", "#17a5b5", "#8c6d31", GREY)
 _LONGEST_NAME = 70
 
 
