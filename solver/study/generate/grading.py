@@ -87,6 +87,9 @@ class PanelGames(NamedTuple):
     home: NDArray[np.int64]
     moves: NDArray[np.int64]
 
+    def of(self, deals: list[int]) -> "PanelGames":
+        return PanelGames(self.won[:, deals], self.home[:, deals], self.moves[:, deals])
+
     def grades(self) -> list[float]:
         """For each deal, the mean of the players' win rates."""
         return list(map(float, _mean(self.won).round(3)))

@@ -25,7 +25,6 @@ from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals
 from solver.study.errors import notify
 from solver.study.generate.grading import (
-    PanelGames,
     difficulties,
     panel_notes,
     play_panel,
@@ -227,7 +226,7 @@ class _Grader:
         graded = zip(numbers, deals, games.grades(), games.shortest(), strict=True)
         finds = [find for each in graded if (find := self._find(*each))]
         rows = [find.number - numbers.start for find in finds]
-        measured = difficulties(deals[rows], rules, PanelGames(*(each[:, rows] for each in games)))
+        measured = difficulties(deals[rows], rules, games.of(rows))
         return numbers, [
             find._replace(deal=find.deal and replace(find.deal, difficulty=difficulty))
             for find, difficulty in zip(finds, measured, strict=True)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import product
 from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def open_output(
             nonlocal size
             if os.fstat(file.fileno()).st_size != size:
                 raise StoreError(f"something else is writing to {path}")
-            absent = dict.fromkeys(set(request.field_names) - set(names))
+            absent: dict[str, Any] = dict.fromkeys(set(request.field_names) - set(names))
             size += file.write(write_line(form, replace(deal, **absent), header=not size).encode())
             file.flush()
 
