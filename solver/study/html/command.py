@@ -57,10 +57,10 @@ def _flags(findings: Findings, stored: StoredJob, row: Record) -> Flags:
         "effort": extras.effort is not None and str(extras.effort),
         "no_ceiling": job.kind == "play" and row["ceiling"] is None,
         "ablate": bool(findings.ablation),
-        "by": ",".join(extras.by),
+        "by": ",".join(name for name in extras.by if name in FEATURES),
         "losses": extras.losses,
         "shortest": extras.shortest,
-        "verify": extras.verify,
+        "verify": bool(row.get("verified")),
         **{name: limit for name, limit in limits.items() if limit != getattr(DEFAULT_LIMITS, name)},
     }
     return {name: () if value is True else (str(value),) for name, value in values.items() if value}
