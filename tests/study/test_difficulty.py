@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from solver import InvalidDealError, Limits, Rules, compare, deal, generate, parse, rate
-from solver.study.generate.grading import grade
+from solver import InvalidDealError, Limits, Rules, compare, deal, generate, grade, parse, rate
 from solver.study.generate.records import check_generated
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -46,10 +48,20 @@ def features(findings: Findings, panels: Sequence[Sequence[Record]], strip: SubF
             axes.plot(x[~sure], 100 * rate[~sure], "o", color=colour, mfc="white", ms=4, alpha=0.6)
         title = shown(rows[0]["feature"]) + _SEEN[rows[0]["visible"]]
         outcome = "won" if findings.kind == "play" else "winnable"
-        axes.set(title=title, ylabel=f"% {outcome}", ylim=(-2, 102))
+        axes.set(title=title, ylabel=f"% {outcome}", ylim=_rate_range(rows))
     _key(
         strip, findings, f"Rates by feature, with 95% intervals (hollow: under {MIN_SAMPLE} deals)"
     )
+
+
+def _rate_range(rows: Sequence[Record]) -> tuple[float, float]:
+    """Room for every dot, and for the intervals of those that rest on enough deals."""
+    ends = [
+        row[end if row["deals"] >= MIN_SAMPLE else "rate"]
+        for row in rows
+        for end in ("low", "high")
+    ]
+    return 100 * min(ends) - 3, 100 * max(ends) + 3
 
 
 def _places(axes: Axes, values: Sequence[Any]) -> dict[Any, float]:
@@ -103,7 +115,8 @@ def histograms(findings: Findings, panels: Sequence[Sequence[Record]], strip: Su
 
 
 def _grid(strip: SubFigure, count: int) -> list[Axes]:
-    down, across = math.ceil(count / ACROSS), min(count, ACROSS)
+    down = math.ceil(count / ACROSS)
+    across = math.ceil(count / down)
     return [strip.add_subplot(down, across, place + 1) for place in range(count)]
 
 
@@ -113,7 +126,8 @@ def _columns(rows: Sequence[Record], *fields: str) -> list[Any]:
 
 def _colours(findings: Findings) -> dict[str, str]:
     labels = [row["label"] for row in findings.featured()]
-    return {label: COLOURS[place % len(COLOURS)] for place, label in enumerate(labels)}
+    many = map(to_hex, colormaps["turbo"](np.linspace(0, 1, len(labels))))
+    return dict(zip(labels, COLOURS if len(labels) <= len(COLOURS) else many, strict=False))
 
 
 def _series(
