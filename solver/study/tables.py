@@ -89,11 +89,10 @@ def _games(findings: Findings) -> Iterator[Table]:
         "rate": _figure("rate", ".2%"),
         "95% interval": _interval("", ".2f", 100),
         "home": _figure("cards_home", ".1f"),
-        "Vegas": _figure("vegas", "+.1f"),
         "moves": _figure("moves", ".0f"),
         "ms": lambda row: f"{1000 * row['seconds'] / max(row['games'], 1):,.3f}",
     }
-    notes = ["Cards home, Vegas score, moves and CPU time are means for a game."]
+    notes = ["Cards home, moves and CPU time are means for a game."]
     if any(row["ceiling"] is not None for row in rows):
         ends = _figure("ceiling", ".2%"), _figure("ceiling_high", ".2%")
         columns["ceiling"] = lambda row: " to ".join(dict.fromkeys(end(row) for end in ends))
@@ -103,7 +102,7 @@ def _games(findings: Findings) -> Iterator[Table]:
     if any(row["ceiling"] != row["ceiling_high"] for row in rows):
         notes.append("It is a range where some deals were not settled within the limits.")
     yield _table(f"Played with hidden cards and {stock}, seed {job.seed}", rows, columns, notes)
-    if findings.vegas or any(job.rules.passes for job in findings.jobs):
+    if findings.vegas:
         yield _scores(findings, "player", "Cards home")
     yield from _pairs(findings, "corrected for multiple comparisons")
     tips = {"tip": lambda row: f"{row['tip']:<2} {row['rule']}", "setting": _figure("setting")}

@@ -98,6 +98,12 @@ def test_vegas_shows_money_with_intervals(klondike, tmp_path, command):
         assert f"{low[0]}${low[1:]} to {high[0]}${high[1:]}" in shown
 
 
+def test_no_money_is_shown_unless_vegas_is_asked_for(klondike):
+    shown = klondike("compare", "--deals", "1-5", "--passes", 3, "--no-ceiling").stdout
+    assert "3 passes" in shown
+    assert "Vegas" not in shown
+
+
 def test_implications_between_house_rules_hold_and_replay():
     options = {"rules": NINE, "limits": Limits(max_nodes=2000)}
     searched = rate("1-100", imply=False, **options).deals.to_pandas()
