@@ -146,8 +146,9 @@ def _reader_for(first: Line, lines: Lines) -> Reader | None:
 def _find_sheet(text: str) -> Sheet | None:
     """The rows of the text, if it is CSV with more in it than deals."""
     for number, raw in opening_lines(text):
-        plain = Lines(raw).peek()
-        if plain and opens_json(plain):
+        plain = (alone := Lines(raw)).peek()
+        # Board text has a `|` in its lines, which is no separator of cells.
+        if plain and (opens_json(plain) or board.key_of(plain) or other_solvers.is_sigoden(alone)):
             break
         with _located(number, lambda: 0):
             if sheet := find_sheet(text, number, raw):

@@ -7,7 +7,7 @@ import pytest
 
 from solver import InvalidDealError, Rules, deal, parse
 from solver.formats.line import deal_line
-from solver.formats.other_solvers import write_digits
+from solver.formats.other_solvers import write_digits, write_sigoden
 from solver.formats.reading import read_entries
 
 NUMBERS = (10, 20, 30)
@@ -247,3 +247,11 @@ def test_the_line_order_is_for_lines_that_we_did_not_write():
 def test_a_wrong_first_row_is_not_taken_for_a_title(first):
     with pytest.raises(InvalidDealError, match="line 2"):
         list(read_entries(f"id,x,draw\n{first}\n2,{LINE},1"))
+
+
+def test_board_text_is_no_sheet():
+    columns = ["| KC", "| JH", "| JD", "| 9H", "| 9D", "| JS", "QH QD QS TS 8D 8H | KH"]
+    text = "".join(f"{number}: {cards}\n" for number, cards in enumerate(columns, 1))
+    position = parse(f"{text}stock: TH TD KS KD\nfoundations: QC 7D 7H 9S")
+    assert position.cards_home == 35
+    assert parse(write_sigoden(position)) == position
