@@ -40,6 +40,7 @@ from .study.generate.grading import grade as grade
 from .study.generate.records import GradedDeal as GradedDeal
 from .study.generate.selection import DealSet as DealSet
 from .study.generate.selection import generate as generate
+from .study.html import write_report as write_report
 from .study.rate import rate as rate
 from .study.results import Study as Study
 from .study.results import StudyInterrupted as StudyInterrupted

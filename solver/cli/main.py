@@ -70,6 +70,11 @@ def cli() -> None:
 
     Start with: klondike solve 42
     """
+    context = click.get_current_context()
+    if context.invoked_subcommand != "solve":  # It logs nothing, and starts sooner without.
+        from solver.cli.notices import notices_printed
+
+        context.with_resource(notices_printed())
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The options that `rate`, `compare` and `report` share, and running a study with them."""
 
-import logging
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -117,13 +116,6 @@ def check_plot(plot: Path | None, store: Path | None) -> None:
             raise click.UsageError("the plot would overwrite the store: name another file")
 
 
-class _Notices(logging.Handler):
-    """Prints what a study tells the logger `solver`."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
-
-
 def run_and_show(
     study_of: Callable[..., "Study"],
     resume_flag: str = "",
@@ -139,9 +131,6 @@ def run_and_show(
 
     check_plot(plot, store := options["store"])
     announce_compiling()
-    logger, handler = logging.getLogger("solver"), _Notices()
-    logger.addHandler(handler)
-    click.get_current_context().call_on_close(lambda: logger.removeHandler(handler))
     progress = sys.stderr.isatty() if progress is None else progress
     try:
         study = study_of(executor="auto", progress=progress, **options)
