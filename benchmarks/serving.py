@@ -59,6 +59,7 @@ class Host(SimpleHTTPRequestHandler):
 def hosting(folder: Path | str, host: type[Host] = Host) -> Iterator[str]:
     """Yield the address of an exported site. It ends with a slash."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(host, directory=str(folder))) as server:
+        server.handle_error = lambda *_: None  # A browser may hang up at any time.
         Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}{host.PATH}"

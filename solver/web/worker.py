@@ -27,7 +27,7 @@ class Worker:
 
     def __init__(self, searches: bool) -> None:
         limits = DEFAULT_SETTINGS.limits
-        self._routes = search_routes(limits, _OneAtATime()) if searches else TABLE_ROUTES
+        self._routes = TABLE_ROUTES | (search_routes(limits, _OneAtATime()) if searches else {})
 
     def answer(self, route: str, body: str, is_stopped: Callable[[], bool]) -> str:
         """The response as JSON text. A refusal is an object with one field, `error`."""
@@ -44,5 +44,9 @@ class Worker:
             return json.dumps({"error": str(error)})
         except MemoryError:
             return json.dumps({"error": "this browser has too little memory for that search"})
+        except ModuleNotFoundError as error:
+            if error.name != "numpy":
+                raise
+            return json.dumps({"needsSolver": True})  # Some programs' deals are dealt by a kernel.
         except _Stopped:
             return json.dumps({"error": "the search was stopped"})
