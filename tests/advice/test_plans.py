@@ -29,7 +29,7 @@ from solver.advice.real_game import GameRecord, seen_in_play
 from solver.game.drawing import board_text
 from solver.game.moves import length
 from solver.game.position import lay_out
-from solver.search.limits import Meter
+from solver.search.limits import LimitReached, Meter
 from tests.search.explain.sentences import explore
 
 HOUSE_RULES = [
@@ -185,6 +185,12 @@ def test_a_beam_that_can_only_move_cards_to_and_fro_gives_up(monkeypatch):
     monkeypatch.setattr(PlanSearch, "plans", counted)
     follow(deal(2), Rules(spaces="none", build="any-suit"))
     assert 0 < max(searched) < 110
+
+
+def test_a_wide_search_stops_at_a_limit():
+    search = PlanSearch(GameRecord(deal(1), Rules()), Meter(Limits(max_nodes=100)))
+    with pytest.raises(LimitReached):
+        list(search.plans([0], 512, 0))
 
 
 def test_it_goes_back_no_further_than_it_must():

@@ -140,6 +140,15 @@ def test_no_correction_leaves_the_start_with_an_unknown_card_in_sight():
         record.correct(now.waste[-1], None)
 
 
+def test_a_face_up_card_that_was_left_out_of_a_run_is_put_back():
+    seen = replay(deal(6), "JD-2 draw").observe()
+    short = [run[:1] for run in seen.shown]
+    record = GameRecord(replace(seen, shown=short, hidden=[*seen.hidden[:6], (None,) * 6]), Rules())
+    record.play("AD-F")
+    assert record.correct_table(GameRecord(seen, Rules(), "AD-F").now)
+    assert record.start == seen
+
+
 def test_a_table_may_rename_a_card_too():
     record = played(WIN[:30])
     now, other = record.now, record.unseen[0]

@@ -140,6 +140,14 @@ def test_a_hard_clock_is_left_unsettled_when_the_time_is_up(monkeypatch):
     assert found.text.startswith("Not settled")
 
 
+def test_a_limit_in_the_middle_leaves_a_true_bound():
+    line = game(2)
+    whole = review(deal(2), line, effort=0)
+    cuts = (review(deal(2), line, effort=0, limits=Limits(max_nodes=n)) for n in range(20, 999, 20))
+    bounds = next(filter(None, (re.findall(r"still be won .* after (\d+)", c.text) for c in cuts)))
+    assert length(line[: whole.last_winnable]) < int(bounds[0])
+
+
 def test_a_limit_gives_unknown():
     found = review(deal(2), game(2), limits=Limits(max_nodes=1))
     assert (found.status, found.limit) == ("unknown", "nodes")
