@@ -145,6 +145,6 @@ def _say_chances(advice: Hint, rules: Rules, undo: bool) -> None:
         say_cut_short(advice.limit)
 
 
-def say_cut_short(limit: Limit) -> None:
+def say_cut_short(limit: Limit, what: str = "this") -> None:
     flag = {"timeout": "--timeout", "nodes": "--max-nodes or --effort"}.get(limit, "--memory")
-    say(f"The search was cut short, so this is unsettled. A larger {flag} lets it go further.")
+    say(f"The search was cut short, so {what} is unsettled. Try a larger {flag}.")

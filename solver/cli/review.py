@@ -120,4 +120,6 @@ def _say_findings(found: Review, start: Position, moves: list[Move], explain: bo
     if explain and found.reasons:
         say("\n" + "\n".join(found.reasons))
     if found.limit:
-        say_cut_short(found.limit)
+        say_cut_short(
+            found.limit, "this" if found.status == "unknown" else "the reason for the loss"
+        )
