@@ -116,7 +116,7 @@ def read_studies(path: str | os.PathLike[str], only: str | None = None) -> list[
         path: A file that `rate` or `compare` was given as its `store`.
         only: Just the studies of `"rate"`, of `"compare"` or of `"orderings"`.
     """
-    kinds = KINDS if only is None else only if isinstance(only, tuple) else _ONLY.get(only)
+    kinds = KINDS if only is None else _ONLY.get(only)
     if kinds is None:
         raise InvalidOptionError(f"only must be one of {', '.join(_ONLY)}, not {only!r}")
     with open_store(path, write=False) as store:

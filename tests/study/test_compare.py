@@ -1,5 +1,6 @@
 import re
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from solver.players import referee
 from solver.players.loading import versioned
 from solver.players.rule_based.switches import TIPS
 from solver.players.strategies import find_strategy
-from solver.search.tuning import ORDERS
+from solver.search.tuning import FEATURES, ORDERS
 from solver.study import solving, stats, workers
 from solver.study.errors import ProofError
 from solver.study.playing import PlayWork
@@ -194,6 +195,12 @@ def test_an_order_may_change_one_weight_of_a_built_in_one():
     study = compare("1-40", orderings=orders | {"default": "default"}, limits=LIMITS)
     text, whole, default, *_ = (row["nodes"] for row in study.summary)
     assert text == whole != default
+
+
+def test_the_manual_lists_the_default_weights():
+    manual = (Path(__file__).parents[2] / "docs/reference/studies.md").read_text("utf-8")
+    listed = dict(re.findall(r"^\| `(\w+)` \| (-?\d+) \|", manual, re.MULTILINE))
+    assert listed == {name: str(ORDERS["default"].get(name, 0)) for name in FEATURES}
 
 
 def test_every_built_in_order_runs_with_restarts_on_and_off():

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,6 +75,12 @@ def test_a_visible_feature_needs_only_what_a_player_sees():
     for name, each in features.FEATURES.items():
         is_same = (each.measure(cards, Rules(draw=9)) == each.measure(other, Rules(draw=9))).all()
         assert is_same == each.visible, name
+
+
+def test_the_manual_lists_every_feature():
+    manual = (Path(__file__).parents[2] / "docs/reference/studies.md").read_text("utf-8")
+    for name, (words, visible, _) in features.FEATURES.items():
+        assert f"| `{name}` | {'yes' if visible else 'no'} | {words} |" in manual
 
 
 def test_the_json_splits_the_rate_of_each_rule_set(klondike):
