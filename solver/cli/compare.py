@@ -57,7 +57,8 @@ def compare(
     from solver.players.loading import split_names
 
     names = [name for given in strategy for name in split_names(given)]
-    flag = "" if options["resume"] or all(":" not in name for name in names) else "--resume"
+    is_unversioned = any(":" in name and "@" not in name for name in names)
+    flag = "--resume" if is_unversioned and not options["resume"] else ""
     run_and_show(
         solver.compare, flag, strategies=names or None, orderings=order or orderings, **options
     )

@@ -95,7 +95,9 @@ def compare(
         return run_study(StudyPlan(chosen, order_jobs(orderings, sets), extras, {}, search), setup)
 
     given = DEFAULT_STRATEGIES if strategies is None else strategies
-    players = find_strategies(given, effort=effort, vegas=extras.vegas)
+    found = find_strategies(given, effort=effort, vegas=extras.vegas)
+    # A store cannot hold a stray byte of a file's name.
+    players = {name.encode(errors="backslashreplace").decode(): found[name] for name in found}
     unpaired = [name for name in ablation_players() if ablate and name not in players]
     players |= find_strategies(unpaired) if unpaired else {}
     terms: dict[str, Any] = {

@@ -181,6 +181,13 @@ def test_a_strategy_from_a_file_plays_in_worker_processes(klondike, tmp_path):
     assert (row["games"], row["won"], row["moves"], row["ceiling"]) == (3, 0, 8, None)
 
 
+def test_a_strategy_whose_file_has_a_stray_byte_in_its_name_is_stored(klondike, tmp_path):
+    file, store = tmp_path / os.fsdecode(b"\xff.toml"), tmp_path / "a.db"
+    file.write_text('version = 1\nstart = "tuned"\n')
+    options = "--strategy", file, "--deals", "1-3", "--no-ceiling", "--store", store, "--json"
+    assert objects(klondike("compare", *options)) == objects(klondike("report", store, "--json"))
+
+
 def test_an_order_of_ones_own_is_compared_with_the_default(klondike):
     rows = objects(klondike("compare", *SMALL, "--order", "depth=5,noise=1", "--json"))
     assert [row["strategy"] for row in rows] == ["default", "depth=5,noise=1"] * 2
