@@ -47,6 +47,9 @@ def unpack_rows(data: bytes) -> Rows:
 
 def merge_rows(old: Rows, new: Rows) -> None:
     """Put new rows over old ones. Two runs may share a store, so none is replaced by less."""
+    if (old["outcome"] == MISSING).all():
+        old.view(np.uint8)[:] = new.view(np.uint8)  # As bytes, or NumPy copies field by field.
+        return
     keeps_verdict = (new["outcome"] >= LOST) & (new["verified"] >= old["verified"])
     keeps_cards = (new["home"] >= old["home"]) & (new["home_bound"] <= old["home_bound"])
     is_news = (new["outcome"] != MISSING) & (keeps_verdict | (old["outcome"] < LOST))
