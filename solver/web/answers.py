@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from solver.advice.budget import PATIENCE
 from solver.advice.hint import hint
 from solver.advice.real_game import GameRecord
 from solver.advice.results import Hint
@@ -41,7 +42,7 @@ class Answers:
         self._capacity = capacity
 
     def solve(self, request: object) -> Json:
-        asked = self._read(request, "verdict_only", "best", "explain")
+        asked = self._read(request, "verdict_only", "best", "explain", timeout=None)
         body, game, vegas, opening, limits, notices = asked
         position, rules = _all_known(_now(game), "solve"), game.rules_now
         in_full = not switch_in(body, "verdict_only")
@@ -60,7 +61,9 @@ class Answers:
         if not in_full:
             return {name: fields[name] for name in _VERDICT_FIELDS}
         return fields | {
-            "text": "\n".join([headline(result, game.rules), *details(result, rules, best=best)]),
+            "text": "\n".join(
+                [headline(result, game.rules), *details(result, rules, best=best, chain=True)]
+            ),
             "words": list(_in_words(position.with_rules(rules), result.moves, opening)),
         }
 
@@ -94,7 +97,9 @@ class Answers:
                 limits=asked.limits,
             )
 
-    def _read(self, request: object, *more_fields: str) -> _Request:
+    def _read(
+        self, request: object, *more_fields: str, timeout: float | None = PATIENCE
+    ) -> _Request:
         body = reading.object_in(request, "the request", (*_FIELDS, *more_fields))
         entry = reading.read_entry(body)
         vegas = switch_in(body, "vegas", entry.stated.get("vegas", False))
@@ -104,7 +109,7 @@ class Answers:
         opening = () if game.moves else entry.opening
         notices = reading.notices_for(entry, rules) + [_OPENING] * bool(opening)
         return _Request(
-            body, game, vegas, opening, reading.read_limits(body, self._limits), notices
+            body, game, vegas, opening, reading.read_limits(body, self._limits, timeout), notices
         )
 
 

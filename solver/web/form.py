@@ -6,6 +6,7 @@ So the page's scripts need to know no rule. To them Vegas is one rule more.
 from dataclasses import asdict
 from typing import NamedTuple
 
+from solver.advice.guide import wording
 from solver.game.rules import OPTIONS, RuleOption, Rules, unusual_fields
 from solver.game.stated import Stated, resolve_rules
 from solver.game.values import Switch
@@ -59,7 +60,11 @@ def form_of(request: object) -> Json:
         }
         for name, option in _FIELDS.items()
     ]
-    return {"rules": texts, "fields": fields}
+    words = {
+        "auto-home-question": wording.AUTO_HOME_QUESTION,
+        "auto-home-advice": wording.AUTO_HOME_ADVICE,
+    }
+    return {"rules": texts, "fields": fields, "words": words}
 
 
 def chosen_in(body: Json, name: str) -> Json:

@@ -1,27 +1,26 @@
 """All that the page needs to draw a game. No part of the public API."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import takewhile
 
-from solver.advice.real_game import GameRecord
-from solver.advice.results import Hint
+from solver.advice.guide import wording
+from solver.advice.real_game import GameRecord, Plan
+from solver.advice.results import EXPERT_WINS, Hint
 from solver.formats.entry import Entry, check_passes
-from solver.formats.words import narrate
 from solver.game.cards import Card
 from solver.game.drawing import board_text
-from solver.game.errors import IllegalMoveError, InvalidDealError
+from solver.game.errors import IllegalMoveError
 from solver.game.moves import RECYCLE, Move, length
-from solver.game.position import lay_out
-from solver.game.rules import after_moves, vegas_score
-from solver.game.table import WASTE, Table
+from solver.game.position import Observation, Position, lay_out
+from solver.game.rules import vegas_score
+from solver.game.table import Table
 from solver.search.result import count_moves
 from solver.web import reading
 from solver.web.form import Form, chosen_in
 from solver.web.form import form_of as form_of
 from solver.web.reading import InvalidRequestError, Json, object_in
 
-_VIEW_FIELDS = (*reading.GAME_FIELDS, "form_rules", "play", "correct")
+_VIEW_FIELDS = (*reading.GAME_FIELDS, "form_rules", "held", "play", "correct", "table", "clash")
 
 
 def view_of(request: object) -> Json:
@@ -31,37 +30,49 @@ def view_of(request: object) -> Json:
     form, notices = _rules_of(body, entry)
     if "form_rules" in body or entry.format == "piles":  # A stored game opens in any case.
         check_passes(entry.layout, form.rules)
-    opening = {"moves": _notation(entry.opening)}
-    game = reading.read_record(opening | body, entry, form.rules)
+    game = reading.read_record({"moves": _notation(entry.opening)} | body, entry, form.rules)
+    game.held = [Move.parse(move) for move in reading.moves_in(body, "held")]
+    more: Json = {"notices": notices + reading.notices_for(entry, form.rules)}
     if "play" in body:
         _play(game, Move.parse(str(body["play"])))
     if "correct" in body:
-        _correct(game, reading.cards_in(body["correct"], "correct"))
-    notices += reading.notices_for(entry, form.rules)
-    return _describe(game, entry, form) | {"notices": notices}
+        more = _correct_card(game, reading.cards_in(body["correct"], "correct"))
+    if "table" in body:
+        more = _correct_table(game, reading.read_piles(body["table"]))
+    if "clash" in body:
+        more["clash"] = wording.clash(game, Card.parse(str(body["clash"])))
+    name = entry.name if entry.format == "number" and game.start == entry.layout else None
+    return _describe(game, name, form._replace(rules=game.rules)) | more
 
 
 def plan_of(game: GameRecord, hint: Hint) -> Json:
     """A hint as steps to show on the table."""
-    then = game.copy()
-    then.undo(hint.undo)
-    undone = game.moves[len(then.moves) :]
-    aside = " Turning the waste over counts as one here." * (RECYCLE in undone)
-    back = undone and {
-        "at": _notation(game.moves),
-        "words": f"Undo {count_moves(hint.undo)}, until the table looks like this.{aside}",
-        "position": _piles(then.table),
+    point = len(game.moves) - hint.undo
+    steps = wording.steps(game, Plan(point, hint.plan))
+    back = None
+    if hint.undo:
+        words, position = steps.pop(0).words, _piles(game.at(point).table)
+        back = {"at": _notation(game.moves), "words": words, "position": position}
+    by_move: list[Json | None] = []
+    for step in steps:
+        end = len(step.moves) - point
+        by_move += [{"words": step.words, "end": end}, *[None] * (end - len(by_move) - 1)]
+    notes = {
+        wording.UNLIKELY: hint.plan and hint.unlikely,
+        wording.UNSETTLED: hint.plan and hint.limit,
+        wording.TRUSTS_NAMES: not hint.plan and hint.certainly_lost and game.unseen,
     }
     return {
-        "from": _notation(then.moves),
-        "back": back or None,
+        "from": _notation(game.moves[:point]),
+        "back": back,
         "moves": _notation(hint.plan),
-        "steps": list(_steps(then, hint.plan)),
-        "text": hint.text,
+        "steps": by_move,
+        "notes": [note for note, applies in notes.items() if applies],
         "chance": hint.expert_wins.estimate,
-        "unlikely": hint.unlikely,
-        "certainly_lost": hint.certainly_lost,
-        "blockers": _notation(hint.blockers),
+        "ending": None if hint.plan else wording.ending(hint),
+        "text": hint.text,
+        "unsettled": bool(hint.limit) and not hint.certainly_lost,
+        "blockers": _notation(hint.cause_cards),
     }
 
 
@@ -91,42 +102,52 @@ def _play(game: GameRecord, move: Move) -> None:
     game.play(move)
 
 
-def _correct(game: GameRecord, cards: Sequence[Card | None]) -> None:
+def _correct_card(game: GameRecord, cards: Sequence[Card | None]) -> Json:
     if len(cards) != 2 or cards[0] is None:
         raise InvalidRequestError("correct must hold a card, and then its right name or null")
-    wrong, right = cards[0], cards[1]
-    if right is None and any(move.card == wrong for move in game.moves):
-        raise InvalidDealError(f"that card has been played as {wrong.symbol}, so it needs a name")
-    if right is None and any(wrong in run for run in game.table.shown):
-        raise InvalidDealError("that card is face up, so it needs a name")
-    game.correct(wrong, right)
+    before = game.copy()
+    game.correct(cards[0], cards[1])
+    outcome = wording.corrected(before, game, cards[0], cards[1])
+    return {"notices": [outcome], "cost": wording.would_drop(before, game)}
 
 
-def _describe(game: GameRecord, entry: Entry, form: Form) -> Json:
-    rules, vegas, question, table = game.rules, form.vegas, game.question, game.table
-    left = after_moves(rules, length(game.moves))
-    name = entry.name if entry.format == "number" else None
+def _correct_table(game: GameRecord, now: Position | Observation) -> Json:
+    check_passes(now, game.rules)
+    return {"notices": [] if game.correct_table(now) else [wording.STARTED_AFRESH]}
+
+
+def _describe(game: GameRecord, name: str | None, form: Form) -> Json:
+    question, table, left = game.question, game.table, game.rules_now
     told = {"deal": name or board_text(game.start, {}), "moves": _notation(game.moves)}
     legal = [] if question else list(table.legal_moves())
+    ask = question and {
+        "pile": str(question.column or "waste"),
+        "index": question.height,
+        "question": wording.question(game),
+    }
     return {
-        "game": told
-        | {
+        "game": {
+            **told,
             "rules": form.texts(),
+            "held": _notation(game.held),
             "name": name,
-            "summary": _summary(game, name),
+            "summary": _summary(game, name, form.vegas),
+            "won": table.is_won,
         },
-        "request": told | {"rules": asdict(rules), "vegas": vegas},
-        "caption": _caption(game, name, vegas),
-        "start": _piles(lay_out(game.start, rules)),
+        "request": told | {"rules": asdict(game.rules), "vegas": form.vegas},
+        "caption": _caption(game, name, form.vegas),
+        "start": _piles(lay_out(game.start, game.rules)),
+        "under_way": game.is_under_way,
         "position": _piles(table),
         "length": length(game.moves),
         "moves_left": game.moves_left,
         "rules_left": form._replace(rules=left).texts(),
-        "text": None if question else board_text(game.now, asdict(left) | {"vegas": vegas}),
+        "text": None if question else board_text(game.now, asdict(left) | {"vegas": form.vegas}),
         "won": table.is_won,
         "legal_moves": _notation(move for move in legal if game.moves_left != 0 or move == RECYCLE),
         "unseen": _notation(game.unseen),
-        "ask": question and {"pile": str(question.column or "waste"), "index": question.height},
+        "ask": ask,
+        "words": {"won": wording.WON, "expert_wins": EXPERT_WINS},
     }
 
 
@@ -142,24 +163,17 @@ def _caption(game: GameRecord, name: str | None, vegas: bool) -> str:
     return " · ".join(str(part) for part in parts if part)
 
 
-def _summary(game: GameRecord, name: str | None) -> str:
+def _summary(game: GameRecord, name: str | None, vegas: bool) -> str:
+    """Enough to tell the game from any other in a list."""
     tops = " ".join(run[-1].symbol for run in game.start.shown if run)
-    return f"{f'Deal {name}' if name else tops} · {game.rules} · {count_moves(length(game.moves))}"
-
-
-def _steps(game: GameRecord, plan: Sequence[Move]) -> Iterator[Json]:
-    """For each move of a plan, the step that starts with it: a card's move, or a run of turns."""
-    for at, move in enumerate(plan):
-        turns = list(takewhile(lambda each: each.card is None, plan[at:]))
-        end = at + max(len(turns), 1)
-        words = narrate(game.now, plan[at:end], rules=game.rules)[0].words
-        if turns and end < len(plan) and (card := plan[end].card):
-            ahead = lay_out(game.now, game.rules)
-            for turn in turns:
-                ahead.play(turn)
-            words += f", until {card.symbol} is on top" * (ahead.source(card) == WASTE)
-        yield {"words": f"{words}.", "end": end}
-        game.play(move)
+    parts = [
+        f"Deal {name}" if name else tops,
+        f"{game.rules}{', Vegas' * vegas}",
+        count_moves(length(game.moves)),
+        "won" if game.table.is_won else f"{sum(game.table.home.values())} home",
+        game.unseen and f"{len(game.unseen)} unseen",
+    ]
+    return " · ".join(str(part) for part in parts if part)
 
 
 def _piles(table: Table) -> Json:

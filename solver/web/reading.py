@@ -32,7 +32,7 @@ def read_entry(body: Json) -> Entry:
     """The request's deal. Text is only ever parsed: it never names a file."""
     deal = body.get("deal")
     if isinstance(deal, dict):
-        return Entry(layout=_read_piles(deal), format="piles")
+        return Entry(layout=read_piles(deal), format="piles")
     if isinstance(deal, str | int) and not isinstance(deal, bool):
         return only(read_entries(str(deal), body.get("line_order", "columns"), _LOOSEST_BUILD))
     raise InvalidRequestError("deal must be a deal number, a deal as text, or an object of piles")
@@ -48,7 +48,7 @@ def read_rule_fields(body: Json) -> Json:
 def read_record(body: Json, entry: Entry, rules: Rules) -> GameRecord:
     """The game after the request's moves, among which stand the names of cards that turned up."""
     record = GameRecord(entry.layout, rules)
-    for item in _items(body.get("moves", [])):
+    for item in moves_in(body, "moves"):
         # A card on the waste may be passed over: it is asked for when it next turns up.
         question = record.question
         if question is None or (question.column is None and _is_move(item)):
@@ -62,11 +62,11 @@ def read_record(body: Json, entry: Entry, rules: Rules) -> GameRecord:
     return record
 
 
-def read_limits(body: Json, most: Limits) -> Limits:
-    """A request may lower the server's time limit, but not raise it."""
-    if "timeout" not in body:
+def read_limits(body: Json, most: Limits, usual: float | None) -> Limits:
+    """The time that the request asks for, or else the `usual`; but no more than the server's."""
+    if (timeout := body.get("timeout", usual)) is None:
         return most
-    asked = seconds("timeout", body["timeout"])
+    asked = seconds("timeout", timeout)
     return replace(most, timeout=min(asked, most.timeout or asked))
 
 
@@ -78,16 +78,17 @@ def _is_move(item: str) -> bool:
     return True
 
 
-def _items(moves: object) -> list[str]:
-    items = moves.split() if isinstance(moves, str) else list_in(moves, "moves")
+def moves_in(body: Json, name: str) -> list[str]:
+    moves = body.get(name, [])
+    items = moves.split() if isinstance(moves, str) else list_in(moves, name)
     if len(items) > MAX_MOVES:
         raise InvalidRequestError(f"{len(items):,} moves are over the limit of {MAX_MOVES:,}")
     if not all(isinstance(item, str) for item in items):
-        raise InvalidRequestError('moves must hold only strings such as "draw" and "7H-4"')
+        raise InvalidRequestError(f'{name} must hold only strings such as "draw" and "7H-4"')
     return items
 
 
-def _read_piles(value: object) -> Position | Observation:
+def read_piles(value: object) -> Position | Observation:
     fields = object_in(value, "deal", _PILE_FIELDS)
     home = object_in(fields.get("foundations", {}), "foundations", SUITS)
     return Piles(

@@ -217,7 +217,7 @@ def some_of(*names):
     start=st.sampled_from([1, UNSEEN]) | some_of(*PILES, "recycles").map(PILES.__or__) | VALUES,
     rules=some_of(*OPTIONS),
     moves=st.lists(WORDS, max_size=4) | VALUES,
-    more=some_of("line_order", "form_rules", "play", "correct"),
+    more=some_of("line_order", "form_rules", "play", "correct", "held", "table", "clash"),
 )
 def test_no_json_is_a_server_error(start, rules, moves, more):
     client = create_app(Settings(), Capacity()).test_client()

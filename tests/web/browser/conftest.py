@@ -1,32 +1,51 @@
 """Real browsers on the real server.
 
-Each test runs in Chromium on a phone. Those marked `everywhere`, at least one for each kind of
-fault, run in both browsers on both screens; with `EVERY_SETUP` set, all do.
+Each test runs in Chromium on a phone. At least one for each kind of fault is marked to run
+`in_both_browsers`, or `everywhere`: in both on both screens. With `EVERY_SETUP` set, all run so.
+
+If `KLONDIKE_SITE` names a folder that `klondike export site` wrote, the tests run on that instead,
+served under a sub-path, except for those marked `needs_server`.
 """
 
 import os
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.serving import browser_path, launch
+from benchmarks.serving import browser_path, hosting, launch
 from tests.web.browser.player import Player
 
-SCREENS = {"phone": {"width": 375, "height": 667}, "desktop": {"width": 1280, "height": 800}}
-SETUPS = ["chromium-phone", "chromium-desktop", "firefox-phone", "firefox-desktop"]
+SCREENS = {"phone": {"width": 390, "height": 720}, "desktop": {"width": 1280, "height": 800}}
+SETUPS = ["chromium-phone", "firefox-phone", "chromium-desktop", "firefox-desktop"]
 PATIENCE = 60_000
+SITE = os.environ.get("KLONDIKE_SITE")
 
 
 def pytest_generate_tests(metafunc):
     if "setup" in metafunc.fixturenames:
-        everywhere = hasattr(metafunc.function, "everywhere") or os.environ.get("EVERY_SETUP")
-        metafunc.parametrize("setup", SETUPS if everywhere else SETUPS[:1])
+        count = None if os.environ.get("EVERY_SETUP") else getattr(metafunc.function, "setups", 1)
+        metafunc.parametrize("setup", SETUPS[:count])
+
+
+def pytest_collection_modifyitems(config, items):
+    if SITE:
+        left_out = [item for item in items if hasattr(item.function, "needs_server")]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="package")
-def player_for(address):
+def home(request):
+    """The page's address."""
+    with hosting(Path(SITE)) if SITE else nullcontext(request.getfixturevalue("address")) as at:
+        yield at
+
+
+@pytest.fixture(scope="package")
+def player_for(home):
     """One tab for each setup, since opening one costs more than most tests."""
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
@@ -43,7 +62,7 @@ def player_for(address):
             name, screen = setup.split("-")
             touch = setup == "chromium-phone"  # Firefox has no touch screen to offer.
             context = browser(name).new_context(
-                base_url=address,
+                base_url=home,
                 viewport=SCREENS[screen],
                 is_mobile=touch,
                 has_touch=touch,
@@ -57,20 +76,20 @@ def player_for(address):
 
 
 @pytest.fixture
-def player(player_for, address, setup):
+def player(player_for, home, setup):
     """A player at deal 1. The test fails on a script error, or a request to anywhere else."""
     player = player_for(setup)
     page, errors, requests = player.page, [], []
     listeners = {"pageerror": lambda e: errors.append(e), "request": lambda r: requests.append(r)}
     for event, listener in listeners.items():
         page.on(event, listener)
-    page.goto("/#v=2&deal=1")
+    page.goto("./#v=2&deal=1")
     player.sees("#caption", "Deal 1 ")
     yield player
     for event, listener in listeners.items():
         page.remove_listener(event, listener)
     page.unroute_all(behavior="ignoreErrors")
-    page.goto("/static/icon.svg")
+    page.goto("static/icon.svg")
     page.evaluate("localStorage.clear(); sessionStorage.clear()")
     assert errors == []
-    assert [sent.url for sent in requests if not sent.url.startswith(address)] == []
+    assert [sent.url for sent in requests if not sent.url.startswith((home, "blob:"))] == []

@@ -12,12 +12,23 @@ DEAL = deal(1)
 FACE_UP = [str(run[0]) for run in DEAL.shown]
 FOUR_KINGS = "1: KS\n2: KC | KH\n3:\n4:\n5:\n6:\n7:\nwaste: KD\nfoundations: QC QD QH QS"
 STOCK = '[data-place^="stock:"]:enabled'
-A_GLANCE = 500  # Milliseconds after which a tap is no longer the second of two.
+A_GLANCE = 500  # Milliseconds after which input is not the second half of a double press.
 
 
 def everywhere(test):
     """Run a test in both browsers on both screens."""
-    test.everywhere = True
+    test.setups = 4
+    return test
+
+
+def in_both_browsers(test):
+    test.setups = 2
+    return test
+
+
+def needs_server(test):
+    """Leave a test out when the page is a static site."""
+    test.needs_server = True
     return test
 
 
@@ -78,7 +89,11 @@ class Player:
     def pick(self, *cards):
         self.press(*map(chip, cards))
 
+    def count(self, number):
+        self.press(f'#counts [value="{number}"]')
+
     def type(self, keys):
+        self.let_pass(A_GLANCE)
         self.page.keyboard.type(keys)
         self.idle()
 
@@ -103,17 +118,32 @@ class Player:
         self.page.reload()
         self.idle()
 
+    def restart_with(self, storage):
+        """Open the page in a browser that has kept this, and nothing else."""
+        self.page.goto("static/icon.svg")
+        self.page.evaluate(
+            "kept => { sessionStorage.clear(); localStorage.clear(); "
+            "Object.assign(localStorage, kept); }",
+            storage,
+        )
+        self.page.goto("./")
+        self.idle()
+
     def paste(self, text):
         self.press("#open-new")
         self["#deal-text"].fill(text)
         self.press("#deal")
 
-    def set_rules(self, **texts):
-        self.press("#open-rules")
+    def fill_rules(self, **texts):
+        self["#more-rules"].evaluate("node => { node.open = true; }")
         for name, text in texts.items():
             field = self[f"#rules [name={name}]"]
             is_choice = field.evaluate("node => node.tagName") == "SELECT"
             field.select_option(label=text) if is_choice else field.fill(text)
+
+    def set_rules(self, **texts):
+        self.press("#open-rules")
+        self.fill_rules(**texts)
         self.press("#restart")
 
     def tap_in(self, cards):
@@ -123,7 +153,7 @@ class Player:
     def earlier_games(self):
         self.press("#open-new")
         self["#earlier-games"].evaluate("node => { node.open = true; }")
-        return self["#earlier button"]
+        return self["#earlier .earlier"]
 
     def shared(self, what):
         self.press("#open-share")

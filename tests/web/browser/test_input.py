@@ -3,7 +3,15 @@
 from playwright.sync_api import expect
 
 from solver.game.drawing import board_text
-from tests.web.browser.player import DEAL, FACE_UP, STOCK, card, everywhere
+from tests.web.browser.player import (
+    DEAL,
+    FACE_UP,
+    STOCK,
+    card,
+    everywhere,
+    in_both_browsers,
+    needs_server,
+)
 
 UNSEEN = board_text(DEAL.observe())
 KING_MAY_MOVE = "draw draw draw draw AD-F 7H-6 5S-7"
@@ -16,7 +24,19 @@ def test_a_double_tap_on_a_card_makes_one_move(player):
     player.sees_move(8)
 
 
-def test_so_it_does_when_the_server_is_slow(player):
+@in_both_browsers
+def test_a_tap_a_third_of_a_second_later_is_another_tap(player):
+    player.open(2, KING_MAY_MOVE)
+    point = player.aim(card("KH"))
+    for _ in range(2):
+        player.tap_at(point)
+        player.idle()
+        player.let_pass(330)
+    player.sees_move(9)
+
+
+@needs_server
+def test_a_double_tap_makes_one_move_when_the_server_is_slow(player):
     player.open(2, KING_MAY_MOVE)
     point = player.aim(card("KH"))
     with player.slow_server():
@@ -28,6 +48,7 @@ def test_so_it_does_when_the_server_is_slow(player):
     player.sees_move(8)
 
 
+@needs_server
 def test_the_stock_and_undo_may_be_tapped_quickly(player):
     point = player.aim(STOCK)
     with player.slow_server():
@@ -48,6 +69,7 @@ def test_a_second_press_names_no_card(player):
     player.sees_move(0)
 
 
+@needs_server
 def test_a_double_tap_starts_one_game(player):
     player.press(STOCK, "#open-new")
     with player.slow_server():
@@ -59,9 +81,10 @@ def test_a_double_tap_starts_one_game(player):
     player.tap_in(FACE_UP)
     player.press_twice("#edit-done")
     expect(player.earlier_games()).to_contain_text(["Deal 7 ", "Deal ", "Deal 1 "])
-    expect(player["#earlier button"]).to_have_count(3)
+    expect(player["#earlier .earlier"]).to_have_count(3)
 
 
+@needs_server
 @everywhere
 def test_quick_keys_each_act_on_the_position_before_them(player):
     player.open(UNSEEN)
@@ -72,12 +95,14 @@ def test_quick_keys_each_act_on_the_position_before_them(player):
     player.sees_card("TS", "waste")
 
 
+@needs_server
 def test_the_key_for_next_waits_for_the_hint(player):
     with player.slow_server("api/hint"):
         player.page.keyboard.type("hn")
     player.sees_move(1)
 
 
+@needs_server
 def test_keys_typed_at_once_reach_the_dialog_that_is_opening(player):
     with player.slow_server("page/rules"):
         player.page.keyboard.type("g42\n")

@@ -3,9 +3,9 @@
 import pytest
 
 from solver.game.drawing import board_text
-from tests.web.browser.player import DEAL, FACE_UP, FOUR_KINGS, card, everywhere
+from tests.web.browser.player import DEAL, FOUR_KINGS, card, chip, everywhere, in_both_browsers
 
-SIZES = [(390, 720), (360, 640), (375, 553), (667, 375), (1280, 800)]
+SIZES = [(390, 720), (360, 640), (375, 553), (320, 568), (667, 375), (1280, 800)]
 COVERED = """cards => Math.min(...cards.map(node =>
     node.parentNode.nextSibling ? node.parentNode.getBoundingClientRect().height : Infinity))"""
 
@@ -27,11 +27,8 @@ def test_buttons_and_the_clock_are_in_sight_under_long_answers(player):
 
 
 def test_a_refusal_is_in_sight(player):
-    player.tap_in(["5C", *FACE_UP[1:]])
-    player.press(card("5C"), "#edit-piles", "#edit-add-up")
-    player.pick("4C")
-    player.press("#edit-done")
-    player.sees("#notice", "4C cannot lie on 5C")
+    player.press("#open-new", "#edit-this", card("KS"), chip("QS"), "#agree", "#edit-done")
+    player.sees("#notice", "Q♠ cannot lie on K♠")
     for _ in on_each_screen(player):
         player.sees_whole("#notice")
         player.sees_whole("#edit-done")
@@ -43,11 +40,29 @@ def test_a_refusal_is_in_sight(player):
 
 def test_the_editors_covered_cards_keep_a_fingers_room(player):
     player.open(board_text(DEAL), "draw draw draw draw draw")
-    player.press("#open-new", "#edit-this")
+    player.press("#open-new", "#edit-this", "#edit-cards")
     for _ in on_each_screen(player):
         assert player[".column .step .card"].evaluate_all(COVERED) >= 20
         player.aim('[data-place="7:0"]')
         player.aim('[data-place="stock:8"]')
+
+
+CUT = """buttons => buttons.filter((node) => {
+    const { left, right } = node.getBoundingClientRect();
+    return node.scrollWidth > node.clientWidth || left < 0 || right > innerWidth;
+}).map((node) => node.textContent)"""
+
+
+@in_both_browsers
+def test_at_320_px_no_button_is_cut_and_the_editor_explains_itself(player):
+    ways = [["#hint"], ["#open-rules"], ["#setup [data-action=close]", "#open-guide"]]
+    ways += [["#guide-this"], ["#open-guide", "#guide-new"], ["#edit-piles", "#edit-next"]]
+    with player.screen(320, 568):
+        for presses in ways:
+            player.press(*presses)
+            assert player[":is(header, .buttons) button:visible"].evaluate_all(CUT) == []
+        for part in ("#question", "#question-note", "#counts", "#picker", "#edit-next"):
+            player.sees_whole(part)
 
 
 @everywhere

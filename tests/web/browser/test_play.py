@@ -4,9 +4,18 @@ import re
 
 from playwright.sync_api import expect
 
+from solver import deal, review, solve
 from solver.game.drawing import board_text
+from solver.game.moves import Move, length
 from solver.game.position import all_cards
-from tests.web.browser.player import DEAL, FACE_UP, FOUR_KINGS, STOCK, card, everywhere
+from tests.web.browser.player import (
+    DEAL,
+    FACE_UP,
+    FOUR_KINGS,
+    STOCK,
+    card,
+    in_both_browsers,
+)
 
 
 def test_tap_in_a_deal_solve_it_and_step_to_the_win(player):
@@ -50,16 +59,6 @@ def test_unknown_cards_can_be_entered_later_and_the_moves_stay(player):
     player.sees_card("TS", "waste")
 
 
-def test_enter_a_game_under_way(player):
-    player.open(FOUR_KINGS)
-    player.press("#open-new", "#edit-this", "#edit-piles", card("QH"), "#edit-remove")
-    player.press(card("KS"), "#edit-add-up")
-    player.pick("QH")
-    player.press("#edit-done")
-    player.sees_card("QH", 1)
-    expect(player[".count"]).to_have_count(0)
-
-
 def test_the_light_can_be_hidden(player):
     player["#show-light"].uncheck()
     player.reload()
@@ -74,19 +73,50 @@ def test_auto_play_wins(player):
         player.idle()
         player.let_pass(1000)
     player.sees(".banner", "Won!")
+    player.sees_whole("#next-game")
 
 
-@everywhere
-def test_a_lost_deal_shows_its_core_face_up(player, client):
-    answer = client.post("/api/solve", json={"deal": 14, "explain": True}).json
-    player.open(14)
+def outlined(player):
+    return player["#table .core"].evaluate_all("cards => cards.map(node => node.dataset.card)")
+
+
+@in_both_browsers
+def test_a_lost_deal_shows_its_main_cause_until_that_is_closed(player):
+    result = solve(deal(22), explain=True)
+    player.open(22)
     player.press("#solve")
     player.sees("#answer h2", "Unwinnable")
-    shown = player["#table .core"].evaluate_all("cards => cards.map(node => node.dataset.card)")
-    assert sorted(shown) == sorted(answer["core"])
+    assert sorted(outlined(player)) == sorted(map(str, result.cause_cards))
     assert player["#table .core.peeked"].count() > 0
     expect(player["#table .card:not(.core, .dimmed)"]).to_have_count(0)
-    expect(player["#answer p"]).to_have_text(answer["text"].split("\n")[1:])
+    expect(player["#answer > p"]).to_have_text([result.cause])
+    expect(player["#answer details p"]).to_have_text(list(result.reasons))
+    player.press("#dismiss")
+    expect(player["#table :is(.core, .dimmed, .peeked)"]).to_have_count(0)
+
+
+@in_both_browsers
+def test_a_review_marks_its_cards_and_plays_the_whole_better_move(player):
+    number, moves = 78, "2D-2"
+    found = review(deal(number), moves)
+    assert len(found.better_moves) > 2
+    player.open(number, moves)
+    player.press("#review")
+    expect(player["#answer p"]).to_have_text(found.text.split("\n"))
+    assert {str(found.losing_move.card), str(found.better_moves[-1].card)} <= {*outlined(player)}
+    expect(player["#table .peeked"]).to_have_count(0)
+    player.press("#offer", "#offer")
+    player.sees_move(
+        length([*map(Move.parse, moves.split()[: found.last_winnable]), *found.better_moves])
+    )
+    player.sees("#light", "Still winnable")
+    expect(player["#answer p"]).to_have_text(found.text.split("\n"))
+
+
+def test_a_review_blames_the_clock_only_for_what_it_prevents(player):
+    player.open(42, clock=120)
+    player.press("#review")
+    player.sees("#answer h2", "Only the clock")
 
 
 def test_markup_stays_text_and_the_game_stays(player):

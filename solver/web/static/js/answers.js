@@ -1,14 +1,24 @@
 // Solve, hint and review: asking the server, and showing what it says.
 //
-// An answer is { parts, button, move, core }: its text, the one thing that it offers to do, and the
-// move and the cards that it points at.
+// An answer is { parts, button, move, core, named, still }: its text, the one thing that it offers
+// to do, the move and the cards that it points at, and an earlier table to show them on.
 
 import { byId, element, heading, paragraph } from "./dom.js";
-import { draftOfUnknown } from "./draft.js";
+import { draftOf, enterByCard } from "./draft.js";
 import { defineActions } from "./input.js";
 import { noteVerdict } from "./light.js";
 import { complain } from "./notice.js";
-import { askAbout, openDraft, play, progressIn, setMoves, state, update } from "./state.js";
+import {
+  askAbout,
+  openDraft,
+  progressIn,
+  setMoves,
+  state,
+  stopSearches,
+  update,
+  updateGame,
+  viewOf,
+} from "./state.js";
 
 const VERDICT_TONES = { winnable: "good", unwinnable: "bad" };
 const REVIEWS = {
@@ -16,6 +26,7 @@ const REVIEWS = {
   lost: ["Here it was lost", "bad"],
   "still winnable": ["You have not lost it", "good"],
   "never winnable": ["It could never be won", "bad"],
+  "too slow": ["Only the clock prevents a win", "bad"],
   unknown: ["Not settled"],
 };
 const OTHER_MOVES = 5;
@@ -27,7 +38,15 @@ let drawn = null; // The answer, or else the solution, whose text stands in the 
 export const answered = () => arrival;
 
 const show = (answer) => update({ answer, chosen: null });
-const playButton = (label, move) => move && { label, act: () => play(move) };
+const paragraphs = (text) => text.split("\n").map((line) => paragraph(line));
+const folded = (title, ...parts) => element("details", {}, element("summary", {}, title), ...parts);
+
+/** The button that plays a line. The answer `after` it, if any, then takes this one's place. */
+const playButton = (label, moves, after = null) =>
+  moves.length && {
+    label,
+    act: () => setMoves([...state.game.moves, ...moves], { answer: after }),
+  };
 
 /** Only a certainty is shown as 0% or 100%. */
 export function percent(fraction) {
@@ -36,19 +55,21 @@ export function percent(fraction) {
   return whole ? ">99%" : "<1%";
 }
 
+/** Ask the server, and show the answer that `present` makes of its reply. */
 function ask(route, request, note, present) {
-  const waiting = { parts: [paragraph(note, "waiting")] };
-  const ifWanted = (handle) => (outcome) => state.answer === waiting && handle(outcome);
+  const waiting = { parts: [paragraph(note, "waiting")], isWaiting: true };
+  const isWanted = () => state.answer === waiting;
+  const fail = (error) => {
+    if (!isWanted()) return;
+    show(null);
+    complain(error);
+  };
+  const succeed = async (reply) => {
+    const answer = isWanted() && (await present(reply));
+    if (isWanted()) show(answer);
+  };
   show(waiting);
-  arrival = askAbout(
-    route,
-    request,
-    ifWanted(present),
-    ifWanted((error) => {
-      show(null);
-      complain(error);
-    }),
-  );
+  arrival = askAbout(route, request, succeed, fail).catch(fail);
 }
 
 function verdictParts({ verdict = "winnable", text }) {
@@ -56,14 +77,18 @@ function verdictParts({ verdict = "winnable", text }) {
   return [heading(headline, VERDICT_TONES[verdict]), ...details.map((line) => paragraph(line))];
 }
 
-function presentSolution({ verdict, text, moves, words, core }) {
+function presentSolution({ verdict, text: whole, moves, words, reasons, cause_cards }) {
+  const text = whole
+    .split("\n")
+    .filter((line) => !reasons.includes(line))
+    .join("\n");
   const solution = { from: state.game.moves, verdict, moves, words, text };
   noteVerdict(verdict);
-  const noWin = { parts: verdictParts(solution), core };
-  update({
-    game: { ...state.game, ...(moves.length && { solution }) },
-    answer: verdict === "winnable" ? null : noWin,
-  });
+  if (moves.length) updateGame({ solution });
+  if (verdict === "winnable") return null;
+  const chain =
+    reasons.length && folded("The whole chain", ...reasons.map((each) => paragraph(each)));
+  return { parts: [...verdictParts(solution), chain], core: cause_cards };
 }
 
 function chance(label, { estimate, low, high }) {
@@ -74,32 +99,46 @@ function chance(label, { estimate, low, high }) {
 
 function otherMoves(options) {
   const items = options.slice(1, 1 + OTHER_MOVES).map(({ text }) => element("li", {}, text));
-  const summary = element("summary", {}, "Other moves, best first");
-  return items.length && element("details", {}, summary, element("ol", { start: 2 }, ...items));
+  return items.length && folded("Other moves, best first", element("ol", { start: 2 }, ...items));
 }
 
-function presentHint({ move, text, options, winnable, expert_wins, certainly_lost }) {
-  const chances = [chance("Winnable at all: ", winnable), chance("An expert wins: ", expert_wins)];
+function presentHint({ move, text, options, plan, winnable, expert_wins, certainly_lost }) {
+  const { unseen, words } = state.view;
+  const chances = [
+    chance("Winnable at all: ", winnable),
+    chance(`${words.expert_wins}: `, expert_wins),
+  ];
   const allKnown = [paragraph("This hint knows the face-down cards too.", "note")];
   const parts = [
     certainly_lost && heading("Certainly lost", "bad"),
     paragraph(text, "advice"),
-    ...(state.view.unseen.length ? chances : allKnown),
+    ...(unseen.length ? chances : allKnown),
     otherMoves(options),
   ];
-  show({ parts, move, button: playButton("Play it", move) });
+  const line = options[0]?.moves.slice(0, plan.length || Infinity) ?? [];
+  return { parts, move, button: playButton("Play it", line) };
 }
 
-function presentReview({ status, text, last_winnable, better_move: move }) {
-  const parts = [heading(...REVIEWS[status]), paragraph(text)];
-  const there = { parts, move, button: playButton("Play the better move", move) };
-  const act = () => setMoves(state.game.moves.slice(0, last_winnable), { answer: there });
-  show({ parts, button: status === "lost" && { label: "Go back to that move", act } });
+/** A lost game is shown as it was before the losing move, where the text's cards lie. */
+async function presentReview({ status, text, last_winnable, better_moves, marked: named }) {
+  const parts = [heading(...REVIEWS[status]), ...paragraphs(text)];
+  if (status !== "lost") return { parts, named };
+  const moves = state.game.moves.slice(0, last_winnable);
+  const { position, length } = await viewOf({ ...state.game, moves });
+  const button = playButton("Play the better move", better_moves, { parts, named });
+  const act = () => setMoves(moves, { answer: { parts, named, move: better_moves[0], button } });
+  const still = { position, caption: `The table before move ${length + 1}` };
+  return { parts, named, still, button: { label: "Go back to that move", act } };
 }
 
 function askForCards() {
   const { game, view } = state;
-  const act = () => openDraft(draftOfUnknown(view.start, game.rules, game.moves));
+  const act = () =>
+    openDraft(
+      enterByCard(
+        draftOf(view.start, { rules: game.rules, moves: game.moves, fullClock: game.fullClock }),
+      ),
+    );
   show({
     parts: [
       heading(`${view.unseen.length} cards are unknown`),
@@ -122,10 +161,21 @@ export function drawAnswer() {
     byId("answer").parentNode.scrollTop = 0;
     drawn = current;
   }
+  byId("dismiss").hidden = !answer;
+  byId("dismiss").textContent = answer?.isWaiting ? "Stop" : "Close";
+  byId("next-game").hidden = !view.won;
   byId("offer").hidden = !answer?.button;
   byId("offer").textContent = answer?.button?.label ?? "";
   byId("solve").disabled = byId("review").disabled = view.won;
   byId("hint").disabled = view.won || view.moves_left === 0;
+}
+
+function dismiss() {
+  if (state.answer.isWaiting) {
+    stopSearches();
+    noteVerdict("unknown");
+  }
+  show(null);
 }
 
 const withAllCards = (action) => () => (state.view.unseen.length ? askForCards() : action());
@@ -134,5 +184,6 @@ defineActions({
   solve: withAllCards(() => ask("api/solve", { explain: true }, "Searching…", presentSolution)),
   hint: () => ask("api/hint", {}, "Thinking…", presentHint),
   review: withAllCards(() => ask("api/review", {}, "Going over your moves…", presentReview)),
+  dismiss,
   offer: () => state.answer.button.act(),
 });

@@ -29,6 +29,7 @@ const PIPS = {
   ],
 };
 
+export const rankOf = ([rank]) => RANKS.indexOf(rank) + 1;
 export const isRed = ([, suit]) => "DH".includes(suit);
 export const index = ([rank]) => (rank === "T" ? "10" : rank);
 export const symbol = (card) => index(card) + SUIT_SIGNS[card[1]];

@@ -1,12 +1,21 @@
-// A position that is being entered: { position, cursor, rules, moves, guide }. The moves, if there
-// are any, were played from it. The server checks it all when it is done.
+// A position that is being entered: { position, cursor, byPile, unasked, rules, guide }.
+//
+// It is entered card by card, with the cursor on a place; or `byPile`, as an app shows a game under
+// way, with the cursor on one of STEPS. After the last of either there is no cursor. `unasked` are
+// the piles whose face-down cards the player has yet to count: no count is ever assumed.
+// A draft may also have the `moves` that were played from it, or a game that it `corrects`.
 
-import { PACK, RANKS, SUITS } from "./cards.js";
+import { PACK, SUITS, rankOf } from "./cards.js";
 import { COLUMNS, allPlaces, placeOf, placesOf, samePlace } from "./piles.js";
 
-const unknown = (count) => Array(count).fill(null);
+export const STEPS = [...COLUMNS, "foundations", "waste", "stock"];
 
-export function blankPosition() {
+export const stepOf = (pile) => (SUITS.includes(pile) ? "foundations" : pile);
+
+const unknown = (count) => Array(Math.max(count, 0)).fill(null);
+
+/** A fresh deal of which no card is known. */
+export function blankDraft(rules, guide = null) {
   const position = {
     hidden: COLUMNS.map((_, column) => unknown(column)),
     shown: COLUMNS.map(() => unknown(1)),
@@ -15,125 +24,79 @@ export function blankPosition() {
     foundations: Object.fromEntries(SUITS.map((suit) => [suit, 0])),
     recycles: 0,
   };
-  fitStock(position);
-  return position;
+  position.stock = unknown(spareCards(position));
+  return { position, cursor: { pile: "1", index: 0 }, unasked: ["stock"], rules, guide };
 }
 
-export const newDraft = (position, rules, guide = null) => ({
+export const draftOf = (position, fields) => ({
   position: structuredClone(position),
-  cursor: { pile: "1", index: position.shown[0].length - 1 },
-  rules,
-  guide,
+  cursor: null,
+  unasked: [],
+  ...fields,
 });
 
-/** The start of a game that is under way, with its first unknown card marked. */
-export function draftOfUnknown(position, rules, moves) {
-  const draft = { ...newDraft(position, rules), moves };
-  mark(
-    draft,
-    entryOrder(draft).find(({ card }) => !card),
-  );
+/** Go on pile by pile. A column whose face-up card is not known has to be asked about. */
+export function enterByPile(draft) {
+  const { shown } = draft.position;
+  const open = COLUMNS.filter((pile, column) => column > 0 && shown[column].includes(null));
+  draft.position.shown = shown.map((run) => run.filter(Boolean));
+  draft.unasked = [...new Set([...open, ...draft.unasked])];
+  draft.byPile = true;
+  draft.cursor = draft.cursor && { pile: stepOf(draft.cursor.pile) };
   return draft;
 }
 
-/** The cards that may be chosen for the marked place. */
-export function freeCards({ position, cursor }) {
-  const home = SUITS.includes(cursor.pile);
-  const elsewhere = allPlaces(position).filter(({ pile }) => !home || pile !== cursor.pile);
-  const used = new Set(elsewhere.map(({ card }) => card));
-  if (!home) return PACK.filter((card) => !used.has(card));
-  const suit = RANKS.map((rank) => rank + cursor.pile);
-  return suit.filter((_, at) => !suit.slice(0, at + 1).some((card) => used.has(card)));
+/** Go on card by card, from the first that is unknown. */
+export function enterByCard(draft) {
+  draft.byPile = false;
+  draft.cursor = cursorAt(entryOrder(draft).find(({ card }) => !card));
+  return draft;
 }
 
-/** The cards that lie elsewhere, but could change places with the marked one. */
-export function takenCards({ position, cursor }) {
-  if (SUITS.includes(cursor.pile)) return [];
-  const movable = allPlaces(position).filter(({ pile }) => !SUITS.includes(pile));
-  return movable.map(({ card }) => card).filter(Boolean);
+/** Move the cursor to the next step or place, or with -1 to the one before. */
+export function moveOn(draft, by = 1) {
+  const order = draft.byPile ? STEPS.map((pile) => ({ pile })) : entryOrder(draft);
+  const at = draft.cursor ? order.findIndex((each) => samePlace(each, draft.cursor)) : order.length;
+  draft.cursor = cursorAt(order[Math.max(at + by, 0)]);
 }
 
-/** Bring a card to the marked place. If that leaves its old place unknown, mark that. */
+const cursorAt = (place) => (place ? { pile: place.pile, index: place.index } : null);
+
+/** How many cards the table lacks of a whole pack. */
+export const spareCards = (position) => PACK.length - allPlaces(position).length;
+
+// Card by card.
+
+/** What a player sees comes first. The guide needs no more, unless the player has gone there. */
+function entryOrder({ position, cursor, guide, unasked }) {
+  const places = allPlaces(position).filter(({ pile }) => !SUITS.includes(pile));
+  const [up, down] = [false, true].map((side) => places.filter((place) => place.down === side));
+  const isFresh = unasked.includes("stock");
+  const inSight = !down.some((place) => samePlace(place, cursor));
+  return guide && isFresh && inSight ? up : [...up, ...down];
+}
+
+/** Put a card, or null for an unknown one, on the cursor's place, and go to the next unknown. */
+export function put(draft, card) {
+  setCard(draft.position, draft.cursor, card);
+  do moveOn(draft);
+  while (card && draft.cursor && cardAt(draft.position, draft.cursor));
+}
+
+/** Bring a card to the cursor's place. If that leaves its old place unknown, go there. */
 export function swap(draft, card) {
   const { position, cursor } = draft;
-  const from = placeOf(position, card);
-  const [cards, at] = holder(position, from);
-  cards[at] = placesOf(position, cursor.pile)[cursor.index]?.card ?? null;
-  const vacated = !cards[at];
+  const [from, other] = [placeOf(position, card), cardAt(position, cursor)];
+  setCard(position, from, other);
   put(draft, card);
-  if (vacated && placesOf(position, from.pile)[from.index]) mark(draft, from);
+  if (!other) draft.cursor = cursorAt(from);
 }
 
-/** Put a card, or null for an unknown one, on the marked place. The waste's own spot adds it. */
-export function put(draft, card) {
-  const { position, cursor } = draft;
-  if (SUITS.includes(cursor.pile)) {
-    position.foundations[cursor.pile] = card ? RANKS.indexOf(card[0]) + 1 : 0;
-    return settle(draft, Infinity);
-  }
-  if (cursor.index < 0 && cursor.pile === "waste") {
-    position.waste.push(card);
-    return fitStock(position);
-  }
-  if (cursor.index < 0 && cursor.pile === "stock") return null;
-  if (cursor.index < 0) add(draft, false);
-  const [cards, at] = holder(position, draft.cursor);
+const cardAt = (position, { pile, index }) => placesOf(position, pile)[index].card;
+
+function setCard(position, place, card) {
+  const [cards, at] = holder(position, place);
   cards[at] = card;
-  return advance(draft, card !== null);
-}
-
-/** Add an unknown card to the marked pile, and mark it. */
-export function add(draft, down) {
-  const { position, cursor } = draft;
-  const column = COLUMNS.indexOf(cursor.pile);
-  if (column < 0) {
-    draft.cursor = { pile: "waste" };
-    return settle(draft, position.waste.push(null));
-  }
-  const size = (down ? position.hidden : position.shown)[column].push(null);
-  return settle(draft, down ? size - 1 : Infinity);
-}
-
-export function remove(draft) {
-  const { position, cursor } = draft;
-  if (SUITS.includes(cursor.pile)) position.foundations[cursor.pile] -= 1;
-  else {
-    const [cards, at] = holder(position, cursor);
-    cards.splice(at, 1);
-  }
-  settle(draft, Math.max(cursor.index - 1, 0));
-}
-
-export function stepBack(draft) {
-  const { position, cursor } = draft;
-  if (cursor.index < 0 && cursor.pile === "waste" && position.waste.length) {
-    position.waste.pop();
-    return fitStock(position);
-  }
-  const order = entryOrder(draft);
-  const at = order.findIndex((place) => samePlace(place, cursor));
-  return mark(draft, order[Math.max(at - 1, 0)]);
-}
-
-export function mark(draft, place) {
-  if (place) draft.cursor = { pile: place.pile, index: place.index };
-}
-
-/** What a player sees comes first: face-up cards and the waste, then the rest. */
-function entryOrder({ position }) {
-  const places = allPlaces(position).filter(({ pile }) => !SUITS.includes(pile));
-  return [...places.filter(({ down }) => !down), ...places.filter(({ down }) => down)];
-}
-
-function advance(draft, skipKnown) {
-  const order = entryOrder(draft);
-  const at = order.findIndex((place) => samePlace(place, draft.cursor));
-  // The guide needs only the cards in sight.
-  const later = order.slice(at + 1).filter(({ down }) => !draft.guide || !down || order[at].down);
-  mark(
-    draft,
-    later.find(({ card }) => !skipKnown || !card),
-  );
 }
 
 /** The list that holds a place, and the place's index in it. */
@@ -144,17 +107,75 @@ function holder(position, { pile, index }) {
   return index < hidden.length ? [hidden, index] : [position.shown[column], index - hidden.length];
 }
 
-/** After a pile has changed its size: refit the stock, and mark the place nearest to `index`. */
-function settle(draft, index) {
-  fitStock(draft.position);
-  const { pile } = draft.cursor;
-  mark(draft, { pile, index: Math.min(index, placesOf(draft.position, pile).length - 1) });
+// Pile by pile.
+
+/** The cards that the cursor's pile shows. */
+export function cardsShown({ position, cursor: { pile } }) {
+  if (pile === "foundations") {
+    return SUITS.flatMap((suit) => placesOf(position, suit).at(-1)?.card ?? []);
+  }
+  return placesOf(position, pile).flatMap(({ card, down }) => (card && !down ? card : []));
 }
 
-/** Grow or shrink the stock by unknown cards, until the table holds a whole pack. */
-function fitStock(position) {
-  const { stock } = position;
-  let spare = PACK.length - allPlaces(position).length;
-  for (; spare < 0 && stock.includes(null); spare++) stock.splice(stock.lastIndexOf(null), 1);
-  stock.push(...unknown(Math.max(spare, 0)));
+/** The places of cards that would have to leave them, for this card to join the cursor's pile. */
+export function inTheWay({ position, cursor: { pile } }, card) {
+  const isNeeded = (other) =>
+    pile === "foundations"
+      ? other?.[1] === card[1] && rankOf(other) <= rankOf(card)
+      : other === card;
+  return allPlaces(position).filter(
+    (place) => isNeeded(place.card) && (stepOf(place.pile) !== pile || place.down),
+  );
+}
+
+/** Add a card to those that the cursor's pile shows, or take it out if it is one of them. */
+export function toggle(draft, card) {
+  const { position, cursor } = draft;
+  const { foundations, shown, waste } = position;
+  if (cardsShown(draft).includes(card)) {
+    if (cursor.pile === "foundations") foundations[card[1]] = 0;
+    else lift(position, card);
+  } else {
+    for (const place of inTheWay(draft, card)) lift(position, place.card);
+    if (cursor.pile === "foundations") foundations[card[1]] = rankOf(card);
+    else if (cursor.pile === "waste")
+      waste.splice(waste.findLastIndex(Boolean) + 1, Infinity, card);
+    else {
+      const column = COLUMNS.indexOf(cursor.pile);
+      const others = shown[column].filter((other) => rankOf(other) !== rankOf(card));
+      shown[column] = [...others, card].sort((one, other) => rankOf(other) - rankOf(one));
+    }
+  }
+  burySpareCards(draft);
+}
+
+/** Take a card off the table. A face-down card of a column stays, without its name. */
+function lift(position, card) {
+  const place = placeOf(position, card);
+  if (SUITS.includes(place.pile)) position.foundations[place.pile] = place.index;
+  else if (place.down && place.pile !== "stock") setCard(position, place, null);
+  else {
+    const [cards, at] = holder(position, place);
+    cards.splice(at, 1);
+    if (place.pile === "waste" && !cards.some(Boolean)) cards.length = 0;
+  }
+}
+
+/** Say how many face-down cards the cursor's pile holds. It changes at the end that comes last. */
+export function setCount(draft, count) {
+  const { position, cursor } = draft;
+  const resized = (cards) => [...cards, ...unknown(count)].slice(0, count);
+  const column = COLUMNS.indexOf(cursor.pile);
+  if (column < 0) position.stock = resized(position.stock);
+  else position.hidden[column] = resized(position.hidden[column].reverse()).reverse();
+  draft.unasked = draft.unasked.filter((pile) => pile !== cursor.pile);
+  burySpareCards(draft);
+}
+
+/** No app counts the cards under the top of the waste: they are those that lie nowhere else. */
+function burySpareCards({ position, unasked }) {
+  const { waste } = position;
+  if (!waste.length || unasked.length) return;
+  waste.unshift(...unknown(spareCards(position)));
+  while (spareCards(position) < 0 && waste.includes(null)) waste.splice(waste.indexOf(null), 1);
 }

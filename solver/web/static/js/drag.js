@@ -2,29 +2,37 @@
 
 import { TALON } from "./piles.js";
 
-const SLACK = 8; // Pixels that a tap may wander.
+const SLACK = 8; // Pixels that a finger moves before the card follows it.
+const LONGEST_TAP = 0.45; // A slide of less than this share of a card's width is still a tap.
 const LEAST_COVER = 0.2; // The share of a card that must lie over its target.
+
+let isReleased = false; // Whether the press has been dealt with, so that its click must not count.
 
 /** `targetsOf(card)` lists the piles that take a card, and `drop(card, pile)` tries the move. */
 export function enableDragging(table, rules) {
+  addEventListener("pointerdown", () => (isReleased = false), true);
+  addEventListener("click", (event) => isReleased && event.detail && event.stopPropagation(), true);
   table.addEventListener("pointerdown", (event) => {
-    const card = event.target.closest('[data-card]:is([data-action="card"], [data-action="move"])');
-    if (card && event.button === 0) follow(card, event, rules);
+    const node = event.target.closest(
+      '[data-action="card"], [data-action="move"], [data-action="turn"]',
+    );
+    if (node && event.button === 0) follow(node, event, rules);
   });
 }
 
-function follow(card, start, { targetsOf, drop }) {
-  const inPile = [...(card.closest(".pile")?.querySelectorAll(".card") ?? [card])];
-  const lifted = inPile.slice(inPile.indexOf(card));
+function follow(node, start, { targetsOf, drop }) {
+  const { card } = node.dataset;
+  const inPile = [...(node.closest(".pile")?.querySelectorAll(".card") ?? [node])];
+  const lifted = card ? inPile.slice(inPile.indexOf(node)) : [];
   const listening = new AbortController();
   const listen = (type, handler) => addEventListener(type, handler, { signal: listening.signal });
-  const putBack = () => lifted.forEach((node) => hold(node, ""));
-  let dragged = false;
+  const putBack = () => lifted.forEach((each) => hold(each, ""));
+  let farthest = 0;
 
   listen("pointermove", (event) => {
     const [x, y] = [event.clientX - start.clientX, event.clientY - start.clientY];
-    dragged ||= Math.hypot(x, y) > SLACK;
-    if (dragged) lifted.forEach((node) => hold(node, `${x}px ${y}px`));
+    farthest = Math.max(farthest, Math.hypot(x, y));
+    if (farthest > SLACK) lifted.forEach((each) => hold(each, `${x}px ${y}px`));
   });
   listen("pointercancel", () => {
     listening.abort();
@@ -32,10 +40,16 @@ function follow(card, start, { targetsOf, drop }) {
   });
   listen("pointerup", async () => {
     listening.abort();
-    if (!dragged) return;
-    swallowClick();
-    const pile = card.isConnected && pileUnder(card, targetsOf(card.dataset.card));
-    if (pile) await drop(card.dataset.card, pile);
+    // Browsers differ on how far a tap may slide, so this decides for all of them.
+    const isTap = farthest < LONGEST_TAP * node.offsetWidth;
+    if (isTap) {
+      const { clientX, clientY } = start;
+      putBack();
+      node.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1, clientX, clientY }));
+    }
+    isReleased = true;
+    const pile = !isTap && card && node.isConnected && pileUnder(node, targetsOf(card));
+    if (pile) await drop(card, pile);
     putBack();
   });
 }
@@ -61,11 +75,4 @@ function cover(box, node) {
   const width = Math.min(box.right, other.right) - Math.max(box.left, other.left);
   const height = Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top);
   return (Math.max(width, 0) * Math.max(height, 0)) / (box.width * box.height);
-}
-
-/** A mouse ends a drag with a click, which must not count as a tap. */
-function swallowClick() {
-  const swallow = (event) => event.stopPropagation();
-  addEventListener("click", swallow, true);
-  setTimeout(() => removeEventListener("click", swallow, true));
 }

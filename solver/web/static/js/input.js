@@ -7,7 +7,8 @@
 import { isShown } from "./dom.js";
 import { complain, say, watchWait } from "./notice.js";
 
-const DOUBLE_TAP = 400; // Milliseconds in which nobody can have seen what a tap brought up.
+const DOUBLE_TAP = 280; // The most milliseconds between the halves of a double tap.
+const UNSEEN = 100; // Nor can anybody have seen what a tap brought up this recently.
 const PATIENCE = 2000; // After this wait for the server, queued input is dropped.
 
 const actions = {};
@@ -17,6 +18,10 @@ let turns = 0; // Waiting or running.
 let stalls = 0; // How often the server has been too slow,
 let stalled = false; // and whether it is now.
 let lastTap = null; // { box, action, until }
+let inputTime = 0;
+
+/** When the player asked for the action that is running. */
+export const timeOfInput = () => inputTime;
 
 export const defineActions = (more) => Object.assign(actions, more);
 
@@ -27,7 +32,7 @@ export const watchInput = (watcher) => watchers.push(watcher);
 export function inTurn(task) {
   countTurns(+1);
   lastTurn = lastTurn.then(async () => {
-    const stopWatch = watchWait("Waiting for the server…", PATIENCE, stall);
+    const stopWatch = watchWait("Waiting for the solver…", PATIENCE, stall);
     try {
       await task();
     } catch (error) {
@@ -54,10 +59,11 @@ function stall() {
 export function submit(name, task) {
   for (const watcher of watchers) watcher(name);
   if (stalled) return Promise.resolve();
-  const stallsThen = stalls;
+  const [stallsThen, time] = [stalls, performance.now()];
   return inTurn(() => {
     if (stalls !== stallsThen) return null;
     say("");
+    inputTime = time;
     return task();
   });
 }
@@ -90,9 +96,10 @@ async function onClick(event) {
   } = control;
   const tap = { box: control.getBoundingClientRect(), action, until: Infinity };
   if (byPointer) lastTap = tap;
+  const time = performance.now();
   const act = () => press(action, value);
   await (stalled && action === "close" ? act() : submit(action, act));
-  tap.until = performance.now() + DOUBLE_TAP;
+  tap.until = Math.max(time + DOUBLE_TAP, performance.now() + UNSEEN);
   return null;
 }
 

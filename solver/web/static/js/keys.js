@@ -25,6 +25,7 @@ const PICKER_SHORTCUTS = {
   U: ["undo"],
   "?": ["edit-unknown", "forget"],
   BACKSPACE: ["edit-back", "undo"],
+  N: ["edit-next"],
   ESCAPE: ["keep"],
 };
 const ARROWS = { ARROWLEFT: -1, ARROWUP: -1, ARROWRIGHT: 1, ARROWDOWN: 1 };
@@ -49,7 +50,7 @@ async function next() {
 
 function whilePlaying(key) {
   if (key === "N") return next();
-  if (key === "ESCAPE") return choose(null);
+  if (key === "ESCAPE") return state.chosen ? choose(null) : press("dismiss");
   const isPile = ["W", "F", ...COLUMNS].includes(key) && byId("table").querySelector(":enabled");
   if (isPile) return pressPile(key === "W" ? "waste" : key);
   return key in SHORTCUTS && press(...SHORTCUTS[key]);
@@ -77,7 +78,9 @@ addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   const key = event.key.toUpperCase();
   if (typing || modified || document.querySelector("dialog[open]")) return;
-  if (key in ARROWS) walk(ARROWS[key]);
+  // A key that is held down must not confirm steps of the guide.
+  if (event.repeat && state.game?.guide && ["N", "ENTER"].includes(key)) event.preventDefault();
+  else if (key in ARROWS) walk(ARROWS[key]);
   else if (OUR_KEYS.test(key)) submit(SHORTCUTS[key]?.[0], () => act(key));
   else return;
   event.preventDefault();

@@ -1,7 +1,7 @@
 // Starts the page, and redraws it after every change.
 
 import { drawAnswer } from "./answers.js";
-import { byId, counted, isShown, showMode } from "./dom.js";
+import { byId, counted, heading, isShown, paragraph, patch, showMode } from "./dom.js";
 import { putAway } from "./earlier.js";
 import { drawEditor } from "./editor.js";
 import { drawGuide } from "./guide.js";
@@ -10,17 +10,17 @@ import "./keys.js";
 import { drawLight } from "./light.js";
 import { drawNaming } from "./naming.js";
 import { say } from "./notice.js";
-import { drawPlay } from "./play.js";
+import { drawPlay, drawStill } from "./play.js";
 import { openLink, randomDeal } from "./setup.js";
 import "./share.js";
 import { drawSolution, nextInSolution } from "./solution.js";
 import { onUpdate, showGame, state, update, viewOf } from "./state.js";
-import { kept } from "./stored.js";
+import { isAllStored, kept } from "./stored.js";
 
 const panel = byId("panel");
 const FOCUS_ORDER = [
   "question",
-  "clash",
+  "doubt",
   "offer",
   "step",
   "guide-done",
@@ -32,26 +32,39 @@ const FOCUS_ORDER = [
 /** Draw the table and the panel. Returns the panel's mode, and a caption if not the game's own. */
 function drawMode() {
   const { draft, view, game, correction, answer } = state;
-  if (draft) return [drawEditor(), draft.moves?.length ? "The game as it began" : ""];
+  if (draft) {
+    drawEditor();
+    return ["edit", draft.moves?.length ? "The game as it began" : ""];
+  }
   if (!view) {
     byId("table").replaceChildren();
     return ["unopened", ""];
   }
   if (view.ask || correction) return [drawNaming()];
   if (game.guide) return ["guide", drawGuide()];
-  drawPlay({ advised: answer?.move ?? nextInSolution(), core: answer?.core });
-  return ["play"];
+  const { move, core, named, still } = answer ?? {};
+  if (still) drawStill(still.position, named);
+  else drawPlay({ advised: move ?? nextInSolution(), core, named });
+  return ["play", still?.caption];
+}
+
+function drawDoubt({ title, text, label, offersTable }) {
+  patch(byId("doubt"), [heading(title), paragraph(text)]);
+  byId("agree").textContent = label;
+  byId("doubt-table").hidden = !offersTable;
 }
 
 function drawControls(mode) {
   const { draft, view, game } = state;
   const each = (action) => document.querySelectorAll(`[data-action="${action}"]`);
+  byId("unstored").hidden = isAllStored();
   byId("open-share").disabled = Boolean(draft || !view);
   byId("clock").hidden = Boolean(draft) || (view?.moves_left ?? null) === null;
   if (draft || !view) return;
   byId("clock").textContent = `${counted(view.moves_left, "move")} left`;
-  for (const node of each("undo")) node.disabled = !game.moves.length;
-  for (const node of each("redo")) node.disabled = !view.legal_moves.includes(game.undone[0]);
+  for (const node of each("undo")) node.disabled = !game.moves.length && !game.trail?.length;
+  byId("ask-undo").textContent = game.guide ? "Step back" : "Undo";
+  byId("redo").disabled = !view.legal_moves.includes(game.undone[0]);
   for (const node of each("correct")) node.hidden = Boolean(game.name);
   if (mode !== "play") return;
   drawLight();
@@ -70,7 +83,8 @@ function keepFocus(focused) {
 function draw() {
   const focused = document.activeElement;
   const [mode, caption] = drawMode();
-  showMode(panel, mode);
+  if (state.doubt) drawDoubt(state.doubt);
+  showMode(panel, state.doubt ? "doubt" : mode);
   byId("caption").textContent = caption ?? state.view.caption;
   drawControls(mode);
   keepFocus(focused);
@@ -94,9 +108,9 @@ async function openAddress(fragment) {
 }
 
 function start() {
-  const { game = null, draft = null, showLight = true, previous } = kept();
+  const { game = null, draft = null, showLight = true, app = state.app, previous } = kept();
   const link = location.hash;
-  Object.assign(state, { game, draft, showLight });
+  Object.assign(state, { game, draft, showLight, app });
   if (previous) putAway({ game: previous });
   if (link) inTurn(() => openAddress(link));
   inTurn(() => state.view || resume());
@@ -104,6 +118,8 @@ function start() {
 
 defineActions({
   resume,
+  agree: () => state.doubt.act(),
+  keep: () => update({ correction: null, doubt: null }),
   help: () => byId("help").showModal(),
   close: () => {
     document.querySelector("dialog[open]").close();

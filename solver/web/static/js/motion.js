@@ -18,7 +18,8 @@ export function gliding(table, wanted, redraw) {
   }
 }
 
-const stockSize = (table) => Number(table.querySelector(".count")?.textContent ?? 0);
+const stockSize = (table) =>
+  Number(table.querySelector('[data-pile="stock"] .count')?.textContent ?? 0);
 
 function glide(node, from) {
   const to = node.getBoundingClientRect();

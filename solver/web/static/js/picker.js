@@ -20,12 +20,19 @@ const chip = (card) =>
 const chips = PACK.map(chip);
 let onPick = null;
 
-/** The `free` cards stand out. Those that are `taken` are faint, but may be picked too. */
-export function drawPicker({ question, free = [], taken = [], pick }) {
+/**
+ * The `free` cards stand out. Those that are `taken` are faint, but may be picked too, and those
+ * that are `chosen` look pressed. With nothing to `pick`, only the question and its note show.
+ */
+export function drawPicker({ question, note = "", free = [], taken = [], chosen = [], pick }) {
   onPick = pick;
   byId("question").textContent = question;
+  byId("question-note").textContent = note;
+  byId("picker").hidden = !pick;
   for (const node of chips) {
-    node.classList.toggle("taken", !free.includes(node.value));
+    const isChosen = chosen.includes(node.value);
+    node.ariaPressed = isChosen || null;
+    node.classList.toggle("taken", !free.includes(node.value) && !isChosen);
     node.disabled = !free.includes(node.value) && !taken.includes(node.value);
   }
 }

@@ -6,10 +6,8 @@ import { enableDragging } from "./drag.js";
 import { defineActions, submit } from "./input.js";
 import { say } from "./notice.js";
 import { TALON, pileName, placesOf } from "./piles.js";
-import { play, setMoves, state, update } from "./state.js";
-import { drawTable } from "./table.js";
-
-const WIDEST_FAN = 3;
+import { play, state, stepBack, update } from "./state.js";
+import { WIDEST_FAN, drawTable } from "./table.js";
 
 const cardOf = (move) => move.split("-")[0];
 const pileOf = (move) => (move.endsWith("-F") ? move[1] : move.split("-")[1]);
@@ -18,11 +16,11 @@ const moveTo = (card, pile) => `${card}-${SUITS.includes(pile) ? "F" : pile}`;
 const isTurn = (move) => move === "draw" || move === "recycle";
 
 export const fanWidth = () => Math.min(state.view.request.rules.draw, WIDEST_FAN);
-export const turnStock = () => play(state.view.position.stock.length ? "draw" : "recycle");
+const turnStock = () => play(state.view.position.stock.length ? "draw" : "recycle");
 
-export function choose(moves) {
-  update({ chosen: moves });
-  if (moves) byId("table").querySelector(".target")?.focus({ preventScroll: true });
+export function choose(chosen) {
+  update({ chosen });
+  if (chosen) byId("table").querySelector(".target")?.focus({ preventScroll: true });
 }
 
 function refuse(text) {
@@ -34,27 +32,38 @@ function tapCard(card) {
   const moves = movesOf(card);
   if (!moves.length) return refuse(`${symbol(card)} has no move.`);
   if (moves.length === 1) return play(moves[0]);
-  return choose(String(state.chosen) === String(moves) ? null : moves);
+  return choose(String(state.chosen?.moves) === String(moves) ? null : { moves });
 }
 
-/** A pile's key chooses its cards, and the next key their target. The same key again takes any. */
+function nameOf(pile) {
+  return { F: "a foundation", waste: "the waste" }[pile] ?? pileName(pile);
+}
+
+/**
+ * A pile's key chooses it, whether or not it has a move, and the next key is the target. The same
+ * key again takes any target, and F by itself plays any card home.
+ */
 export function pressPile(pile) {
   const { chosen, view } = state;
   const isHome = (move) => move.endsWith("-F");
-  const own =
-    pile === "F"
-      ? view.legal_moves.filter(isHome)
-      : placesOf(view.position, pile).flatMap(({ card }) => movesOf(card));
-  const name = pile === "F" ? "a foundation" : pileName(pile).replace("waste", "the waste");
-  if (chosen) {
-    const again = pile !== "F" && own.includes(chosen[0]);
-    const move =
-      chosen.find((each) => each.endsWith(`-${pile}`)) ??
-      (again && (chosen.find(isHome) ?? chosen[0]));
-    return move ? play(move) : refuse(`${symbol(cardOf(chosen[0]))} cannot go to ${name}.`);
+  if (!chosen && pile === "F") {
+    const move = view.legal_moves.find(isHome);
+    return move ? play(move) : refuse("No card can go to a foundation.");
   }
-  if (!own.length) return refuse(`No card can ${pile === "F" ? "go to" : "leave"} ${name}.`);
-  return pile === "F" ? play(own[0]) : choose(own);
+  const own =
+    pile === "F" ? [] : placesOf(view.position, pile).flatMap(({ card }) => movesOf(card));
+  if (!chosen) return choose({ moves: own, pile });
+  const { moves } = chosen;
+  const isAgain = chosen.pile === pile || own.includes(moves[0]);
+  const move = isAgain
+    ? (moves.find(isHome) ?? moves[0])
+    : moves.find((each) => each.endsWith(`-${pile}`));
+  if (move) return play(move);
+  if (isAgain) return refuse(`No card can leave ${nameOf(pile)}.`);
+  const what = chosen.pile
+    ? `No card of ${nameOf(chosen.pile)} can`
+    : `${symbol(cardOf(moves[0]))} cannot`;
+  return refuse(`${what} go to ${nameOf(pile)}.`);
 }
 
 function isTop({ pile, index }) {
@@ -69,7 +78,7 @@ function stockLook(place, advised) {
 }
 
 function playLook(place, advised = "") {
-  const { chosen } = state;
+  const chosen = state.chosen?.moves;
   const { pile, card, down } = place;
   if (pile === "stock") return stockLook(place, advised);
   const aims = (move) => isTop(place) && pileOf(move) === pile;
@@ -79,6 +88,7 @@ function playLook(place, advised = "") {
   return {
     marks: [
       inReach && (chosen ?? [advised]).some((move) => cardOf(move) === card) && "marked",
+      !chosen?.length && state.chosen?.pile === pile && isTop(place) && "marked",
       inReach && !movesOf(card).length && "stuck",
       !chosen && aims(advised) && "target",
     ],
@@ -86,24 +96,38 @@ function playLook(place, advised = "") {
   };
 }
 
-/** Draw the game, with the `advised` move marked. A `core` lies face up, and the rest is dimmed. */
-export function drawPlay({ advised, core = [] }) {
+const pilesWith = (position, cards) =>
+  TALON.filter((pile) => position[pile].some((card) => cards.includes(card)));
+
+/**
+ * Draw the game, with the `advised` move marked and the `named` cards outlined. A `core` is
+ * outlined too and lies face up, while the rest is dimmed.
+ */
+export function drawPlay({ advised, core = [], named = core }) {
   const { position, won } = state.view;
   const look = (place) => {
     const usual = playLook(place, advised ?? undefined);
-    if (!core.length || place.index < 0) return usual;
-    const open = core.includes(place.card);
-    return { ...usual, open, marks: [...(usual.marks ?? []), open ? "core" : "dimmed"] };
+    const mark = named.includes(place.card) ? "core" : core.length && place.index >= 0 && "dimmed";
+    return { ...usual, open: core.includes(place.card), marks: [...(usual.marks ?? []), mark] };
   };
-  const spread = TALON.filter((pile) => position[pile].some((card) => core.includes(card)));
+  const spread = pilesWith(position, core);
   drawTable(position, { look, spread, fan: fanWidth(), banner: won ? "Won!" : "" });
+}
+
+/** Draw another moment of the game, to look at, with the `named` cards outlined. */
+export function drawStill(position, named = []) {
+  const look = ({ card, pile }) => ({
+    open: pile === "stock" && named.includes(card),
+    marks: [named.includes(card) && "core"],
+  });
+  drawTable(position, { look, spread: pilesWith(position, named), fan: fanWidth() });
 }
 
 defineActions({
   card: tapCard,
   move: play,
   turn: turnStock,
-  undo: () => setMoves(state.game.moves.slice(0, -1)),
+  undo: stepBack,
   redo: () => play(state.game.undone[0]),
 });
 

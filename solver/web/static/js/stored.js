@@ -1,5 +1,8 @@
 // The two stored formats: links, and what the browser keeps. Both must stay readable for ever.
 
+import { enterByPile } from "./draft.js";
+import { COLUMNS, TALON } from "./piles.js";
+
 const VERSIONS = ["1", "2"]; // Of links. The first had only some of the rules.
 const GAME_FIELDS = ["v", "deal", "moves"]; // Every other field of a link is a rule.
 
@@ -34,11 +37,13 @@ function read(storage, key) {
   }
 }
 
+/** Returns false if the storage is full or forbidden. */
 function write(storage, key, value) {
   try {
     window[storage].setItem(key, JSON.stringify(value));
+    return true;
   } catch {
-    // Storage is full or forbidden: play goes on, and a link still saves the game.
+    return false;
   }
 }
 
@@ -48,29 +53,54 @@ function keptIn(storage) {
 }
 
 let lastKept = null;
+let isGameStored = true;
+let unstored = []; // Earlier games that found no room. They last as long as the page is open.
+
+export const isAllStored = () => isGameStored && !unstored.length;
 
 /** Each tab keeps its own game over a reload. A new tab continues the one played last. */
 export function kept() {
   const saved = keptIn("sessionStorage") ?? keptIn("localStorage") ?? {};
   lastKept = JSON.stringify(saved);
-  return saved;
+  return withDraft(saved);
 }
 
-/** Keep { game, draft, showLight }. Returns what another tab had kept, if that is overwritten. */
+/** Keep { game, draft, showLight, app }. Returns what another tab had kept, if that is overwritten. */
 export function keep(saved) {
   const last = read("localStorage", KEY);
   const overwritten = JSON.stringify(last) === lastKept ? null : last;
   write("sessionStorage", KEY, saved);
-  write("localStorage", KEY, saved);
-  lastKept = JSON.stringify(saved);
+  isGameStored = write("localStorage", KEY, saved);
+  if (isGameStored && unstored.length) keepEarlier(keptEarlier());
+  lastKept = JSON.stringify(isGameStored ? saved : last);
   return overwritten;
 }
 
-/** The games and drafts that were replaced, newest first. All tabs share them. */
-export const keptEarlier = () => read("localStorage", EARLIER_KEY) ?? [];
-export const keepEarlier = (entries) => write("localStorage", EARLIER_KEY, entries);
+const storedEarlier = () => (read("localStorage", EARLIER_KEY) ?? []).map(withDraft);
 
-/** That version kept one previous game, and the names of cards among a game's moves. */
+/** The games and drafts that were replaced, newest first. All tabs share them. */
+export const keptEarlier = () => [...unstored, ...storedEarlier()];
+
+export function keepEarlier(entries) {
+  const stored = new Set(storedEarlier().map((entry) => JSON.stringify(entry)));
+  const isStored = (entry) => stored.has(JSON.stringify(entry));
+  const fits = write("localStorage", EARLIER_KEY, entries);
+  if (!fits) write("localStorage", EARLIER_KEY, entries.filter(isStored));
+  unstored = fits ? [] : entries.filter((entry) => !isStored(entry));
+}
+
+/** Releases 0.1 and 0.2 entered every position card by card, and never asked for the stock's size. */
+function withDraft(saved) {
+  if (!saved.draft || saved.draft.unasked) return saved;
+  const draft = { ...saved.draft, unasked: saved.draft.moves ? [] : ["stock"] };
+  const { position, cursor, moves } = draft;
+  const isOnCard = cursor.index >= 0 && [...COLUMNS, ...TALON].includes(cursor.pile);
+  const isUnderWay =
+    !moves && (position.waste.length || position.shown.some((run) => run.length !== 1));
+  return { ...saved, draft: isOnCard && !isUnderWay ? draft : enterByPile(draft) };
+}
+
+/** Release 0.1 kept one previous game, and the names of cards among a game's moves. */
 function fromFirstVersion({ game, solution, ...others }) {
   if (!game?.moves || !solution) return { game, ...others };
   const from = game.moves.slice(0, solution.from).filter((item) => /draw|recycle|-/i.test(item));

@@ -10,14 +10,17 @@ const SPREAD_TITLES = {
   stock: "Stock, in the order in which it is turned",
 };
 
+export const WIDEST_FAN = 3;
+
 const table = byId("table");
 
 /**
  * Draw the table. `look(place)` says how a place looks and acts, with any of: `marks`, its classes;
  * `open`, to show its card though it is face down; `sign`, for an empty pile; and `action`, `value`
  * and `repeats`, for a tap. The stock and the waste, if named in `spread`, lie below the columns.
+ * A `roomy` table leaves room to tap each covered card, and a `counted` one counts a column's backs.
  */
-export function drawTable(position, { look, spread = [], fan = 1, banner = "", editing = false }) {
+export function drawTable(position, { look, spread = [], fan = 1, banner = "", roomy, counted }) {
   const button = (place) => placeButton(place, look(place));
   const cardsOf = (name) => placesOf(position, name);
   const stacked = (name) => (spread.includes(name) ? [] : cardsOf(name));
@@ -33,10 +36,12 @@ export function drawTable(position, { look, spread = [], fan = 1, banner = "", e
     ...cardsOf(name).map(button),
   ];
   const parts = [
-    pile("stock", ...stacked("stock").slice(0, 1).map(button), counter(position.stock.length)),
-    pile("waste", ...fanned(stacked("waste").slice(-fan).map(button))),
+    pile("stock", ...stacked("stock").slice(0, 1).map(button), counter(position.stock)),
+    pile("waste", ...fanned(stacked("waste").slice(-fan).map(button)), counter(stacked("waste"))),
     ...SUITS.map((suit) => pile(suit, ...cardsOf(suit).slice(-2).map(button))),
-    ...COLUMNS.map((name) => asColumn(pile(name), cardsOf(name).map(button))),
+    ...COLUMNS.map((name, column) =>
+      asColumn(pile(name, counted && counter(position.hidden[column])), cardsOf(name).map(button)),
+    ),
     element(
       "div",
       { className: "spread" },
@@ -45,8 +50,8 @@ export function drawTable(position, { look, spread = [], fan = 1, banner = "", e
     element("p", { className: "banner" }, banner),
   ];
   const focused = table.contains(document.activeElement) && { ...document.activeElement.dataset };
-  gliding(table, !editing, () => {
-    table.classList.toggle("editing", editing);
+  gliding(table, !roomy, () => {
+    table.classList.toggle("roomy", Boolean(roomy));
     patch(table, parts);
     // Only the cards that are new to their places lack a face.
     for (const node of table.querySelectorAll("[data-card]:empty")) {
@@ -109,12 +114,11 @@ function fanned(cards) {
   return cards;
 }
 
-const counter = (count) => count > 0 && element("span", { className: "count" }, String(count));
+const counter = ({ length }) => length > 0 && element("span", { className: "count" }, `${length}`);
 
 /** On a small screen the table scrolls, so that no card has to shrink out of reach. */
 function scrollToMark() {
-  const mark = table.querySelector(".latest") ?? table.querySelector(".marked");
-  mark?.scrollIntoView({ block: "nearest" });
+  table.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
 }
 
 /** Keep the keyboard on the same card, or else near where it was. */
