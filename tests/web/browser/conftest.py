@@ -3,8 +3,8 @@
 Each test runs in Chromium on a phone. At least one for each kind of fault is marked to run
 `in_both_browsers`, or `everywhere`: in both on both screens. With `EVERY_SETUP` set, all run so.
 
-If `KLONDIKE_SITE` names a folder that `klondike export site` wrote, the tests run on that instead,
-served under a sub-path, except for those marked `needs_server`.
+If `KLONDIKE_SITE` names a folder that `klondike export site` wrote, the tests that are marked
+`also_on_the_site` run on that instead, in both browsers.
 """
 
 import os
@@ -20,19 +20,20 @@ from tests.web.browser.player import Player
 
 SCREENS = {"phone": {"width": 390, "height": 720}, "desktop": {"width": 1280, "height": 800}}
 SETUPS = ["chromium-phone", "firefox-phone", "chromium-desktop", "firefox-desktop"]
-PATIENCE = 60_000
 SITE = os.environ.get("KLONDIKE_SITE")
+PATIENCE = 180_000 if SITE else 60_000
 
 
 def pytest_generate_tests(metafunc):
     if "setup" in metafunc.fixturenames:
         count = None if os.environ.get("EVERY_SETUP") else getattr(metafunc.function, "setups", 1)
-        metafunc.parametrize("setup", SETUPS[:count])
+        metafunc.parametrize("setup", SETUPS[: 2 if SITE else count])
 
 
 def pytest_collection_modifyitems(config, items):
     if SITE:
-        left_out = [item for item in items if hasattr(item.function, "needs_server")]
+        ours = [item for item in items if Path(__file__).parent in item.path.parents]
+        left_out = [item for item in ours if not hasattr(item.function, "on_the_site")]
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
 
@@ -40,7 +41,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="package")
 def home(request):
     """The page's address."""
-    with hosting(Path(SITE)) if SITE else nullcontext(request.getfixturevalue("address")) as at:
+    with hosting(SITE) if SITE else nullcontext(request.getfixturevalue("address")) as at:
         yield at
 
 

@@ -26,9 +26,9 @@ def in_both_browsers(test):
     return test
 
 
-def needs_server(test):
-    """Leave a test out when the page is a static site."""
-    test.needs_server = True
+def also_on_the_site(test):
+    """One of the main tests, which the static site must pass too."""
+    test.on_the_site = True
     return test
 
 

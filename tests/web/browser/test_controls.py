@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.browser.player import STOCK, card, in_both_browsers, needs_server
+from tests.web.browser.player import STOCK, card, in_both_browsers
 
 # Both fours can go home. The run that one of them ends can move, too.
 TWO_FOURS = """1: 7S
@@ -100,7 +100,6 @@ def test_so_is_a_finger_that_slides(player):
     player.sees_move(4)
 
 
-@needs_server
 @in_both_browsers
 def test_what_is_typed_is_read_or_refused_in_plain_words(player):
     player.paste("Deal 42")
@@ -114,7 +113,6 @@ def test_what_is_typed_is_read_or_refused_in_plain_words(player):
     player.sees("#notice", "10♥ appears twice")
 
 
-@needs_server
 def test_a_search_can_be_stopped(player):
     with player.slow_server("api/hint"):
         player.press("#hint")

@@ -11,6 +11,7 @@ from tests.web.browser.player import (
     FACE_UP,
     FOUR_KINGS,
     STOCK,
+    also_on_the_site,
     card,
     chip,
     in_both_browsers,
@@ -29,6 +30,7 @@ def counts(player):
 
 
 @in_both_browsers
+@also_on_the_site
 def test_a_game_with_buried_waste_cards_is_copied_and_won(player):
     app = app_under_way()
     assert (len(app.table.stock), len(app.table.waste)) == (12, 11)

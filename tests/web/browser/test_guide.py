@@ -11,11 +11,11 @@ from tests.web.browser.app import App, follow_the_guide
 from tests.web.browser.player import (
     DEAL,
     STOCK,
+    also_on_the_site,
     card,
     chip,
     everywhere,
     in_both_browsers,
-    needs_server,
 )
 
 UNSEEN = board_text(DEAL.observe())
@@ -41,6 +41,7 @@ def open_the_ending(player):
 
 
 @everywhere
+@also_on_the_site
 def test_the_guide_wins_with_an_undo_and_over_a_reload(player):
     real = open_the_ending(player)
     player.press("#open-guide", "#guide-this")
@@ -61,7 +62,6 @@ def test_without_undo_the_guide_says_that_the_game_is_lost(player):
     player.sees("#guide-text", "Certainly lost")
 
 
-@needs_server
 def test_the_guide_can_be_asked_again_after_a_failure(player):
     open_the_ending(player)
     player.page.route("**/page/plan", lambda request: request.abort(), times=1)

@@ -10,7 +10,6 @@ from tests.web.browser.player import (
     card,
     everywhere,
     in_both_browsers,
-    needs_server,
 )
 
 UNSEEN = board_text(DEAL.observe())
@@ -35,7 +34,6 @@ def test_a_tap_a_third_of_a_second_later_is_another_tap(player):
     player.sees_move(9)
 
 
-@needs_server
 def test_a_double_tap_makes_one_move_when_the_server_is_slow(player):
     player.open(2, KING_MAY_MOVE)
     point = player.aim(card("KH"))
@@ -48,7 +46,6 @@ def test_a_double_tap_makes_one_move_when_the_server_is_slow(player):
     player.sees_move(8)
 
 
-@needs_server
 def test_the_stock_and_undo_may_be_tapped_quickly(player):
     point = player.aim(STOCK)
     with player.slow_server():
@@ -69,7 +66,6 @@ def test_a_second_press_names_no_card(player):
     player.sees_move(0)
 
 
-@needs_server
 def test_a_double_tap_starts_one_game(player):
     player.press(STOCK, "#open-new")
     with player.slow_server():
@@ -84,7 +80,6 @@ def test_a_double_tap_starts_one_game(player):
     expect(player["#earlier .earlier"]).to_have_count(3)
 
 
-@needs_server
 @everywhere
 def test_quick_keys_each_act_on_the_position_before_them(player):
     player.open(UNSEEN)
@@ -95,14 +90,12 @@ def test_quick_keys_each_act_on_the_position_before_them(player):
     player.sees_card("TS", "waste")
 
 
-@needs_server
 def test_the_key_for_next_waits_for_the_hint(player):
     with player.slow_server("api/hint"):
         player.page.keyboard.type("hn")
     player.sees_move(1)
 
 
-@needs_server
 def test_keys_typed_at_once_reach_the_dialog_that_is_opening(player):
     with player.slow_server("page/rules"):
         player.page.keyboard.type("g42\n")

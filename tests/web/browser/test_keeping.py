@@ -11,10 +11,10 @@ from tests.web.browser.player import (
     DEAL,
     FACE_UP,
     STOCK,
+    also_on_the_site,
     card,
     everywhere,
     in_both_browsers,
-    needs_server,
 )
 
 # What each release's page kept and linked to, and what it showed.
@@ -26,6 +26,7 @@ UNSEEN = board_text(DEAL.observe())
 
 
 @everywhere
+@also_on_the_site
 def test_entered_cards_outlast_whatever_replaces_them(player):
     player.tap_in(FACE_UP)
     entered = player.places()
@@ -100,7 +101,6 @@ def test_a_second_tab_does_not_overwrite_the_first_ones_game(player):
     expect(player.earlier_games().first).to_contain_text("Deal 9 ")
 
 
-@needs_server
 def test_a_failed_reload_keeps_the_game_and_the_draft(player):
     player.press(STOCK)
     with player.dead_server():
@@ -118,7 +118,6 @@ def test_a_failed_reload_keeps_the_game_and_the_draft(player):
     player.sees_move(1)
 
 
-@needs_server
 def test_a_server_that_hangs_is_noticed_and_later_taps_do_not_play(player):
     point = player.aim(STOCK)
     with player.slow_server():

@@ -13,11 +13,13 @@ from tests.web.browser.player import (
     FACE_UP,
     FOUR_KINGS,
     STOCK,
+    also_on_the_site,
     card,
     in_both_browsers,
 )
 
 
+@also_on_the_site
 def test_tap_in_a_deal_solve_it_and_step_to_the_win(player):
     player.tap_in(FACE_UP)
     expect(player["#picker .taken"]).to_have_count(len(FACE_UP))
@@ -35,6 +37,7 @@ def test_tap_in_a_deal_solve_it_and_step_to_the_win(player):
     player.sees_move(length)
 
 
+@also_on_the_site
 def test_follow_a_real_game_with_hints(player):
     player.tap_in(FACE_UP)
     player.press("#edit-done", "#hint")
@@ -81,6 +84,7 @@ def outlined(player):
 
 
 @in_both_browsers
+@also_on_the_site
 def test_a_lost_deal_shows_its_main_cause_until_that_is_closed(player):
     result = solve(deal(22), explain=True)
     player.open(22)
@@ -96,6 +100,7 @@ def test_a_lost_deal_shows_its_main_cause_until_that_is_closed(player):
 
 
 @in_both_browsers
+@also_on_the_site
 def test_a_review_marks_its_cards_and_plays_the_whole_better_move(player):
     number, moves = 78, "2D-2"
     found = review(deal(number), moves)
