@@ -184,15 +184,14 @@ class Logic:
         stay, gone, held, home, _, moved, _ = facts
         # A card that is gone and not home is in a column: on a parent, or on the table if a king.
         out = gone & held
-        columns = ((stay | moved) & self.bottoms | out & KINGS).bit_count()
+        blocked = ((stay | moved) & self.bottoms).bit_count()  # Columns that no king can be in.
         covered = self.covered_by((stay | moved) & self.covering)
         present = ALL & ~(covered | (stay | moved) & self.talon | home)  # These may carry a card.
         placeless = carrying = 0
         for rivals, parents in RIVALS_AND_PARENTS:
-            if parents:
-                spare = (parents & present).bit_count() - (rivals & out).bit_count()
-            else:
-                spare = COLUMNS - columns
+            spare = (parents & present).bit_count() if parents else COLUMNS - blocked
+            if rivals & out:
+                spare -= (rivals & out).bit_count()
             if spare > 0:
                 continue
             if spare < 0:
@@ -433,7 +432,7 @@ def check_lemma(logic: Logic, text: str, earlier: Sequence[Facts]) -> Facts:
     require(not (stay | moved) & logic.start.gone, "a card that is gone at the start cannot stay")
     require(not far & ~(stay & logic.talon), "a far card must stay in the talon")
     require(moved.bit_count() <= 1 and split.bit_count() <= 1, "'moved' and 'split' take one card")
-    time = (0, 0)
+    time = logic.start.time
     if "pass" in clauses or "turned" in clauses:
         this_pass, turned = (" ".join(clauses.get(name, ())) for name in ("pass", "turned"))
         time = number(this_pass, 1, 10**9), number(turned, 0, len(logic.order))
@@ -441,13 +440,12 @@ def check_lemma(logic: Logic, text: str, earlier: Sequence[Facts]) -> Facts:
     require(len(cited) <= MAX_PREMISES, "it cites too many lemmas")
     premises = [earlier[number(word, 1, len(earlier)) - 1] for word in cited]
 
+    time = max(time, logic.start.time)  # No moment is earlier than the start.
     facts = logic.completed(Facts(stay, gone, held, home, far, moved, time))
-    # No moment is earlier than the start.
-    assumed = facts if time >= logic.start.time else Facts(*facts[:-1], logic.start.time)
     if split:
-        require(logic.follows_by_split(assumed, split, premises), "the lemma does not follow")
+        require(logic.follows_by_split(facts, split, premises), "the lemma does not follow")
     else:
-        require(logic.follows_by_deadlock(assumed, premises), "the lemma does not follow")
+        require(logic.follows_by_deadlock(facts, premises), "the lemma does not follow")
     return facts
 
 

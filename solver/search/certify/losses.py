@@ -14,13 +14,14 @@ from solver.search.certify.derive import DERIVED, PAUSED, derive
 from solver.search.certify.inference import Lemmas
 from solver.search.certify.writing import proof_text, set_up
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
-from solver.search.prover import LOST, WON, Prover
-from solver.search.tuning import Search
+from solver.search.prover import LOST, WON, Learnt, Prover
+from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
 
 Evidence = Literal["certified", "confirmed", "unconfirmed", "refuted"]
 
 _SLICE = 500  # Cases between looks at the limits: a few hundredths of a second.
-_KEPT_PROVERS = 4
+_MANY_NOGOODS, _OTHER_FIRST_ROUND = 300, 400
+_KEPT_PROVERS = 5
 _thread = threading.local()  # Keeps its memory between calls: making it takes longer than a proof.
 
 
@@ -109,13 +110,16 @@ class _Attempt:
         return None
 
     def table_verdict(self) -> int:
-        prover = _prover(self.rules, self.meter.limits, "table")
+        prover = _prover(self.rules, self.meter.limits, "table", DEFAULT_TUNING.first_round)
         return prover.prove(encode(self.position, self.rules), self._tick).verdict
 
     def _text_under(self, rules: Rules) -> str | None:
-        prover = _prover(rules, self.meter.limits, None)
-        learnt = prover.learn(encode(self.position, rules), self._tick)
-        self.meter.nodes += learnt.nodes
+        learnt = self._learn(rules, DEFAULT_TUNING.first_round)
+        if learnt.verdict == LOST and len(learnt.nogoods) > _MANY_NOGOODS:
+            # Their number is partly luck, and to check them takes far longer than to find them.
+            again = self._learn(rules, _OTHER_FIRST_ROUND)
+            if again.verdict == LOST and len(again.nogoods) < len(learnt.nogoods):
+                learnt = again
         if learnt.verdict == LOST or rules == self.rules:
             self.learnt = learnt.verdict
         if learnt.verdict == WON:
@@ -131,14 +135,21 @@ class _Attempt:
             self.meter.nodes += int(lemmas.cases) - cases
         return proof_text(lemmas, self.position, self.rules) if status == DERIVED else None
 
+    def _learn(self, rules: Rules, first_round: int) -> Learnt:
+        prover = _prover(rules, self.meter.limits, None, first_round)
+        learnt = prover.learn(encode(self.position, rules), self._tick)
+        self.meter.nodes += learnt.nodes
+        return learnt
+
     def _tick(self, nodes: int) -> None:
         self.meter.tick()
 
 
-def _prover(rules: Rules, limits: Limits, search: Search | None) -> Prover:
+def _prover(rules: Rules, limits: Limits, search: Search | None, first_round: int) -> Prover:
     kept: dict[object, Prover] = vars(_thread).setdefault("provers", {})
-    if (rules, limits, search) not in kept:
+    key = rules, limits, search, first_round
+    if key not in kept:
         if len(kept) == _KEPT_PROVERS:
             kept.clear()
-        kept[rules, limits, search] = Prover(rules, limits, search=search)
-    return kept[rules, limits, search]
+        kept[key] = Prover(rules, limits, Tuning(first_round=first_round), search=search)
+    return kept[key]

@@ -1,6 +1,7 @@
 """A loss as the text of a proof: from a position, through the lemmas, to their lines."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from solver.search.certify.facts import NEVER, PASS, Facts
 from solver.search.certify.inference import Lemmas
 
 _STATED = ("draw", "passes", "take_back", "spaces", "build")
-_NAMES = {1 << code: f" {card}" for code, card in enumerate(CARDS)}
+_QUARTERS = [(1 << 13) - 1 << 13 * part for part in range(4)]  # Few enough sets to keep their text.
 _LAST_PASS = 31  # As the learning search numbers them.
 
 
@@ -110,8 +111,13 @@ def _bits(cards: Iterable[Card]) -> int:
 
 
 def _names(cards: int) -> str:
-    text = ""
-    while cards:
-        text += _NAMES[cards & -cards]
-        cards &= cards - 1
-    return text
+    low, middle, high, top = _QUARTERS
+    return _spelt(cards & low) + _spelt(cards & middle) + _spelt(cards & high) + _spelt(cards & top)
+
+
+@cache
+def _spelt(cards: int) -> str:
+    if not cards:
+        return ""
+    highest = cards.bit_length() - 1
+    return f"{_spelt(cards ^ 1 << highest)} {CARDS[highest]}"
