@@ -1,14 +1,14 @@
 """Time this tree beside another release, which is installed for another Python.
 
-    python -m benchmarks.release PYTHON [--folder FOLDER] [--only WORD]
+    python -m benchmarks.release PYTHON [--ours PYTHON] [--folder FOLDER] [--only WORD]
 
 Each row gives the CPU time of both, and their ratio. The two take turns on small blocks of deals
-that no tuning used, so a busy machine slows both alike. Start-up is left out, but for the first
-runs. FOLDER holds `deals/hard.tsv`.
+that no tuning used, so a busy machine slows both alike. Start-up is left out, but for the rows
+"warm start" and "first runs". For those, install this tree with pip and give its Python as
+`--ours`, since a checkout has to compile. FOLDER holds `deals/hard.tsv`.
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +17,7 @@ from pathlib import Path
 import click
 
 from benchmarks import known
+from benchmarks.startup import Cost, median, run
 
 FIRST = 7_000_001
 # Reads a statement a line, and answers with its CPU time and the peak memory so far.
@@ -54,6 +55,7 @@ ROWS = {
     "solve --verdict-only --json": ("command('solve {} --verdict-only --json')", 5000, 500),
     "solve in a loop": ("loop('{}')", 5000, 500),
 }
+WARM = "solve 42 --verdict-only"
 FIRST_RUNS = [
     "solve 42",
     "rate --deals 1-10",
@@ -80,17 +82,9 @@ class Release:
             env=self.variables,
         )
 
-    def run(self, arguments: str, cache: str) -> float:
-        """The CPU time of a whole command."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(
-            [self.python, "-m", "solver", *arguments.split()],
-            capture_output=True,
-            check=True,
-            cwd=self.folder,
-            env=self.variables | {"NUMBA_CACHE_DIR": cache},
-        )
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    def run(self, arguments: str, cache: str) -> Cost:
+        command = [self.python, "-m", "solver", *arguments.split()]
+        return run(command, cwd=self.folder, env=self.variables | {"NUMBA_CACHE_DIR": cache})
 
 
 def ask(worker: subprocess.Popen, statement: str) -> tuple[float, float]:
@@ -113,25 +107,35 @@ def show(name: str, old: float, new: float, megabytes: str = "") -> None:
 
 
 def first_runs(releases: list[Release]) -> None:
-    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
-        times = [(releases[0].run(each, old), releases[1].run(each, new)) for each in FIRST_RUNS]
+    with tempfile.TemporaryDirectory() as cache:
+        times = [[release.run(each, cache).cpu for release in releases] for each in FIRST_RUNS]
     show("first `solve 42`", *times[0])
     show("first run of five commands", *map(sum, zip(*times, strict=True)))
 
 
+def warm_start(releases: list[Release]) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        for release in releases:  # Release 0.2.0 compiles its prover only for several deals.
+            release.run("solve 1-30 --verdict-only", cache)
+        costs = [[release.run(WARM, cache) for release in releases] for _ in range(9)]
+    old, new = map(median, zip(*costs, strict=True))
+    show(f"`{WARM}`, warm", old.cpu, new.cpu, f"{old.megabytes:.0f} / {new.megabytes:.0f}")
+
+
 @click.command(help=__doc__)
 @click.argument("python")
+@click.option("--ours", metavar="PYTHON", help="A Python for which this tree is installed.")
 @click.option("--folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", default="", help="Only the rows whose name holds this.")
 @click.option("--share", default=1.0, help="Use this share of each row's deals.")
-def main(python: str, folder: Path | None, only: str, share: float) -> None:
+def main(python: str, ours: str | None, folder: Path | None, only: str, share: float) -> None:
     print(
         "| Work | That release, s | This tree, s | Times as fast | Peak MB |\n" + "|---" * 5 + "|"
     )
     with tempfile.TemporaryDirectory() as empty:
         releases = [
             Release(python, Path(empty)),
-            Release(sys.executable, Path(__file__).parents[1]),
+            Release(ours or sys.executable, Path(empty) if ours else Path(__file__).parents[1]),
         ]
         for name, (statement, count, size) in ROWS.items():
             if only in name:
@@ -144,6 +148,8 @@ def main(python: str, folder: Path | None, only: str, share: float) -> None:
                 for row in known.table(folder, "hard.tsv")
             ]
             in_turn("slowest hard seed", releases, seeds[0], seeds, max)
+        if only in "warm start":
+            warm_start(releases)
         if only in "first runs":
             first_runs(releases)
 

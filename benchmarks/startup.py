@@ -1,8 +1,9 @@
 """Time the command from start to answer, and how soon Ctrl-C stops it.
 
-    python -m benchmarks.startup [--first-run]
+    python -m benchmarks.startup [--install FOLDER]...
 
-Times are medians, shown beside a Python that only imports Numba.
+Times are medians, shown beside a Python that only imports NumPy. `--install` times only
+`pip install` of each checkout named, with an empty cache and without its dependencies.
 """
 
 import os
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import click
@@ -34,9 +36,11 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run(command: list[str], **variables: str) -> Cost:
+def run(command: list[str], **options: object) -> Cost:
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | variables)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"{' '.join(command)} failed")
@@ -46,8 +50,19 @@ def run(command: list[str], **variables: str) -> Cost:
 
 def typical(command: list[str], repeats: int) -> Cost:
     run(command)
-    costs = [run(command) for _ in range(repeats)]
+    return median([run(command) for _ in range(repeats)])
+
+
+def median(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def installing(checkout: str) -> Cost:
+    with tempfile.TemporaryDirectory() as empty:
+        # A copy, so that nothing is left in the checkout or taken from an earlier build.
+        subprocess.run(["git", "clone", "--quiet", checkout, f"{empty}/source"], check=True)
+        pip = [sys.executable, "-m", "pip", "install", "--no-deps", f"--target={empty}/installed"]
+        return run([*pip, f"{empty}/source"], env=os.environ | {"NUMBA_CACHE_DIR": empty})
 
 
 def stopping_time(arguments: str, after: float) -> float:
@@ -76,18 +91,18 @@ def show(name: str, cost: Cost, base: Cost) -> None:
 
 @click.command(help=__doc__)
 @click.option("--repeats", default=5, show_default=True)
-@click.option("--first-run", is_flag=True, help="Also time a run that compiles everything.")
-def main(repeats: int, first_run: bool) -> None:
+@click.option("--install", multiple=True, type=click.Path(exists=True, file_okay=False))
+def main(repeats: int, install: tuple[str, ...]) -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-    print("| Command | Wall s | CPU s | CPU / importing Numba | Peak MB |\n|---|---|---|---|---|")
-    base = typical([sys.executable, "-c", "import numba"], repeats)
-    show('`python -c "import numba"`', base, base)
+    print("| Command | Wall s | CPU s | CPU / importing NumPy | Peak MB |\n|---|---|---|---|---|")
+    base = typical([sys.executable, "-c", "import numpy"], repeats)
+    show('`python -c "import numpy"`', base, base)
+    for checkout in install:
+        show(f"`pip install {checkout}`", installing(checkout), base)
+    if install:
+        return
     for arguments in STARTS:
         show(f"`klondike {arguments}`", typical([*KLONDIKE, *arguments.split()], repeats), base)
-    if first_run:
-        with tempfile.TemporaryDirectory() as empty:
-            cost = run([*KLONDIKE, "solve", "42"], NUMBA_CACHE_DIR=empty)
-        show("`klondike solve 42`, first run", cost, base)
     print(f"\n| Command | Ctrl-C to exit, worst of {len(SEARCH_SECONDS)}, s |\n|---|---|")
     for arguments in SEARCHES:
         worst = max(stopping_time(arguments, after) for after in SEARCH_SECONDS)
