@@ -1,27 +1,32 @@
 """Sweep over the deals: hand batches to the workers, and save each as it comes back."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
 from functools import cache, partial
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solver.engine.cards import Cards
 from solver.game.rules import Rules
 from solver.study.deals import Deals, DealSource
 from solver.study.features import Column, Features, measure_built_in, measure_own
-from solver.study.jobs import MISSING, WON, Mask, Numbers, Rows, short_labels, unsettled
+from solver.study.jobs import (
+    Mask,
+    Numbers,
+    Rows,
+    missing_rows,
+    short_labels,
+)
 from solver.study.packs import BLOCK_SIZE, block_end
+from solver.study.progress import SweepProgress
 from solver.study.store import Store, StoredJob
 from solver.study.workers import TaskControl, WorkerPool
 
 _TASK_SECONDS = 0.25  # Long beside a cluster's cost for a task, short beside a person's patience.
 _TICK_SECONDS = 0.2
-_MAX_NAMED = 3
 
 
 class DealBatch(NamedTuple):
@@ -64,128 +69,74 @@ class StudyRun(NamedTuple):
     features: Features
 
 
-class SweepProgress:
-    """Counts the outcomes that a sweep has seen, and shows them on standard error.
-
-    The bar runs over all `deals`, or else over the `total` that are known to need work.
-    """
-
-    def __init__(
-        self, label: str, names: Sequence[str], deals: int, total: int | None, *, shown: bool
-    ) -> None:
-        self.open_deals = 0
-        self._names = names
-        self._counts = np.zeros((2, len(names)), np.int64)
-        self._counts_skipped = total is None
-        self._bar = None
-        if shown:
-            from tqdm import tqdm
-
-            self._bar = tqdm(
-                desc=label,
-                total=deals if total is None else total,
-                unit=" deals",
-                file=sys.stderr,
-                leave=False,
-                dynamic_ncols=True,
-                miniters=0,
-                smoothing=0.05,
-            )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
-    def add(self, rows: Rows, skipped: int) -> None:
-        """Count rows read from the store, of which so many deals need no work."""
-        self._count(rows, 1)
-        self.tick(skipped if self._counts_skipped else 0)
-
-    def replace(self, old: Rows, new: Rows) -> None:
-        """Count a finished batch."""
-        self._count(old, -1)
-        self._count(new, 1)
-        self.tick(new.shape[1])
-
-    def tick(self, deals: int = 0) -> None:
-        if self._bar is not None:
-            self._bar.set_postfix_str(self._estimate(), refresh=False)
-            self._bar.update(deals)
-
-    def _count(self, rows: Rows, sign: int) -> None:
-        outcome: NDArray[np.int64] = rows["outcome"]
-        self._counts += sign * np.sum([outcome == WON, outcome != MISSING], axis=2)
-        self.open_deals += sign * int(unsettled(rows).any(axis=0).sum())
-
-    def _estimate(self) -> str:
-        shares = [f"{won / seen:.2%}" if seen else "?" for won, seen in self._counts.T]
-        if len(shares) <= _MAX_NAMED:
-            shares = [f"{name}: {share}" for name, share in zip(self._names, shares, strict=True)]
-        return ", ".join(shares + ([f"{self.open_deals} open"] if self.open_deals else []))
-
-
 def sweep(
     run: StudyRun, jobs: Sequence[StoredJob], work: SweepWork, total: int | None = None
 ) -> SweepProgress:
     """Do the work wherever it is wanted. `total` is the number of such deals, if it is known."""
-    sizes, control = _BatchSizes(run, work), TaskControl()
-    running: dict[Future[Any], Callable[[Any], None]] = {}  # What is to be done with each answer.
     at_once = 2 * run.pool.size if work.memory is None else run.pool.searches_at_once(work.memory)
-
-    def start(then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
-        running[run.pool.submit(task, *arguments, control=control)] = then
-        while len(running) >= at_once:
-            collect()
-
-    def collect() -> None:
-        if not (done := wait(running, _TICK_SECONDS, FIRST_COMPLETED).done):
-            run.pool.check()
-        for future in done:
-            running.pop(future)(run.pool.result(future))
-        progress.tick()
-
-    def finish(batch: DealBatch, answer: tuple[Rows, float]) -> None:
-        sizes.learn(len(batch.numbers), answer[1])
-        save(batch, answer[0])
+    sizes, names = _BatchSizes(run, work), short_labels([stored.job for stored in jobs])
 
     def save(batch: DealBatch, rows: Rows) -> None:
         run.store.write(jobs, batch.numbers, rows, rows != batch.rows)
         progress.replace(batch.rows, rows)
 
-    names = short_labels([stored.job for stored in jobs])
-    with SweepProgress(work.label, names, run.deals.size, total, shown=run.progress) as progress:
-        try:
-            # The first deal is done here: the kernels load once, and where Ctrl-C can stop them.
-            is_first = work.memory is None and run.pool.is_own
-            for first, last in _blocks(run.deals):
-                rows, cards = run.store.read(jobs, first, last), None
-                if lacking := _lacking_features(run.store, jobs, first, last):
-                    block = _batch(run.deals, first, np.arange(rows.shape[1]), rows, None)
-                    cards, then = block.cards, partial(run.store.write_features, first)
-                    start(then, _measure, run.features, lacking, block._replace(rows=rows[:0]))
-                offsets = np.flatnonzero(work.wanted(rows).any(axis=0))
-                progress.add(rows, skipped=rows.shape[1] - len(offsets))
-                while len(offsets):
-                    size = sizes.choose(len(offsets) + run.deals.last - last)
-                    batch, offsets = (
-                        _batch(run.deals, first, offsets[:size], rows, cards),
-                        offsets[size:],
-                    )
-                    if is_first:
-                        save(batch, work.answer(batch, control))
-                        is_first = False
-                    else:
-                        start(partial(finish, batch), _timed, work, batch)
-            while running:
-                collect()
-        finally:
-            control.set()
-            for future in running:
-                future.cancel()
+    def finish(batch: DealBatch, answer: tuple[Rows, float]) -> None:
+        rows, seconds = answer
+        sizes.learn(len(batch.numbers), seconds)
+        save(batch, rows)
+
+    def batches() -> Iterator[DealBatch]:
+        """The deals on which work is wanted. A block's features are begun on the way."""
+        for first, last in _blocks(run.deals):
+            rows = run.store.read(jobs, first, last)
+            cards = _start_features(run, jobs, first, last, tasks)
+            offsets = np.flatnonzero(work.wanted(rows).any(axis=0))
+            progress.add(rows, skipped=rows.shape[1] - len(offsets))
+            while len(offsets):
+                size = sizes.choose(len(offsets) + run.deals.last - last)
+                chosen, offsets = offsets[:size], offsets[size:]
+                numbers = first + chosen
+                dealt = run.deals.cards(numbers) if cards is None else cards[chosen]
+                yield DealBatch(numbers, dealt, rows[:, chosen], run.deals.source.only(numbers))
+
+    with (
+        SweepProgress(work.label, names, run.deals.size, total, shown=run.progress) as progress,
+        closing(_Tasks(run.pool, at_once, progress.tick)) as tasks,
+    ):
+        for index, batch in enumerate(batches()):
+            if index == 0 and work.memory is None and run.pool.is_own:
+                # One deal here: the kernels load once, and where Ctrl-C can stop them.
+                save(batch, work.answer(batch, tasks.control))
+            else:
+                tasks.start(partial(finish, batch), _timed, work, batch)
+        tasks.wait_until_under(1)
     return progress
+
+
+class _Tasks:
+    """The tasks that are running, each with what is to be done with its answer."""
+
+    def __init__(self, pool: WorkerPool, at_once: int, tick: Callable[[], None]) -> None:
+        self.control = TaskControl()
+        self._pool, self._at_once, self._tick = pool, at_once, tick
+        self._running: dict[Future[Any], Callable[[Any], None]] = {}
+
+    def start(self, then: Callable[[Any], None], task: Callable[..., Any], *arguments: Any) -> None:
+        self._running[self._pool.submit(task, *arguments, control=self.control)] = then
+        self.wait_until_under(self._at_once)
+
+    def wait_until_under(self, count: int) -> None:
+        while len(self._running) >= count:
+            if not (done := wait(self._running, _TICK_SECONDS, FIRST_COMPLETED).done):
+                self._pool.check()
+            for future in done:
+                self._running.pop(future)(self._pool.result(future))
+            self._tick()
+
+    def close(self) -> None:
+        self.control.set()
+        for future in self._running:
+            future.cancel()
 
 
 class _BatchSizes:
@@ -216,24 +167,23 @@ def _blocks(deals: Deals) -> Iterator[tuple[int, int]]:
         yield max(end - BLOCK_SIZE + 1, deals.first), min(end, deals.last)
 
 
-def _batch(
-    deals: Deals, first: int, offsets: Numbers, rows: Rows, cards: Cards | None
-) -> DealBatch:
-    """Some deals of the block that begins at `first`, from its rows and, if it is dealt, cards."""
-    numbers = first + offsets
-    cards = deals.cards(numbers) if cards is None else cards[offsets]
-    return DealBatch(numbers, cards, rows[:, offsets], deals.source.only(numbers))
-
-
-def _lacking_features(
-    store: Store, jobs: Sequence[StoredJob], first: int, last: int
-) -> list[tuple[int, str, Rules]]:
-    return [
+def _start_features(
+    run: StudyRun, jobs: Sequence[StoredJob], first: int, last: int, tasks: _Tasks
+) -> Cards | None:
+    """Have the features measured that a block lacks. Returns its cards, if this dealt them."""
+    lacking = [
         (each.key, name, each.job.rules)
         for each in jobs
         for name in each.extras.by
-        if not store.has_feature(each, name, first, last)
+        if not run.store.has_feature(each, name, first, last)
     ]
+    if not lacking:
+        return None
+    numbers = first + np.arange(last - first + 1)
+    cards, source = run.deals.cards(numbers), run.deals.source.only(numbers)
+    block = DealBatch(numbers, cards, missing_rows(0, 0), source)
+    tasks.start(partial(run.store.write_features, first), _measure, run.features, lacking, block)
+    return cards
 
 
 def _measure(
