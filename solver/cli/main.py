@@ -31,6 +31,7 @@ COMMANDS = {
     "generate": "Find winnable deals, graded easy, medium or hard.",
     "grade": "Say how hard given deals are.",
     "serve": "Serve a card table for your browser, and a JSON API for games.",
+    "export": "Write the solver for apps and browsers: a WebAssembly module, or a static site.",
 }
 
 
