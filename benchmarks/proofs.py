@@ -18,7 +18,7 @@ from itertools import count, islice
 import click
 import numpy as np
 
-from solver import Card, Position, Rules, deal, prove_loss, solve
+from solver import Card, NoProofError, Position, Rules, deal, prove_loss, solve
 from solver.formats.line import deal_line
 from solver.game.position import all_cards
 from solver.proof_checker import Logic, RejectedError, check
@@ -85,22 +85,28 @@ def main() -> None:
 
 
 @main.command()
-@click.option("--losses", default=1000, help="For each set of rules.")
+@click.option("--losses", default=500, help="For each set of rules.")
 def sizes(losses: int) -> None:
-    print("rules | lemmas: median, mean, 99th percentile, most | ms to write | ms to check")
+    print(
+        "rules | proved | lemmas: median, mean, 99th percentile, most | ms to write | ms to check"
+    )
     for rules in RULES:
         lemmas, writing, checking = [], 0.0, 0.0
         for position in islice(lost_deals(rules), losses):
             started = time.process_time()
-            proof = prove_loss(position, rules=rules)
+            try:
+                proof = prove_loss(position, rules=rules)
+            except NoProofError:
+                continue
             written = time.process_time()
             lemmas.append(check(proof)[1])
             checked = time.process_time() - written
             # `prove_loss` checks the proof too.
             writing, checking = writing + written - started - checked, checking + checked
         spread = np.median(lemmas), np.mean(lemmas), np.percentile(lemmas, 99), max(lemmas)
-        times = (f"{1000 * seconds / losses:.1f}" for seconds in (writing, checking))
-        print(rules, ", ".join(f"{n:.0f}" for n in spread), *times, sep=" | ", flush=True)
+        times = (f"{1000 * seconds / len(lemmas):.1f}" for seconds in (writing, checking))
+        shown = f"{len(lemmas)} of {losses}", ", ".join(f"{n:.0f}" for n in spread)
+        print(rules, *shown, *times, sep=" | ", flush=True)
 
 
 @main.command()
@@ -127,7 +133,7 @@ def control(tries: int) -> None:
 
 
 @main.command("rules")
-@click.option("--games", default=60, help="For each set of rules.")
+@click.option("--games", default=40, help="For each set of rules.")
 def rules_of_inference(games: int) -> None:
     from tests.proof_checker import moments, trials
 

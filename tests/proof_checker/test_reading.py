@@ -47,6 +47,51 @@ passes used: 0""",
 )
 
 
+# The other clauses of version 1.
+SPLIT = PROOF.replace("lemma 4", "lemma 4: stay 8S; gone 6S; held 6S; split 6S; from 1 2\nlemma 5")
+TIMED = """klondike proof: 1
+deal: JS KC JD 8S 5C TS 4D QS KD 7H 6C TC 9H 6S 9C 3S AD AH AC 2D KH 3C TH 8D KS 4C \
+3D JC 9D 6H 7S 8H 7C 6D 4H 4S 5S 7D QD 2C 3H 9S 5D AS JH 5H 2H 8C QC QH 2S TD
+draw: 1
+passes: 1
+take back: yes
+spaces: king
+build: alternate
+lemma 1: stay 2D 2H 3D 5D 5H; pass 1; turned 19
+lemma 2: stay 2D 2H 3D 5D 5H 9C TD; from 1
+end
+"""
+HOME_FOR_GOOD = """klondike proof: 1
+deal: 9C 5D 5C TH 7H 3D TD 8D AD 2H KD 6C QD AH 9S 5S 6S QH 7C TS 7S 4S 4C 3H 5H 4H \
+3S KC 4D 6H 3C QS 2D JS QC AC AS 8S 2C TC KH KS 6D JH 9H 9D 8C 7D JC JD 2S 8H
+draw: 3
+passes: unlimited
+take back: no
+spaces: king
+build: alternate
+lemma 1: stay 2H 3D 5D 9C 9S TS KC; home 3C
+lemma 2: stay 2H 3C 3D 4D 5D 6H 9C 9S TS KC; far 4D 6H; from 1
+end
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "needed", "instead"),
+    [
+        (SPLIT, "split 6S; from 1 2", "split 6S; from 1"),
+        (SPLIT, "held 6S; ", ""),
+        (TIMED, "turned 19", "turned 18"),
+        (TIMED, "passes: 1", "passes: 2"),
+        (HOME_FOR_GOOD, "take back: no", "take back: yes"),
+    ],
+    ids=["both cases", "held", "time", "passes", "take-backs"],
+)
+def test_each_kind_of_lemma_holds_only_with_what_it_needs(text, needed, instead):
+    assert check(text)
+    with pytest.raises(RejectedError, match="does not follow"):
+        check(text.replace(needed, instead))
+
+
 def test_it_imports_only_the_standard_library():
     nodes = list(ast.walk(ast.parse(Path(proof_checker.__file__).read_text())))
     names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
