@@ -60,7 +60,7 @@ def _flags(findings: Findings, stored: StoredJob, row: Record) -> Flags:
         "by": ",".join(name for name in extras.by if name in FEATURES),
         "losses": extras.losses,
         "shortest": extras.shortest,
-        "verify": bool(row.get("verified")),
+        "verify": extras.verify,
         **{name: limit for name, limit in limits.items() if limit != getattr(DEFAULT_LIMITS, name)},
     }
     return {name: () if value is True else (str(value),) for name, value in values.items() if value}
