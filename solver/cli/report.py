@@ -58,7 +58,6 @@ def report(
     klondike report study.db -o report.html
     """
     from solver.cli.study_output import show
-    from solver.study.html import write_report
 
     if as_json and rows == "csv":
         raise click.UsageError("choose either --json or --rows csv")
@@ -68,7 +67,7 @@ def report(
     studies = solver.read_studies(store, only)
     _note_players(studies)
     if output is not None:
-        write_report(studies, output, title=f"Klondike studies: {store.name}")
+        solver.write_report(studies, output, title=f"Klondike studies: {store.name}")
         note(f"Wrote {output}.")
     if rows == "csv":
         _write_csv([study.deals for study in studies])

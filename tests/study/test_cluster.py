@@ -66,6 +66,15 @@ def test_a_function_is_sent_to_the_cluster(client, untimed):
     assert untimed(remote.deals) == untimed(compare("1-10", **options).deals)
 
 
+def test_every_further_column_is_worked_out_on_the_cluster(client, untimed):
+    by = {"suit": lambda position: position.shown[0][0].suit, "built in": "first_moves"}
+    for study, extras in ((rate, {"shortest": True, "verify": True}), (compare, {"losses": True})):
+        options = {"rules": Rules(), "limits": LIMITS, "by": by, **extras}
+        remote, here = study("10-22", executor=client, **options), study("10-22", **options)
+        assert untimed(remote.deals) == untimed(here.deals)
+        assert list(remote.by) == list(here.by) != []
+
+
 def test_a_strategy_in_a_file_is_sent_to_the_cluster(client, tmp_path):
     file = tmp_path / "mine.py"
     file.write_text("def turn(seen, rng):\n    return 'draw' if seen.stock else None\n")

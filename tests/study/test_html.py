@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from solver import InvalidOptionError, Limits, compare, deal, rate, read_studies
+from solver import InvalidOptionError, Limits, compare, deal, rate, read_studies, write_report
 from solver.game.position import all_cards
-from solver.study.html import write_report
 from solver.study.html.command import commands as commands_of
 from solver.study.results import findings_of
 

@@ -67,7 +67,7 @@ def test_each_feature_has_a_panel_with_its_rates():
 
 def test_each_cause_of_loss_has_its_share_and_its_median_move():
     study = compare("1-60", strategies="tips", losses=True)
-    panels, rows = by_title(study.plot()), list(study.losses)
+    panels, rows = by_title(study.plot()), [row for row in study.losses if row["games"]]
     assert [text.get_text() for text in panels["Cause"].get_yticklabels()] == [
         row["cause"] for row in rows
     ]

@@ -112,8 +112,11 @@ def _analyses(findings: Findings) -> Iterator[Part]:
             key + _grid_height(panels),
             partial(analysis.features, findings, panels),
         )
-    if losses:
-        height = key + len(losses) / len(labels) * max(_ROW_HEIGHT, 0.14 * len(labels))
+    causes = {row["cause"] for row in losses if row["games"]}
+    if losses := [row for row in losses if row["cause"] in causes]:
+        height = (
+            key + _MARGIN / 2 + len(losses) / len(labels) * max(_ROW_HEIGHT, 0.14 * len(labels))
+        )
         yield Part(
             "Where games are thrown away", height, partial(analysis.losses, findings, losses)
         )
