@@ -108,5 +108,7 @@ def test_it_refuses_what_it_cannot_play_from():
     seen = deal(1).play("draw").observe()
     with pytest.raises(InvalidDealError, match="the whole waste"):
         player(replace(seen, waste=(None, *seen.waste[1:])), rng)
+    with pytest.raises(InvalidOptionError, match="must be a Rules"):
+        strategy("tuned", rules={"draw": 1})
     with pytest.raises(InvalidOptionError, match="not None"):
         player(seen, None)

@@ -23,6 +23,7 @@ from solver import (
 from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.players.environment.arrays import ACTIONS
+from solver.players.environment.env import KlondikeEnv
 from solver.players.referee import PATIENCE
 from solver.players.strategies import find_strategy
 
@@ -156,6 +157,10 @@ def test_bad_input_is_named():
         make(drawn=1)
     with pytest.raises(InvalidOptionError, match="draw must be"):
         make(draw=0)
+    with pytest.raises(InvalidOptionError, match="render_mode must be"):
+        KlondikeEnv(render_mode="human")
+    with pytest.raises(InvalidOptionError, match="a policy is a function"):
+        gym_strategy("tuned")
     env = make().unwrapped
     with pytest.raises(InvalidOptionError, match="not 'number'"):
         env.reset(options={"number": 1})
