@@ -40,3 +40,11 @@ def test_a_fitted_player_says_so_under_house_rules(klondike):
     assert "tuned was fitted on the usual game" in result.stderr
     assert "Won in" in result.stdout
     assert "fitted" not in klondike("watch", 3).stderr
+
+
+def test_the_words_begin_after_the_turn_that_an_app_makes_by_itself(klondike):
+    flags = ["watch", "pysol:24", "--strategy", "plain+2"]
+    assert json.loads(klondike(*flags, "--json").stdout)["moves"][:25] == ["draw"] * 24 + [
+        "recycle"
+    ]
+    assert "1. Turn the stock 23 times, turn the waste over" in klondike(*flags).stdout
