@@ -22,24 +22,25 @@ PROOFS = (None, "certified", "confirmed", "unconfirmed")
 JobKind = Literal["solve", "best", "play", "order"]
 KINDS = get_args(JobKind)
 
-# The columns of a row. A store keeps them by their place, so a new one goes last.
-FIELDS = (
-    "outcome",
-    "implied",  # Whether the verdict was taken from another rule set's.
-    "verified",  # Whether the win was replayed.
-    "effort",  # The nodes of a search, or the moves of a game.
-    "nanoseconds",
-    "home",  # The cards that a game, or the best line found, brings home.
-    "budget",  # The store's number for the limits of the search.
-    "home_bound",  # No line brings more cards home.
-    "later_budget",  # That for the limits of the search behind the next columns; 0 before one.
-    "length",  # The moves of the shortest win found; 0 if none was.
-    "length_bound",  # No win is shorter.
-    "cause",  # Why a game was lost, as a place in `CAUSES`, from 1.
-    "losing_move",  # The number of the move that lost it; 0 if none did.
-    "proof",  # How a loss was checked, as a place in `PROOFS`.
-)
-ROW = np.dtype([(name, "<i8") for name in FIELDS])
+# The columns of a row and their bytes, which keep each one aligned and fill whole words.
+# A store keeps them by their place, so a new one goes last.
+FIELDS = {
+    "outcome": 4,
+    "implied": 2,  # Whether the verdict was taken from another rule set's.
+    "verified": 2,  # Whether the win was replayed.
+    "effort": 8,  # The nodes of a search, or the moves of a game.
+    "nanoseconds": 8,
+    "home": 4,  # The cards that a game, or the best line found, brings home.
+    "budget": 4,  # The store's number for the limits of the search.
+    "home_bound": 4,  # No line brings more cards home.
+    "later_budget": 4,  # That for the limits of the search behind the next columns; 0 before one.
+    "length": 2,  # The moves of the shortest win found; 0 if none was.
+    "length_bound": 2,  # No win is shorter.
+    "cause": 4,  # Why a game was lost, as a place in `CAUSES`, from 1.
+    "losing_move": 4,  # The number of the move that lost it; 0 if none did.
+    "proof": 4,  # How a loss was checked, as a place in `PROOFS`.
+}
+ROW = np.dtype([(name, f"<i{size}") for name, size in FIELDS.items()])
 
 # One row for each job (the first axis) and deal (the second).
 Rows = NDArray[np.void]

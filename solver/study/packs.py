@@ -7,7 +7,9 @@ import numpy as np
 from solver.study.jobs import FIELDS, LOST, MISSING, Rows, missing_rows
 
 BLOCK_SIZE = 4096  # Block n holds the deals from n * BLOCK_SIZE on. A pack lies within one block.
-_LATER = list(FIELDS[FIELDS.index("later_budget") :])
+_LATER = list(FIELDS)[list(FIELDS).index("later_budget") :]
+# The plane of each byte of a row. A store allows every column eight.
+_PLANES = np.concatenate([8 * place + np.arange(n) for place, n in enumerate(FIELDS.values())])
 
 
 def block_start(deal: int) -> int:
@@ -21,7 +23,7 @@ def block_end(deal: int) -> int:
 def pack_rows(rows: Rows) -> bytes:
     """Rows in under 4 bytes each, since like bytes are compressed side by side.
 
-    Plane i is byte i of every row, with `outcome` counted from `MISSING`. A bit for each plane
+    A plane is one byte of every row, with `outcome` counted from `MISSING`. A bit for each plane
     says whether any of it is not zero, and zlib's stream of those planes follows.
     """
     rows = rows.copy()
@@ -30,11 +32,12 @@ def pack_rows(rows: Rows) -> bytes:
     planes = rows.view(np.uint8).reshape(len(rows), -1).T[used]
     stream = zlib.compressobj(strategy=zlib.Z_RLE)
     parts = (stream.compress(plane.tobytes()) + stream.flush(zlib.Z_BLOCK) for plane in planes)
-    return b"".join([np.packbits(used).tobytes(), *parts, stream.flush()])
+    bits = np.isin(np.arange(8 * len(FIELDS)), _PLANES[used])
+    return b"".join([np.packbits(bits).tobytes(), *parts, stream.flush()])
 
 
 def unpack_rows(data: bytes) -> Rows:
-    used = np.flatnonzero(np.unpackbits(np.frombuffer(data, np.uint8, len(FIELDS))))
+    used = np.flatnonzero(np.unpackbits(np.frombuffer(data, np.uint8, len(FIELDS)))[_PLANES])
     planes = np.frombuffer(zlib.decompress(data[len(FIELDS) :]), np.uint8).reshape(len(used), -1)
     rows: Rows = missing_rows(1, planes.shape[1])[0]
     rows["outcome"] = 0

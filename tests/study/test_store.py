@@ -99,8 +99,8 @@ def test_an_unknown_never_replaces_a_verdict(store, deals):
 
 def test_packed_rows_come_back_exactly():
     rng, (rows,) = np.random.default_rng(1), missing_rows(1, 500)
-    for name in FIELDS[1:]:
-        rows[name] = rng.integers(0, 2**63, 500) >> rng.integers(0, 64, 500)
+    for name, size in FIELDS.items():
+        rows[name] = rng.integers(0, 2 ** (8 * size - 1), 500) >> rng.integers(0, 8 * size, 500)
     rows["outcome"], rows["home"] = rng.integers(-2, 2, 500), 0
     assert (unpack_rows(pack_rows(rows)) == rows).all()
 
