@@ -19,7 +19,7 @@ from solver.game.rules import Rules, rule_fields
 _FORMAT, _VERSION = "klondike guide", 1
 STEM = "guide"
 _KINDS = {"rules": dict, "origin": str, "start": str, "moves": list, "held": list}
-_KINDS |= dict.fromkeys(("undo", "over", "vegas"), bool)
+_SWITCHES = {"undo": bool, "over": bool, "vegas": bool}
 
 
 class Save:
@@ -114,7 +114,7 @@ def _game_from(fields: Any) -> GuidedGame:
     if fields["version"] != _VERSION:
         raise ValueError(f"its version is {fields['version']!r}, and not {_VERSION}")
     fields = {"held": [], "vegas": False} | fields
-    for name, kind in _KINDS.items():
+    for name, kind in (*_KINDS.items(), *_SWITCHES.items()):
         if not isinstance(fields[name], kind):
             raise ValueError(f"its field {name!r} is damaged")
     rules, plan = Rules(**fields["rules"]), fields["plan"]
