@@ -1,4 +1,4 @@
-"""Play the expert's measured games, and keep their moves for `benchmarks.calibration`.
+"""Play the expert's measured games.
 
     python -m benchmarks.expert_games LOG [--only NAME] [--games N] [--effort N]
 
@@ -16,7 +16,6 @@ import click
 
 from solver import Rules
 from solver.advice.intervals import rate_interval
-from solver.engine.moves import decode_line
 from solver.engine.shuffle import own_deals
 from solver.game.rules import vegas_score
 from solver.players.interface import DEFAULT_EFFORT
@@ -45,11 +44,10 @@ KINDS = {
 def play(name: str, number: int, effort: int) -> dict:
     _, rules, stock_known, vegas, _ = KINDS[name]
     expert, started = find_strategy("expert", vegas=vegas, effort=effort), time.process_time()
-    games = expert.play(own_deals([number]), rules, stock_known=stock_known, lines=True)
+    games = expert.play(own_deals([number]), rules, stock_known=stock_known)
     seconds = round(time.process_time() - started, 4)
-    moves = " ".join(map(str, decode_line(games.lines[0])))
     outcome = {"won": bool(games.won[0]), "home": int(games.home[0]), "seconds": seconds}
-    return {"kind": name, "deal": number, "effort": effort, **outcome, "moves": moves}
+    return {"kind": name, "deal": number, "effort": effort, **outcome}
 
 
 def read_log(log: Path) -> list[dict]:

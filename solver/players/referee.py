@@ -36,7 +36,7 @@ SLOW_SECONDS = 10.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuledObservation(Observation):
+class RefereedObservation(Observation):
     """What the referee shows. Its rules keep the whole clock, and `moves_left` runs down."""
 
     moves_left: int | None = field(default=None, compare=False)
@@ -51,7 +51,7 @@ class RuledObservation(Observation):
 
 def moves_left(seen: Observation, rules: Rules | None = None) -> int | None:
     """The moves that the clock still allows, or `None` without one."""
-    if isinstance(seen, RuledObservation):
+    if isinstance(seen, RefereedObservation):
         return seen.moves_left
     return (rules or seen.rules).max_moves
 
@@ -145,7 +145,7 @@ class RefereedGame:
         fields["waste"], fields["recycles"] = tuple(table.waste), table.recycles
         self.legal = fields["_legal"] = self._legal_at[key]
         # Legal moves lead only to valid layouts, and checking each would take most of the time.
-        self.seen = object.__new__(RuledObservation)
+        self.seen = object.__new__(RefereedObservation)
         vars(self.seen).update(fields)
 
 
