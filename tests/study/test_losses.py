@@ -82,6 +82,11 @@ def test_the_causes_sum_up_the_games(klondike):
     assert "Where tips lost" in klondike("compare", *options).stdout
 
 
+def test_examples_go_by_the_names_of_listed_deals():
+    study = compare(["solvitaire:9", 77], strategies=lambda seen, rng: None, losses=True)
+    assert {name for row in study.losses for name in row["examples"]} == {"solvitaire:9", "77"}
+
+
 def test_a_strategy_that_stops_at_once_gave_up_every_winnable_game():
     study = compare("1-30", strategies=lambda seen, rng: None, losses=True)
     (row,), games = study.summary, {row["cause"]: row["games"] for row in study.losses}

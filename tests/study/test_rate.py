@@ -153,6 +153,14 @@ def test_verdicts_that_contradict_each_other_stop_the_study(monkeypatch):
         rate("1-20", limits=LIMITS, imply=False)
 
 
+def test_a_verdict_that_contradicts_a_stored_one_stops_the_study(monkeypatch, tmp_path):
+    options = {"rules": Rules(), "limits": LIMITS, "store": tmp_path / "a.db"}
+    rate("1-5", **options)
+    tamper(monkeypatch, lambda _, proofs: proofs._replace(verdicts=0 * proofs.verdicts))
+    with pytest.raises(ProofError, match="contradicts an earlier verdict"):
+        rate("1-5", verify=True, **options)
+
+
 def test_precision_chooses_the_deals_beforehand():
     options = {"rules": Rules(draw=13), "limits": LIMITS, "precision": 5}
     (row,) = rate("solvitaire:101-9999", **options).summary

@@ -13,6 +13,7 @@ from solver.study import database
 from solver.study.deals import find_deals
 from solver.study.jobs import FIELDS, OPEN, WON, Extras, Job, missing_rows
 from solver.study.packs import BLOCK_SIZE, pack_rows, unpack_rows
+from solver.study.results import findings_of
 from solver.study.run import read_studies
 from solver.study.schema import FORMAT_VERSION, put
 from solver.study.store import open_store
@@ -57,6 +58,13 @@ def test_another_version_retries_only_the_unknowns(store, searches, monkeypatch)
     monkeypatch.setattr(solver, "__version__", "99")
     run(store)
     assert searched(searches) == row["unknown"] > 0
+
+
+def test_a_report_knows_the_largest_limits_and_all_that_any_run_asked_for(store):
+    run(store, "1-5", nodes=3000, by="aces_up")
+    run(store, "1-5", nodes=30, by="kings_up")
+    extras = findings_of(read_studies(store)[0]).extras
+    assert (extras.limits.max_nodes, extras.by) == (3000, ("aces_up", "kings_up"))
 
 
 def test_slices_are_joined_in_a_report(store, searches):
@@ -217,6 +225,13 @@ def run_as_owner(monkeypatch):
             return run(*arguments, **options)
 
     return run_as_owner
+
+
+def test_a_run_refuses_a_store_that_it_cannot_write(store, run_as_owner):
+    run_as_owner(store, "1-5")
+    for path, cause in ((store, "it is read-only"), (store.parent, "is not a file")):
+        with pytest.raises(StoreError, match=cause):
+            run(path)
 
 
 def test_a_reader_who_cannot_write_is_not_disturbed_by_a_run(store, run_as_owner):
