@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from solver.search.limits import Limits
 from solver.web.capacity import Capacity
-from solver.web.page import form_of, view_of
+from solver.web.form import form_of
+from solver.web.page import view_of
 from solver.web.reading import InvalidRequestError, Json
 
 Answer = Callable[[object], Json]
