@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from solver.jit import cache
+from solver.jit import cache, elf
 from solver.jit.digest import PACKAGE, code_digest, digest_of, package_digest, source_digest
 from solver.jit.events import announce_compile, clock_paused
 from solver.jit.signature import Signature, signature_of
@@ -84,19 +84,33 @@ def _load(function: _Function, signature: Signature) -> _Function:
         library = ctypes.CDLL(str(PACKAGE.parent / BROWSER_LIBRARY))
         return _ENTRY((full_name(function), library))
 
+    name = f"{_cache_name(function, signature)}-{digest_of(_machine(), source_digest('emit'))}.o"
+    if not (code := cache.read(name)):
+        from solver.jit.emit import emit, host
+
+        cache.write(name, code := emit(portable_code(function, signature), host()))
+    return _ENTRY((elf.processor() and elf.load(code)) or _load_with_llvm(code))
+
+
+def _machine() -> object:
+    """What tells this machine's code from another's, in a cache that they share."""
+    if processor := elf.processor():
+        return processor, os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    from solver.jit.emit import host
+
+    return host()
+
+
+def _load_with_llvm(code: bytes) -> int:
     from llvmlite import binding
 
-    from solver.jit.emit import emit, host
+    from solver.jit.emit import host
 
-    made_by = host(), binding.llvm_version_info, source_digest("emit")
-    name = f"{_cache_name(function, signature)}-{digest_of(made_by)}.o"
-    if not (code := cache.read(name)):
-        cache.write(name, code := emit(portable_code(function, signature), host()))
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), host().machine())
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()
     _engines.append(engine)
-    return _ENTRY(engine.get_function_address("entry"))
+    return int(engine.get_function_address("entry"))
 
 
 def _cache_name(function: _Function, signature: Signature) -> str:

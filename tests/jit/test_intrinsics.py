@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 
-from solver.jit import Words, emit, intrinsics, kernel
+from solver.jit import Words, elf, emit, intrinsics, kernel
 from solver.jit.intrinsics import nanoseconds
 
 
@@ -15,11 +15,12 @@ def masks(seed):
     return [0, 1, 2**63 - 1, *(chance.getrandbits(chance.randrange(1, 64)) for _ in range(200))]
 
 
-@pytest.fixture(autouse=True, params=["this processor", "no optional features"])
+@pytest.fixture(autouse=True, params=["this processor", "no optional features, loaded by LLVM"])
 def processor(request, monkeypatch):
     if request.param != "this processor":
         plainest = emit.Target(emit.host().triple, "generic")
         monkeypatch.setattr(emit, "host", lambda: plainest)
+        monkeypatch.setattr(elf, "processor", lambda: None)
 
 
 @pytest.mark.parametrize("name", ["popcount", "lowest", "highest"])

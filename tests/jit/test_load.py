@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import solver.jit.cache
+import solver.jit.elf
 
 MODULES = {
     "constants": "STEP = 3\n",
@@ -122,10 +123,19 @@ def test_a_wheel_needs_numba_only_if_its_code_is_unreadable_or_stale(python, tmp
     assert with_empty_cache() == "10 True True"
 
 
+@pytest.mark.skipif(not solver.jit.elf.processor(), reason="other machines load with llvmlite")
+def test_a_warm_run_imports_no_llvm(python):
+    assert [python(CALL + "print('llvmlite' in sys.modules)") for _ in range(2)] == [
+        f"{COMPILED}\nTrue",
+        f"{READY}\nFalse",
+    ]
+
+
 def test_another_processor_gets_its_own_machine_code(python, tmp_path):
     assert python() == COMPILED
     assert python(NUMBA_CPU_NAME="generic") == READY
-    assert len([*(tmp_path / "cache").rglob("*.o")]) == 2
+    assert python("from solver.jit import elf; elf.processor = lambda: None" + CALL) == READY
+    assert len([*(tmp_path / "cache").rglob("*.o")]) == 3
 
 
 def test_an_untested_numba_compiles_without_its_private_features(python):
