@@ -66,6 +66,8 @@ def report(
         raise click.UsageError("the report would overwrite the store: name another file")
     studies = solver.read_studies(store, only)
     _note_players(studies)
+    if plot is not None:  # Files come first, since printing ends if its reader does.
+        _plot(studies, plot)
     if output is not None:
         solver.write_report(studies, output, title=f"Klondike studies: {store.name}")
         note(f"Wrote {output}.")
@@ -79,8 +81,6 @@ def report(
             if index and not as_json:
                 say()
             show(study, as_json=as_json, histograms=histograms)
-    if plot is not None:
-        _plot(studies, plot)
 
 
 def _note_players(studies: Sequence["Study"]) -> None:

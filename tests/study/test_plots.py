@@ -80,6 +80,6 @@ def test_each_cause_of_loss_has_its_share_and_its_median_move():
 
 def test_a_histogram_counts_the_deals_between_its_edges():
     study = rate("1-6", rules=Rules(), shortest=True, limits=LIMITS)
-    shares, edges, _ = by_title(study.plot())["Shortest wins"].patches[-1].get_data()
+    shares, edges, _ = by_title(study.plot())["Shortest wins found"].patches[-1].get_data()
     lengths = [row["length"] for row in study.deals if row["verdict"] == "winnable"]
     assert shares == pytest.approx(100 * np.histogram(lengths, edges)[0] / len(lengths))

@@ -20,7 +20,7 @@ ACROSS = 3  # Panels side by side.
 _MOST_NAMED_VALUES = 12
 _SEEN = {True: " (in sight)", False: " (hidden)", None: ""}
 _MEASURES = {
-    "length": ("Shortest wins", "moves"),
+    "length": ("Shortest wins found", "moves"),
     "cards_home": ("Cards home", "cards"),
     "nodes": ("Search effort", "nodes"),
 }
