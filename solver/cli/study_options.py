@@ -142,6 +142,8 @@ def run_and_show(
             how = resume_flag and f" if you add {resume_flag}"
             note(f"The results so far are in {store}. The same command resumes{how}.")
         raise
-    show(study, as_json=as_json, histograms=histograms)
-    if plot is not None:
-        study.plot(plot)
+    try:  # The plot comes first, since printing ends the command if a pipe is closed.
+        if plot is not None:
+            study.plot(plot)
+    finally:
+        show(study, as_json=as_json, histograms=histograms)

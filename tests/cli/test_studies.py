@@ -1,6 +1,7 @@
 """`rate`, `compare` and `report`."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -148,6 +149,15 @@ def test_a_plot_of_nothing_settled_is_still_drawn(klondike, tmp_path):
     options = "--deals", "1-1", "--max-nodes", 1, "--plot", picture
     assert klondike("rate", *options).exit_code == 0
     assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_plot_is_drawn_though_the_pipe_is_closed(klondike, tmp_path, monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr("solver.cli.study_output.say", closed)
+    assert klondike("rate", "--deals", "1-3", "--plot", tmp_path / "a.png").stdout == ""
+    assert (tmp_path / "a.png").exists()
 
 
 def test_a_name_stays_text_in_a_spreadsheet_and_a_plot(klondike, tmp_path):
