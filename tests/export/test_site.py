@@ -18,9 +18,13 @@ from benchmarks.serving import Host, browser_path, hosting, launch
 from solver.export.site import export_site
 from solver.formats.families import deal
 from solver.game.drawing import board_text
+from solver.game.rules import Rules
 from solver.web.worker import Worker
+from tests.web.browser.app import App, follow_the_guide
+from tests.web.browser.player import Player
 
 PATIENCE = 180_000
+CLOCK = Path(__file__).parents[1] / "web" / "browser" / "clock.js"
 UNSEEN = board_text(deal(5).observe())
 # Between them they run every kind of search, where addresses and NumPy's own integers have 32 bits.
 REQUESTS = [
@@ -36,7 +40,7 @@ REQUESTS = [
     ("api/review", {"deal": "78", "moves": ["2D-2"]}),
 ]
 HARD = {"deal": "5", "rules": {"draw": 1, "clock": 216}}  # Over a million nodes.
-# Runs before the page's own scripts, and then keeps every report of progress.
+# Keeps every report of progress.
 WATCH = """
 window.api = import("./static/js/api.js");
 window.reports = [];
@@ -52,6 +56,7 @@ STOP = """async (request) => {
     setTimeout(() => stop.abort(), 150);
     return (await api).search("api/solve", request, stop.signal).catch(({ name }) => name);
 }"""
+MANIFEST = "async () => (await fetch(document.querySelector('[rel=manifest]').href)).json()"
 # Keeps what the workers answer, even when the page no longer listens.
 OVERHEAR = """
 window.overheard = [];
@@ -169,3 +174,30 @@ def test_a_failed_download_is_reported_and_tried_again(site):
         assert "pyodide.asm.wasm gave status 503" in page.evaluate(ASK, request)["error"]
         is_mended.set()
         assert "error" not in page.evaluate(ASK, request)
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_the_guide_wins_a_game_with_the_network_off(site, browser):
+    class ForgettableHost(Host):
+        def end_headers(self):  # So that only the service worker can have kept anything.
+            self.send_header("Cache-Control", "no-store")
+            super().end_headers()
+
+    with tab(browser) as page:
+        page.add_init_script(path=CLOCK)
+        with hosting(site, ForgettableHost) as address:
+            visit(page, address)
+            page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+            manifest = page.evaluate(MANIFEST)
+        assert (manifest["display"], manifest["start_url"]) == ("standalone", "./")
+
+        page.goto(f"{address}index.html?from=home-screen")
+        page.locator('[data-place^="stock:"]:enabled').wait_for()
+        player, app = Player(page, touch=False), App(deal(1), Rules())
+        player.idle()
+        player.press("#open-guide", "#guide-new")
+        player.pick(*(run[0] for run in app.game.start.shown))
+        player.press("#edit-done")
+        follow_the_guide(player, app)
+        assert app.table.is_won
+        player.sees("#guide-text", "You won")
