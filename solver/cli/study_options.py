@@ -108,7 +108,7 @@ def study_options(callback: Callback) -> Callback:
 
 def check_plot(plot: Path | None, store: Path | None) -> None:
     """Refuse a picture that could not be saved, before any time is spent."""
-    from solver.study.results import picture_format
+    from solver.study.findings import picture_format
 
     if plot is not None:
         picture_format(plot)

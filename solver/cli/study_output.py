@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from solver.cli.output import say, say_json
+from solver.study.findings import Findings, Record
 from solver.study.jobs import identity
-from solver.study.results import Findings, Record, Study, findings_of
+from solver.study.results import Study, findings_of
 from solver.study.tables import Table, tables
 
 

@@ -11,8 +11,8 @@ from solver.advice.results import CAUSES
 from solver.formats.families import OWN as OWN_FAMILY
 from solver.game.cards import PACK
 from solver.study.features import FEATURES, OWN, Column, Value
+from solver.study.findings import Record
 from solver.study.jobs import LOST, MISSING, OPEN, VERDICTS, WON, Numbers, Rows, identity
-from solver.study.results import Record
 from solver.study.stats import EFFORT_EDGES, Counts, mean_interval, ratio, share
 from solver.study.store import StoredJob
 

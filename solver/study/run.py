@@ -13,8 +13,9 @@ from solver.study.deal_rows import deal_chunks
 from solver.study.deals import Deals
 from solver.study.errors import StoreError
 from solver.study.features import Features
+from solver.study.findings import finished
 from solver.study.jobs import KINDS, Extras, Job
-from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable, finished
+from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store
 from solver.study.summary import ablation_players, sum_up

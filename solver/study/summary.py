@@ -11,8 +11,8 @@ from solver.game.rules import vegas_score
 from solver.players.rule_based.switches import ablations
 from solver.study import stats
 from solver.study.breakdowns import Breakdown
+from solver.study.findings import Findings, Record
 from solver.study.jobs import LOST, MISSING, OPEN, PROOFS, VERDICTS, WON, Job, Rows, identity
-from solver.study.results import Findings, Record
 from solver.study.stats import EFFORT_EDGES, RowTotals, mean_interval, ratio, share
 from solver.study.store import Store, StoredJob, span_size
 

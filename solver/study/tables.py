@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from solver.formats.names import printable
 from solver.game.rules import VEGAS_PRIZE, VEGAS_STAKE
 from solver.study.features import FEATURES
-from solver.study.results import Findings, Record
+from solver.study.findings import Findings, Record
 from solver.study.summary import BUDGETS
 
 Cell = Callable[[Record], str]
