@@ -47,7 +47,7 @@ class Answers:
         position, rules = _all_known(_now(game), "solve"), game.rules_now
         in_full = not switch_in(body, "verdict_only")
         best = in_full and (switch_in(body, "best") or vegas)
-        wanted = {"best": best, "explain": in_full and switch_in(body, "explain")}
+        explain = in_full and switch_in(body, "explain")
         with self._capacity.solving() as still_searching:
 
             def progress(so_far: Result) -> None:
@@ -55,17 +55,21 @@ class Answers:
                     still_searching()
 
             result = solve(
-                position, rules=rules, limits=limits, shorten=in_full, progress=progress, **wanted
+                position,
+                rules=rules,
+                limits=limits,
+                shorten=in_full,
+                progress=progress,
+                best=best,
+                explain=explain,
             )
-        fields = result_fields(result, game.rules, **wanted) | {"notices": notices}
+        fields = result_fields(result, game.rules, best=best, explain=explain)
+        fields["notices"] = notices
         if not in_full:
             return {name: fields[name] for name in _VERDICT_FIELDS}
-        return fields | {
-            "text": "\n".join(
-                [headline(result, game.rules), *details(result, rules, best=best, chain=True)]
-            ),
-            "words": list(_in_words(position.with_rules(rules), result.moves, opening)),
-        }
+        lines = [headline(result, game.rules), *details(result, rules, best=best, chain=True)]
+        words = list(_in_words(position.with_rules(rules), result.moves, opening))
+        return fields | {"text": "\n".join(lines), "words": words}
 
     def hint(self, request: object) -> Json:
         asked = self._read(request, "undo")
@@ -74,7 +78,7 @@ class Answers:
     def plan(self, request: object) -> Json:
         """A hint as the page's guide shows it."""
         asked = self._read(request, "undo")
-        return page.plan_of(asked.game, self._hint(asked))
+        return page.plan_of(asked.game, self._hint(asked), asked.vegas)
 
     def review(self, request: object) -> Json:
         asked = self._read(request)
@@ -106,11 +110,10 @@ class Answers:
         given = reading.read_rule_fields(body)
         rules = resolve_rules({**entry.stated, "vegas": vegas}, given, switch_in(body, "vegas"))
         game = reading.read_record(body, entry, rules)
-        opening = () if game.moves else entry.opening
+        opening = [move for move in entry.opening if move not in game.moves]
         notices = reading.notices_for(entry, rules) + [_OPENING] * bool(opening)
-        return _Request(
-            body, game, vegas, opening, reading.read_limits(body, self._limits, timeout), notices
-        )
+        limits = reading.read_limits(body, self._limits, timeout)
+        return _Request(body, game, vegas, opening, limits, notices)
 
 
 def _now(game: GameRecord) -> Position | Observation:

@@ -17,7 +17,6 @@ from solver.game.table import Table
 from solver.search.result import count_moves
 from solver.web import reading
 from solver.web.form import Form, chosen_in
-from solver.web.form import form_of as form_of
 from solver.web.reading import InvalidRequestError, Json, object_in
 
 _VIEW_FIELDS = (*reading.GAME_FIELDS, "form_rules", "held", "play", "correct", "table", "clash")
@@ -45,10 +44,11 @@ def view_of(request: object) -> Json:
     return _describe(game, name, form._replace(rules=game.rules)) | more
 
 
-def plan_of(game: GameRecord, hint: Hint) -> Json:
-    """A hint as steps to show on the table."""
+def plan_of(game: GameRecord, hint: Hint, vegas: bool) -> Json:
+    """A hint as steps to show on the table. In Vegas they go on while any card may score."""
+    line = hint.plan or (hint.options[0].moves if vegas and hint.options else ())
     point = len(game.moves) - hint.undo
-    steps = wording.steps(game, Plan(point, hint.plan))
+    steps = wording.steps(game, Plan(point, line))
     back = None
     if hint.undo:
         words, position = steps.pop(0).words, _piles(game.at(point).table)
@@ -58,18 +58,19 @@ def plan_of(game: GameRecord, hint: Hint) -> Json:
         end = len(step.moves) - point
         by_move += [{"words": step.words, "end": end}, *[None] * (end - len(by_move) - 1)]
     notes = {
-        wording.UNLIKELY: hint.plan and hint.unlikely,
-        wording.UNSETTLED: hint.plan and hint.limit,
-        wording.TRUSTS_NAMES: not hint.plan and hint.certainly_lost and game.unseen,
+        f"{wording.ending(hint)}. {hint.cause}": line and hint.certainly_lost,
+        wording.UNLIKELY: line and hint.unlikely and not vegas,
+        wording.UNSETTLED: line and hint.limit,
+        wording.TRUSTS_NAMES: not line and hint.certainly_lost and game.unseen,
     }
     return {
         "from": _notation(game.moves[:point]),
         "back": back,
-        "moves": _notation(hint.plan),
+        "moves": _notation(line),
         "steps": by_move,
         "notes": [note for note, applies in notes.items() if applies],
         "chance": hint.expert_wins.estimate,
-        "ending": None if hint.plan else wording.ending(hint),
+        "ending": None if line else wording.ending(hint),
         "text": hint.text,
         "unsettled": bool(hint.limit) and not hint.certainly_lost,
         "blockers": _notation(hint.cause_cards),

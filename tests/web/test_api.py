@@ -2,11 +2,13 @@
 
 import json
 from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from solver.advice.budget import PATIENCE
 from solver.advice.hint import hint
 from solver.formats.families import deal
 from solver.formats.line import deal_line
@@ -161,6 +163,12 @@ def test_a_hint_may_take_moves_back(client):
     assert (answer["undo"], answer["plan"], answer["certainly_lost"]) == (0, [], True)
 
 
+def test_the_guide_says_that_a_game_is_lost_though_it_plays_on_for_money(client):
+    plan = client.post("/page/plan", json={"deal": 14, "vegas": True}).json
+    assert plan["moves"]
+    assert plan["notes"][0].startswith("Certainly lost.")
+
+
 def test_a_review_names_the_losing_move(client):
     answer = ask(client, "review", deal=78, moves="2D-2 draw")
     assert (answer["status"], answer["losing_move"], answer["last_winnable"]) == ("lost", "2D-2", 0)
@@ -273,6 +281,17 @@ def test_a_limit_gives_unknown(capacity, limits, asked, limit):
     client = create_app(Settings(limits=limits), capacity).test_client()
     answer = ask(client, "solve", deal=HARD, timeout=asked)
     assert (answer["verdict"], answer["limit"]) == ("unknown", limit)
+
+
+@pytest.mark.parametrize(
+    ("most", "asked", "given"), [(10, None, PATIENCE), (10, 60, 10), (10, 5, 5), (1, None, 1)]
+)
+def test_advice_is_quick_unless_more_time_is_asked_for(capacity, monkeypatch, most, asked, given):
+    spy = Mock(wraps=hint)
+    monkeypatch.setattr("solver.web.answers.hint", spy)
+    client = create_app(Settings(limits=Limits(timeout=most)), capacity).test_client()
+    ask(client, "hint", deal=PILES, timeout=asked)
+    assert spy.call_args.kwargs["limits"].timeout == given
 
 
 def fill(pool):

@@ -4,10 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from solver import deal, review, solve
+from solver import deal, solve
+from solver.game.cards import Card
 from solver.game.drawing import board_text
-from solver.game.moves import Move, length
 from solver.game.position import all_cards
+from tests.web.browser.app import moves_in
 from tests.web.browser.player import (
     DEAL,
     FACE_UP,
@@ -80,7 +81,9 @@ def test_auto_play_wins(player):
 
 
 def outlined(player):
-    return player["#table .core"].evaluate_all("cards => cards.map(node => node.dataset.card)")
+    return player["#table :is(.core, .named)"].evaluate_all(
+        "cards => cards.map(node => node.dataset.card)"
+    )
 
 
 @in_both_browsers
@@ -102,20 +105,35 @@ def test_a_lost_deal_shows_its_main_cause_until_that_is_closed(player):
 @in_both_browsers
 @also_on_the_site
 def test_a_review_marks_its_cards_and_plays_the_whole_better_move(player):
-    number, moves = 78, "2D-2"
-    found = review(deal(number), moves)
-    assert len(found.better_moves) > 2
-    player.open(number, moves)
+    player.open(78, "2D-2")
     player.press("#review")
-    expect(player["#answer p"]).to_have_text(found.text.split("\n"))
-    assert {str(found.losing_move.card), str(found.better_moves[-1].card)} <= {*outlined(player)}
-    expect(player["#table .peeked"]).to_have_count(0)
+    player.aim("#offer")
+    losing, better, *others = player["#answer p"].all_text_contents()
+    assert losing.startswith("Move 1 lost the game")
+    text = " ".join([losing, better, *others])
+    in_sight = player.places().keys()
+    assert in_sight == {str(run[0]) for run in deal(78).shown}
+    assert {*outlined(player)} == {name for name in in_sight if Card.parse(name).symbol in text}
+    expect(player["#answer p:visible"]).to_have_text([losing, better, *others[:-1]])
+    assert [line.startswith("After that move") for line in others] == [False, True]
     player.press("#offer", "#offer")
-    player.sees_move(
-        length([*map(Move.parse, moves.split()[: found.last_winnable]), *found.better_moves])
-    )
+    assert "Turn the stock, then 2♥" in better
+    player.sees_card("2H", 2)
+    player.sees_move(better.count("onto") + len(moves_in(better)))
     player.sees("#light", "Still winnable")
-    expect(player["#answer p"]).to_have_text(found.text.split("\n"))
+    expect(player["#answer p"]).to_have_text([losing, better, *others])
+
+
+def test_an_unsettled_review_can_search_longer(player):
+    player.open(78, "2D-2")
+    unsettled = {"status": "unknown", "text": "The search reached its limit."}
+    player.page.route("**/api/review", lambda call: call.fulfill(json=unsettled), times=1)
+    player.press("#review")
+    player.sees("#answer h2", "Not settled")
+    with player.page.expect_request("**/api/review") as second:
+        player.press("#offer")
+    assert second.value.post_data_json["timeout"] == 60
+    player.sees("#answer h2", "Here it was lost")
 
 
 def test_a_review_blames_the_clock_only_for_what_it_prevents(player):

@@ -31,6 +31,9 @@ const REVIEWS = {
 };
 const OTHER_MOVES = 5;
 
+/** What a second try asks for. The server may allow less. */
+export const LONGER = { timeout: 60 };
+
 let arrival = Promise.resolve();
 let drawn = null; // The answer, or else the solution, whose text stands in the box.
 
@@ -38,7 +41,7 @@ let drawn = null; // The answer, or else the solution, whose text stands in the 
 export const answered = () => arrival;
 
 const show = (answer) => update({ answer, chosen: null });
-const paragraphs = (text) => text.split("\n").map((line) => paragraph(line));
+const searchLonger = (again) => ({ label: "Search longer", act: () => again(LONGER) });
 const folded = (title, ...parts) => element("details", {}, element("summary", {}, title), ...parts);
 
 /** The button that plays a line. The answer `after` it, if any, then takes this one's place. */
@@ -102,7 +105,7 @@ function otherMoves(options) {
   return items.length && folded("Other moves, best first", element("ol", { start: 2 }, ...items));
 }
 
-function presentHint({ move, text, options, plan, winnable, expert_wins, certainly_lost }) {
+function presentHint({ move, text, options, plan, winnable, expert_wins, certainly_lost, limit }) {
   const { unseen, words } = state.view;
   const chances = [
     chance("Winnable at all: ", winnable),
@@ -116,12 +119,19 @@ function presentHint({ move, text, options, plan, winnable, expert_wins, certain
     otherMoves(options),
   ];
   const line = options[0]?.moves.slice(0, plan.length || Infinity) ?? [];
-  return { parts, move, button: playButton("Play it", line) };
+  return {
+    parts,
+    move,
+    button: playButton("Play it", line) || (limit && searchLonger(askForHint)),
+  };
 }
 
 /** A lost game is shown as it was before the losing move, where the text's cards lie. */
-async function presentReview({ status, text, last_winnable, better_moves, marked: named }) {
-  const parts = [heading(...REVIEWS[status]), ...paragraphs(text)];
+async function presentReview({ status, text, last_winnable, better_moves, cause, marked: named }) {
+  const lines = text.split("\n").map((line) => paragraph(line));
+  const why = cause && folded("Why (this may give away face-down cards)", lines.pop());
+  const parts = [heading(...REVIEWS[status]), ...lines, why];
+  if (status === "unknown") return { parts, button: searchLonger(askForReview) };
   if (status !== "lost") return { parts, named };
   const moves = state.game.moves.slice(0, last_winnable);
   const { position, length } = await viewOf({ ...state.game, moves });
@@ -130,6 +140,10 @@ async function presentReview({ status, text, last_winnable, better_moves, marked
   const still = { position, caption: `The table before move ${length + 1}` };
   return { parts, named, still, button: { label: "Go back to that move", act } };
 }
+
+const askForHint = (request) => ask("api/hint", request, "Thinking…", presentHint);
+const askForReview = (request) =>
+  ask("api/review", request, "Going over your moves…", presentReview);
 
 function askForCards() {
   const { game, view } = state;
@@ -182,8 +196,8 @@ const withAllCards = (action) => () => (state.view.unseen.length ? askForCards()
 
 defineActions({
   solve: withAllCards(() => ask("api/solve", { explain: true }, "Searching…", presentSolution)),
-  hint: () => ask("api/hint", {}, "Thinking…", presentHint),
-  review: withAllCards(() => ask("api/review", {}, "Going over your moves…", presentReview)),
+  hint: () => askForHint({}),
+  review: withAllCards(() => askForReview({})),
   dismiss,
   offer: () => state.answer.button.act(),
 });

@@ -3,7 +3,7 @@
 import { PACK, SUITS, rankOf, symbol } from "./cards.js";
 import { byId, counted, element, patch } from "./dom.js";
 import * as drafts from "./draft.js";
-import { putAway } from "./earlier.js";
+import { putAway, same } from "./earlier.js";
 import { defineActions } from "./input.js";
 import { say } from "./notice.js";
 import { drawPicker } from "./picker.js";
@@ -20,7 +20,7 @@ const PILE_WORDS = {
     "Count only those not yet turned. If no number shows, count them as you turn them, then undo.",
   ],
 };
-const RUN_NOTE = "Then tap all its face-up cards, if it has any. A second tap takes a card out.";
+const RUN_NOTE = "Tap all its face-up cards, if it has any. A second tap takes a card out.";
 
 function edit(change, ...args) {
   change(state.draft, ...args);
@@ -36,7 +36,7 @@ function askToMove(place, label, change, card) {
 }
 
 const namedCards = (position) => allPlaces(position).flatMap(({ card }) => card ?? []);
-const freeCards = (position) => PACK.filter((card) => !namedCards(position).includes(card));
+const allBut = (cards) => PACK.filter((card) => !cards.includes(card));
 const isDoubted = ({ card }) => card && card === state.doubt?.card;
 
 // Card by card.
@@ -48,12 +48,12 @@ function pickCard(card) {
   else askToMove(place, "It is here: swap", drafts.swap, card);
 }
 
-function cardWords({ position, cursor: { pile, index }, guide }) {
+function cardWords({ position, cursor: { pile, index } }) {
   const { down } = placesOf(position, pile)[index];
   const note =
     down || !COLUMNS.includes(pile)
       ? "Press Done at any time: the cards that you have not named stay unknown."
-      : `Tap it below. If ${guide ? "your" : "the"} game has begun, press Under way.`;
+      : "Tap it below. If the game has begun, press Under way.";
   if (!COLUMNS.includes(pile)) return [`Card ${index + 1} of the ${pile}`, note];
   return [`Column ${pile}: ${down ? `face-down card ${index + 1}` : "face-up card"}`, note];
 }
@@ -79,7 +79,7 @@ function drawByCard(draft) {
   const taken = namedCards(position).filter(
     (card) => !SUITS.includes(placeOf(position, card).pile),
   );
-  drawPicker({ question, note, free: freeCards(position), taken, pick: pickCard });
+  drawPicker({ question, note, free: allBut(namedCards(position)), taken, pick: pickCard });
 }
 
 // Pile by pile.
@@ -125,7 +125,7 @@ function drawByPile(draft) {
     const isBare = place.index >= 0 || !placesOf(told, place.pile).length;
     return {
       sign: unasked.includes(step) && "?",
-      marks: [step === cursor?.pile && isBare && "marked", isDoubted(place) && "target"],
+      marks: [step === cursor?.pile && isBare && "asked", isDoubted(place) && "target"],
       ...(isBare && { action: "mark", value: step }),
     };
   };
@@ -142,22 +142,18 @@ function drawByPile(draft) {
   }
   const [question, note] = PILE_WORDS[cursor.pile] ?? [
     `Column ${cursor.pile}`,
-    cursor.pile === "1"
-      ? RUN_NOTE.replace("Then tap", "Tap")
-      : `Count its face-down cards. ${RUN_NOTE}`,
+    cursor.pile === "1" ? RUN_NOTE : `Count its face-down cards. ${RUN_NOTE}`,
   ];
-  if (cursor.pile === "stock") drawPicker({ question, note });
-  else {
-    const [free, taken] = [freeCards(position), namedCards(position)];
-    drawPicker({
-      question,
-      note,
-      free,
-      taken,
-      chosen: drafts.cardsShown(draft),
-      pick: pickForPile,
-    });
-  }
+  const taken = namedCards(position);
+  const pick = cursor.pile !== "stock" && pickForPile;
+  drawPicker({
+    question,
+    note,
+    free: allBut(taken),
+    taken,
+    chosen: drafts.cardsShown(draft),
+    pick,
+  });
 }
 
 /** What is wrong with a pile as it was told, if anything. The server checks the rest. */
@@ -211,18 +207,16 @@ async function finish() {
   const game = corrects ?? { deal: position, rules, moves };
   const view = await viewOf(game, corrects && { table: position });
   const isOnTable =
-    corrects && corrects.deal === before?.deal && `${corrects.moves}` === `${before.moves}`;
+    corrects && same([corrects.deal, corrects.moves], [before?.deal, before?.moves]);
+  // In the guide, Step back returns to the table as it was.
+  if (!isOnTable || !guide) putAway({ game: before }, { game: view.game });
   if (isOnTable) showCorrected(view, { guide, fullClock });
-  else {
-    putAway({ game: before }, { game: view.game });
-    showGame({ guide, fullClock }, view, { draft: null });
-  }
+  else showGame({ guide, fullClock }, view, { draft: null });
 }
 
 function cancel() {
   const { draft } = state;
-  const isAsItWas =
-    draft.corrects && JSON.stringify(draft.position) === JSON.stringify(state.view?.position);
+  const isAsItWas = draft.corrects && same(draft.position, state.view?.position);
   if (!isAsItWas) {
     putAway({ draft });
     say("Any cards that you entered are kept under New game, Earlier games.");

@@ -5,7 +5,7 @@
 // has { words, end } at each move that starts a step. `back` is { at, words, position }: the undo
 // that leads from the moves `at` to `from`.
 
-import { percent } from "./answers.js";
+import { LONGER, percent } from "./answers.js";
 import { byId, element, heading, paragraph, patch } from "./dom.js";
 import { tableDraft } from "./editor.js";
 import { defineActions, timeOfInput } from "./input.js";
@@ -23,7 +23,6 @@ import {
 } from "./state.js";
 
 const READING_TIME = 500; // Milliseconds in which nobody has read a step and done it.
-const LONGER_SEARCH = 60; // Seconds for a second try, if the server allows so many.
 
 let asking = null; // { view, failed }: the last request for a plan.
 let shown = {}; // { goal, since }: the step on the screen.
@@ -88,8 +87,8 @@ export function drawGuide() {
   const step = view.won ? null : currentStep();
   const isEnd = Boolean(step && !step.goal);
   if (!step && !view.won && asking?.view !== view) askForPlan();
-  if (String(step?.goal) !== shown.goal)
-    shown = { goal: String(step?.goal), since: performance.now() };
+  const goal = String(step?.goal);
+  if (goal !== shown.goal) shown = { goal, since: performance.now() };
   if (step?.position) drawStill(step.position);
   else drawPlay({ advised: step?.move, core: isEnd ? game.plan.blockers : [] });
   patch(byId("guide-text"), textOf(step));
@@ -107,7 +106,6 @@ export function drawGuide() {
 
 function confirmStep() {
   if (timeOfInput() >= shown.since + READING_TIME) return setMoves(currentStep().goal);
-  shown.since = performance.now();
   return say("This is a new step. Press again once you have done it.");
 }
 
@@ -118,7 +116,7 @@ defineActions({
     giveUp();
   },
   "guide-retry": () => {
-    askForPlan({ timeout: LONGER_SEARCH });
+    askForPlan(LONGER);
     updateGame({ plan: null });
   },
   "guide-leave": () => {

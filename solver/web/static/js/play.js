@@ -99,28 +99,29 @@ function playLook(place, advised = "") {
 const pilesWith = (position, cards) =>
   TALON.filter((pile) => position[pile].some((card) => cards.includes(card)));
 
+const namedMark = ({ card, down }, named) => !down && named.includes(card) && "named";
+
 /**
- * Draw the game, with the `advised` move marked and the `named` cards outlined. A `core` is
- * outlined too and lies face up, while the rest is dimmed.
+ * Draw the game, with the `advised` move marked and the face-up cards that are `named` outlined.
+ * A `core` is turned face up, and the rest is dimmed.
  */
-export function drawPlay({ advised, core = [], named = core }) {
+export function drawPlay({ advised, core = [], named = [] }) {
   const { position, won } = state.view;
   const look = (place) => {
-    const usual = playLook(place, advised ?? undefined);
-    const mark = named.includes(place.card) ? "core" : core.length && place.index >= 0 && "dimmed";
-    return { ...usual, open: core.includes(place.card), marks: [...(usual.marks ?? []), mark] };
+    const { marks = [], ...usual } = playLook(place, advised ?? undefined);
+    const open = core.includes(place.card);
+    const coreMark = core.length && place.index >= 0 && (open ? "core" : "dimmed");
+    return { ...usual, open, marks: [...marks, coreMark, namedMark(place, named)] };
   };
   const spread = pilesWith(position, core);
   drawTable(position, { look, spread, fan: fanWidth(), banner: won ? "Won!" : "" });
 }
 
-/** Draw another moment of the game, to look at, with the `named` cards outlined. */
+/** Draw another moment of the game, only to look at. */
 export function drawStill(position, named = []) {
-  const look = ({ card, pile }) => ({
-    open: pile === "stock" && named.includes(card),
-    marks: [named.includes(card) && "core"],
-  });
-  drawTable(position, { look, spread: pilesWith(position, named), fan: fanWidth() });
+  const look = (place) => ({ marks: [namedMark(place, named)] });
+  const spread = pilesWith(position, named).filter((pile) => pile === "waste");
+  drawTable(position, { look, spread, fan: fanWidth() });
 }
 
 defineActions({

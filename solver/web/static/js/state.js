@@ -105,7 +105,7 @@ export async function nameCard(card) {
 export function showCorrected(view, fields = {}) {
   const { game } = state;
   const { deal, rules, held = [] } = game;
-  if (view.game.moves.length + view.game.held.length < game.moves.length) putAway({ game });
+  putAway(view.game.moves.length < game.moves.length ? { game } : {}, { game: view.game });
   const corrected = { ...withTrail(game, { deal, rules, held }), solution: null, plan: null };
   showGame({ ...corrected, undone: [], ...fields }, view, { draft: null });
 }

@@ -118,7 +118,7 @@ const counter = ({ length }) => length > 0 && element("span", { className: "coun
 
 /** On a small screen the table scrolls, so that no card has to shrink out of reach. */
 function scrollToMark() {
-  table.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
+  table.querySelector(".marked, .asked")?.scrollIntoView({ block: "nearest" });
 }
 
 /** Keep the keyboard on the same card, or else near where it was. */
