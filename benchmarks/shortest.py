@@ -4,11 +4,13 @@
     python -m benchmarks.shortest sample [--deals 100] [--max-nodes 50000000]
     python -m benchmarks.shortest best [--deals 100] [--max-nodes 5000000]
     python -m benchmarks.shortest exact [--positions 300] [--seed 1]
+    python -m benchmarks.shortest most-home [--positions 20000] [--seed 1]
 
 `table` checks against KSolve's proved lengths. FOLDER/deals holds the deals and the table.
 Given KSolve itself, it also times both on some of the rows, side by side.
 `sample` takes our own deals as they come, the hard ones too, and `best` the lost ones.
 `exact` checks random positions against the exhaustive search, under every house rule.
+`most-home` checks the prover's most cards home against the beam's, on random positions.
 """
 
 import csv
@@ -32,6 +34,7 @@ from solver.search.limits import LimitReached
 from solver.search.shorten.node import ALL_PRUNINGS
 from tests.search.shorten.exhaustive import FAR, exhaust
 from tests.search.shorten.late import COMBINATIONS, check_all, crowded_game, late_game, spoilt_game
+from tests.search.test_most_home import TUNINGS, by_beam, by_prover, strayed_game
 
 DRAWS = (1, 3)
 
@@ -192,6 +195,23 @@ def exact(positions: int, seed: int) -> None:
             f"{checked - wins - losses - unsettled} lower bounds agree, {unsettled} met a limit",
             flush=True,
         )
+
+
+@main.command()
+@click.option("--positions", default=20_000)
+@click.option("--seed", default=1)
+def most_home(positions: int, seed: int) -> None:
+    rng, compared = random.Random(seed), 0
+    for _ in range(positions):
+        house_rules = rng.choice([COMBINATIONS[0], rng.choice(COMBINATIONS)])
+        make = rng.choice([strayed_game, strayed_game, late_game, crowded_game])
+        rules, position = make(rng, **house_rules)
+        found = by_prover(position, rules, rng.choice(TUNINGS[:2]))
+        if found not in (None, 52) and (truth := by_beam(position, rules)) is not None:
+            if found != truth:
+                sys.exit(f"{found} cards against {truth} at {rules}:\n{position}")
+            compared += 1
+    print(f"The two searches agree on all {compared:,} lost positions that both settled.")
 
 
 if __name__ == "__main__":

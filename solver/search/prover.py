@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.engine.cards import Cards
+from solver.engine.cards import PACK_SIZE, Cards
 from solver.engine.moves import Moves
 from solver.engine.state import State, dealt_states
 from solver.game.rules import STOCK_SIZE, Rules
@@ -108,9 +108,9 @@ class Prover:
         It also counts as a win to turn up a card of the bitboard `goal`, or to play one from the
         talon. The line may then go on for a few moves after that, and need not win.
         """
-        tasks = np.array([(goal, 0, STOCK_SIZE, OPEN, 0, 0, 0, 0, 0)], _TASK)
+        tasks = np.array([(goal, 0, 0, STOCK_SIZE, OPEN, 0, 0, 0, 0, 0)], _TASK)
         (line,) = self._run(state[None].copy(), tasks, self._moves, progress)
-        _, _, _, verdict, stop, _, nodes, _, _ = tasks.item()
+        _, _, _, _, verdict, stop, _, nodes, _, _ = tasks.item()
         return Proof(verdict, nodes, _LIMITS.get(stop), line)
 
     def prove_deals(
@@ -146,6 +146,13 @@ class Prover:
         """
         tasks = _tasks(len(states), goal, free, ordered)
         return self._proofs(states.copy(), tasks, False, progress)
+
+    def most_home(self, states: State, progress: Progress | None = None) -> tuple[Words, Proofs]:
+        """The most cards that were brought home from each state. `LOST` proves that no more can."""
+        tasks = _tasks(len(states))
+        tasks["target"] = 1
+        proofs = self._proofs(states.copy(), tasks, False, progress)
+        return np.where(proofs.verdicts == WON, PACK_SIZE, tasks["target"] - 1), proofs
 
     def learn(
         self, state: State, progress: Progress | None = None, *, false_wins: int = MAX_FALSE_WINS

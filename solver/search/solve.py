@@ -11,7 +11,7 @@ import numpy as np
 
 from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import RECYCLE, Moves, decode_line, encode_line
-from solver.engine.state import State, decode, encode
+from solver.engine.state import State, dealt_states, decode, encode
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
 from solver.game.moves import length
@@ -32,7 +32,6 @@ from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
 from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
 
 _GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
-_FEW_PASSES_BEAMS = (256,)  # With up to three passes, a proof takes no longer than wider ones.
 _UNKNOWN = Result(verdict="unknown")
 _thread = threading.local()  # Keeps a prover between calls: making one takes longer than a verdict.
 
@@ -151,22 +150,37 @@ def most_home(
     It is right for any deal, but the prover settles one that can be won much sooner.
     """
     home, bound, nodes, nanoseconds = np.zeros((4, len(deals)), np.int64)
-    found, beams = [], _FEW_PASSES_BEAMS if (rules.passes or 4) <= 3 else goals.WIDENING
-    for row, deal in enumerate(deals):
-        position, meter = Position.from_cards(decode_cards(deal)), _meter(limits, progress)
+    is_proved = np.zeros(len(deals), bool)
+    if rules.clock is None:  # The prover counts no moves, and writes no such line.
+        states = dealt_states(deals, rules)
+        home, proofs = Prover(rules, limits, _best_tuning(rules)).most_home(states, progress)
+        bound, is_proved = home.copy(), proofs.verdicts != OPEN
+        nodes, nanoseconds = proofs.nodes, proofs.nanoseconds
+    found = []
+    for row in np.flatnonzero(~is_proved | lines):
+        position, meter = Position.from_cards(decode_cards(deals[row])), _meter(limits, progress)
+        meter.add(int(nodes[row]), nanoseconds[row] / 1e9)
         search = LineSearch(position, rules, cards_home=None)
-        ending = goals.first_ending(search)
+        ending, least = goals.first_ending(search), len(PACK) - int(home[row])
         try:
-            for better in goals.better_endings(search, meter, ending.score, beams):
+            known = least if is_proved[row] else None
+            for better in goals.better_endings(search, meter, ending.score, known):
                 ending = better
             bound[row] = len(PACK) - ending.score
         except LimitReached:
-            bound[row] = search.most_home()
+            bound[row] = bound[row] if is_proved[row] else search.most_home()
         if lines:
             found.append(encode_line(encode(position, rules), goals.best_part(search, ending)))
-        home[row] = len(PACK) - ending.score
+        home[row] = len(PACK) - (ending.score if lines else min(ending.score, least))
         nodes[row], nanoseconds[row] = meter.nodes, round(meter.seconds * 1e9)
     return MostHome(home, bound, nodes, nanoseconds, found if lines else None)
+
+
+def _best_tuning(rules: Rules) -> Tuning:
+    """With one pass at draw 1, patterns cost the search for the most cards more than they save."""
+    return (
+        Tuning(off=frozenset({"patterns"})) if rules.draw == rules.passes == 1 else DEFAULT_TUNING
+    )
 
 
 def _meter(limits: Limits, progress: Progress | None) -> Meter:
@@ -239,7 +253,7 @@ class _Solving:
         first = self._with_line(goals.best_part(search, goals.first_ending(search)))
         self._update(first._but(_best_sought=True))
         with self._until_limit():
-            self._follow(search, len(PACK) - self.result.cards_home)
+            self._follow(search, len(PACK) - self.result.cards_home, self._fewest_left_out())
             if self.result.cards_home < len(PACK):
                 self._update(self.result._but(verdict="unwinnable", is_best=True, limit=None))
 
@@ -286,6 +300,24 @@ class _Solving:
         _thread.prover = asked, prover
         return proof
 
+    def _fewest_left_out(self) -> int | None:
+        """How many cards the best line leaves out, if the prover can tell."""
+        rules, meter, before = self.rules, self.meter, self.meter.nodes
+        if rules.clock is not None:
+            return None
+        meter.allowance()
+        left = meter.limits.max_nodes and meter.limits.max_nodes - before
+        limits = replace(meter.limits, max_nodes=left, timeout=None)
+
+        def count(nodes: int) -> None:
+            meter.nodes = before + nodes
+            meter.allowance()
+
+        prover = Prover(rules, limits, _best_tuning(rules))
+        home, proofs = prover.most_home(encode(self.position, rules)[None], count)
+        meter.nodes = before + int(proofs.nodes[0])
+        return None if proofs.verdicts[0] == OPEN else len(PACK) - int(home[0])
+
     def _settle_on_clock(self, slow_win: Line | None, max_moves: int) -> None:
         with self._until_limit():
             win = goals.win_within(self.search, self.meter, max_moves, slow_win)
@@ -302,8 +334,8 @@ class _Solving:
         except LimitReached as reached:
             self.result = self.result._but(limit=reached.limit)
 
-    def _follow(self, search: LineSearch, bound: int) -> None:
-        for ending in goals.better_endings(search, self.meter, bound):
+    def _follow(self, search: LineSearch, bound: int, least: int | None = None) -> None:
+        for ending in goals.better_endings(search, self.meter, bound, least):
             self._update(self._with_line(goals.best_part(search, ending)))
 
     def _with_line(self, moves: Line) -> Result:

@@ -37,6 +37,7 @@ class Task(Record):
 
     goal: int  # See `Root.goal`.
     free: int  # See `Game.free`.
+    target: int  # See `Root.target`. The search raises it.
     ordered: int  # How many of the talon's slots are kept in order.
 
     verdict: int
@@ -106,7 +107,7 @@ def settle(
     start, first, second = nanoseconds(), provers.learning, provers.table
     # 1. Only the table search knows goals and relaxations.
     if not can_go_on(task):
-        is_plain = not task.goal | task.free and task.ordered == STOCK_SIZE
+        is_plain = not task.goal | task.free | task.target and task.ordered == STOCK_SIZE
         provers.is_learning = is_plain and learning.can_learn(first, state)
         first.nodes = first.stored = 0
         if provers.is_learning:
@@ -129,6 +130,7 @@ def settle(
         second.max_nodes = budget.nodes - first.nodes
         task.verdict = table_search.advance(second, table)
         task.nodes, stop = first.nodes + second.nodes, second.stop
+        task.target = second.root.target
         if task.verdict == WON and len(line):
             task.length = table_search.write_line(second, state, line)
     task.nanoseconds += nanoseconds() - start
@@ -137,7 +139,7 @@ def settle(
 
 @inline
 def _begin_table(search: TableSearch, table: Words, state: State, task: Task) -> None:
-    search.root.goal = task.goal
+    search.root.goal, search.root.target = task.goal, task.target
     table_search.begin(search, table, state, task.free, task.ordered)
 
 

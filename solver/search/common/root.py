@@ -63,6 +63,7 @@ class Root(Record):
 
     prunings: int  # From the `Tuning`.
     goal: int  # Cards of which turning one up, or playing one from the stock, counts as a win.
+    target: int  # If not 0, the cards home that count as a win: see `table/most_home.py`.
     build: int
     fillers: int
     draw: int

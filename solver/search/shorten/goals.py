@@ -103,14 +103,21 @@ def first_ending(search: LineSearch) -> Ending:
 
 
 def better_endings(
-    search: LineSearch, meter: Meter, bound: int, beams: Sequence[int] = WIDENING
+    search: LineSearch, meter: Meter, bound: int, least: int | None = None
 ) -> Iterator[Ending]:
-    """Ever lower scores, below `bound`. If it ends, it is proved that there is no lower one."""
-    for width in _widths(meter, beams):
+    """Ever lower scores, below `bound`. If it ends, it is proved that there is no lower one.
+
+    If the `least` score is known, only a line that has it is still to be found.
+    """
+    for width in _widths(meter, WIDENING):
+        if bound == least:
+            return
         for ending in _within_memory(search, meter, bound, width):
             bound = ending.score
             yield ending
-        if search.complete:
+        if least is not None and (bound < least or (search.complete and bound > least)):
+            raise RuntimeError("two searches disagree on the most cards home")
+        if search.complete or bound == least:
             return
     raise LimitReached("memory")
 

@@ -68,6 +68,8 @@ def _is_stuck(root: Root, game: Game, node: Node, asleep: int, build: int, fille
             reached, stops, recycles = _next_freed(root, indexes, reached, stops, recycles, movable)
         cards = cards_in(root.by_slots, deposit(reached, ordered)) & node.talon
         if not cards & ~usable and (recycles == UNLIMITED or reached == was_reached):
+            if root.target:
+                return popcount(closure.home) < root.target
             return not (closure.table | closure.home) & root.goal
         usable |= cards
     return False

@@ -9,6 +9,7 @@ from solver.search.common.root import Game, Node, load, save, unsigned
 from solver.search.stops import LOST, OPEN, WON
 from solver.search.table.deadend import is_dead_end
 from solver.search.table.forced import is_won, settled
+from solver.search.table.most_home import meets_target
 from solver.search.table.movegen import list_moves, moved_on_the_way, start_walk
 from solver.search.table.sleep import asleep_after
 from solver.search.table.state import TableSearch
@@ -30,7 +31,7 @@ def examine(search: TableSearch, table: Words, game: Game, last_node: int) -> in
     if here.link:  # Only part of a move: it is not counted, tested or kept.
         return _open(search, unsettled)
     node = settled(root, game, unsettled)
-    if is_won(root, game, node):
+    if is_won(root, game, node) or meets_target(root, game, node):
         return WON
     known = probe(search, table, game, node)
     if known != OPEN or search.nodes >= last_node or not has_room(search, table):

@@ -36,6 +36,7 @@ from solver.search.common.root import (
     load,
     unsigned,
 )
+from solver.search.table.most_home import meets_target
 from solver.search.table.state import STACK_SIZE, TableSearch
 from solver.search.tuning import (
     IDLE_MOVES,
@@ -80,8 +81,9 @@ def _stack_starts(search: TableSearch, ply: int) -> tuple[int, int]:
 
 @routine
 def list_moves(search: TableSearch, game: Game, ply: int) -> bool:
-    """Visit the walk's next position, and list its moves, best first. False if a stack overflows.
+    """Visit the walk's next position, and list its moves, best first.
 
+    False if a stack overflows, or if a relaxation meets the target there: then nothing is proved.
     Most wins need no take-back, so a position is visited only once the moves before it have lost.
     """
     root, opened = search.root, search.path[unsigned(ply)]
@@ -91,6 +93,8 @@ def list_moves(search: TableSearch, game: Game, ply: int) -> bool:
         return False
     turnable = cards_in(root.by_slots, turnable_slots(root, game, node))
     position, discards = with_home(node, search.walk[here] & ALL), 0
+    if here != first and meets_target(root, game, position):
+        return False
     placed, homed, steps, linked, awaited, filling = choices_at(
         root, game, position, turnable & ~game.free, opened.link
     )
