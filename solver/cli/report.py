@@ -16,7 +16,8 @@ from solver.cli.study_options import check_plot, histograms_option, plot_option
 from solver.study.generate.records import as_text
 
 if TYPE_CHECKING:
-    from solver.study.results import Record, Study
+    from solver.study.findings import Record
+    from solver.study.results import Study
 
 _ROWS_AT_ONCE = 1000
 

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 from distributed import Client
@@ -19,6 +19,14 @@ _CONNECT_SECONDS = 10
 _WAIT_SECONDS = 60  # For a worker that can work, and for the scheduler's answer.
 _SILENT_SECONDS = 10  # A worker reports to the scheduler about twice a second.
 _POLL_SECONDS = 2
+
+
+@contextmanager
+def cluster_pool(cluster: Any, workers: int | None) -> Iterator[WorkerPool]:
+    """The workers at a scheduler's address, or of a client, which is left running."""
+    opened = connect(cluster) if isinstance(cluster, str) else nullcontext(cluster)
+    with opened as client, closing(ClusterPool(client, workers)) as pool:
+        yield pool
 
 
 @contextmanager

@@ -117,7 +117,7 @@ def test_a_strategy_that_cannot_travel_is_named(client):
 
 
 def test_a_workers_notice_reaches_the_user(client, caplog):
-    with workers.open_pool(None, client) as pool:
+    with cluster.cluster_pool(client, None) as pool:
         pool.result(pool.submit(lambda control: control.notify("slow"), control=None))
         wait_until(lambda: "slow" in caplog.messages)
 
@@ -157,7 +157,7 @@ def test_a_worker_on_another_python_is_named_and_is_sent_no_bytecode(client, mon
 
     monkeypatch.setattr(client, "run", plainly(run))
     monkeypatch.setattr(client, "submit", plainly(submit))
-    with workers.open_pool(None, client) as pool:
+    with cluster.cluster_pool(client, None) as pool:
         assert pool.result(pool.submit(lambda control: 7, control=None)) == 7
         monkeypatch.setattr(platform, "python_version_tuple", lambda: ("3", "99", "0"))
         with pytest.raises(WorkerError, match=r"not .* on Python 3\.99"):
@@ -197,7 +197,7 @@ def statuses(client):
 
 
 def test_the_tasks_of_a_stalled_worker_go_to_another(client, stall, caplog):
-    with workers.open_pool(None, client) as pool:
+    with cluster.cluster_pool(client, None) as pool:
         tasks = [pool.submit(lambda n, _: time.sleep(0.3) or n, n, control=None) for n in range(8)]
         fault = stall(min(client.nthreads()))
         wait_until(lambda: pool.check() or (fault in caplog.text and all(t.done() for t in tasks)))

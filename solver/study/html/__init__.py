@@ -10,10 +10,11 @@ import jinja2
 import solver
 from solver.formats.names import printable
 from solver.game.errors import InvalidOptionError
+from solver.study.findings import Findings
 from solver.study.html.command import commands
 from solver.study.html.prose import finding, heading, method
 from solver.study.plots import pictures
-from solver.study.results import Findings, Study, findings_of
+from solver.study.results import Study, findings_of
 from solver.study.tables import tables
 
 

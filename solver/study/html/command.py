@@ -10,8 +10,8 @@ from solver.players.strategies import STRATEGIES
 from solver.search.limits import DEFAULT_LIMITS
 from solver.search.tuning import ORDERS, Tuning
 from solver.study.features import FEATURES
+from solver.study.findings import Findings, Record
 from solver.study.jobs import Job
-from solver.study.results import Findings, Record
 from solver.study.store import StoredJob
 
 # Each flag with its values. One that takes no value has none.

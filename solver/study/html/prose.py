@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from operator import itemgetter
 
-from solver.study.results import Findings, Record, finished
+from solver.study.findings import Findings, Record, finished
 from solver.study.stats import MIN_SAMPLE
 
 _HEADINGS = {

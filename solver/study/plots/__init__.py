@@ -12,8 +12,8 @@ import matplotlib
 from matplotlib.figure import Figure, SubFigure
 
 from solver.formats.names import printable
+from solver.study.findings import Findings, Record, picture_format
 from solver.study.plots import analysis, summary
-from solver.study.results import Findings, Record, picture_format
 
 _STYLE: dict[Any, Any] = {
     "axes.grid": True,

@@ -12,8 +12,8 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from solver.study.findings import Findings, Record
 from solver.study.plots.axes import COLOURS, intervals, log_scale, name_rows, shown
-from solver.study.results import Findings, Record
 from solver.study.stats import MIN_SAMPLE
 
 ACROSS = 3  # Panels side by side.

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from solver.formats.names import printable
-from solver.study.results import Record
+from solver.study.findings import Record
 
 BLUE, ORANGE, GREY = "#0b6cb0", "#d9690a", "#555555"
 COLOURS = (BLUE, ORANGE, "#2a9d55", "#b0306c", "#7a55c0", "#17a5b5", "#8c6d31", GREY)

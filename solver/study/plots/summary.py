@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from solver.study.findings import Findings, Record
 from solver.study.jobs import LOST, WON
 from solver.study.plots.axes import (
     BLUE,
@@ -16,7 +17,6 @@ from solver.study.plots.axes import (
     name_rows,
     shown,
 )
-from solver.study.results import Findings, Record
 from solver.study.stats import EFFORT_EDGES, MIN_SAMPLE
 
 _CEILING = ("ceiling", "ceiling_high")
