@@ -18,7 +18,7 @@ _MAKES_A_KERNEL = re.compile(r"^@kernel$|^\w.*\bkernel\(", re.MULTILINE)
 
 def all_kernels() -> dict[str, Callable[..., Any]]:
     """The kernels that the solver runs, by their full names. `export` compiles its own."""
-    kernels = {}
+    kernels: dict[str, Callable[..., Any]] = {}
     for path in sorted(PACKAGE.rglob("*.py")):
         parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
         if parts[1] != "export" and _MAKES_A_KERNEL.search(path.read_text("utf-8")):

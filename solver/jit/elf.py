@@ -65,7 +65,7 @@ def load(code: bytes) -> int | None:
         names.append(name := strings[start : strings.index(0, start)].decode())
         outside = getattr(process, name, None) if name and not home else None  # Such as `memset`.
         found = base + places[home] + offset if home in places else outside
-        addresses.append(ctypes.cast(found, ctypes.c_void_p).value)
+        addresses.append(ctypes.cast(found or 0, ctypes.c_void_p).value)
 
     for section, content in zip(sections, contents, strict=True):
         if section.kind == _RELOCATIONS and section.applies_to in places:
