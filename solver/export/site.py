@@ -58,11 +58,19 @@ def export_site(folder: Path) -> None:
 
 
 def _site() -> Files:
-    files = _page() | {f"python/{name}": data for name, data in _python().items()}
+    python = _python()
+    files = _page() | {f"python/{name}": data for name, data in python.items()}
     version = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
+    sizes = {name: len(data) for name, data in python.items()}
+    files["python/export.js"] = _constants("export const", VERSION=version, SIZES=sizes)
     kept = ["./" if name == "index.html" else name for name in files]
-    top = f"const VERSION = {json.dumps(version)};\nconst FILES = {json.dumps(kept, indent=2)};\n\n"
-    return files | {_SERVICE_WORKER: top.encode() + (_OWN / _SERVICE_WORKER).read_bytes()}
+    top = _constants("const", VERSION=version, FILES=kept)
+    return files | {_SERVICE_WORKER: top + (_OWN / _SERVICE_WORKER).read_bytes()}
+
+
+def _constants(declaration: str, **values: object) -> bytes:
+    lines = (f"{declaration} {name} = {json.dumps(value)};\n" for name, value in values.items())
+    return "".join(lines).encode()
 
 
 def _page() -> Files:
@@ -95,11 +103,7 @@ def _python() -> Files:
     kernels = link_for_pyodide(all_kernels())
     files["solver.zip"] = _zip(code | _installed(_LIBRARIES))
     files["search.zip"] = _zip(numpy | weights | {BROWSER_LIBRARY: kernels})
-    sizes = json.dumps({name: len(data) for name, data in files.items()}, indent=2)
-    return files | {
-        "sizes.js": f"export const SIZES = {sizes};\n".encode(),
-        "worker.js": (_OWN / "worker.js").read_bytes(),
-    }
+    return files | {"worker.js": (_OWN / "worker.js").read_bytes()}
 
 
 def _numpy() -> Files:

@@ -111,11 +111,6 @@ def test_the_table_needs_no_numpy():
     assert "error" not in json.loads(done.stdout)
 
 
-def test_a_first_visit_is_under_15_mb(site):
-    files = [path.read_bytes() for path in site.rglob("*") if path.is_file()]
-    assert sum(len(gzip.compress(data, 1)) for data in files) < 15e6
-
-
 def test_the_table_comes_first_and_then_the_servers_own_answers(site):
     is_let_through = Event()
 
@@ -177,8 +172,14 @@ def test_a_failed_download_is_reported_and_tried_again(site):
 
 
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
-def test_the_guide_wins_a_game_with_the_network_off(site, browser):
+def test_after_a_visit_of_under_15_mb_the_guide_wins_with_the_network_off(site, browser):
+    sent = []
+
     class ForgettableHost(Host):
+        def copyfile(self, source, outputfile):
+            sent.append(Path(source.name))
+            super().copyfile(source, outputfile)
+
         def end_headers(self):  # So that only the service worker can have kept anything.
             self.send_header("Cache-Control", "no-store")
             super().end_headers()
@@ -189,6 +190,7 @@ def test_the_guide_wins_a_game_with_the_network_off(site, browser):
             visit(page, address)
             page.evaluate("navigator.serviceWorker.ready.then(() => {})")
             manifest = page.evaluate(MANIFEST)
+        assert sum(len(gzip.compress(path.read_bytes(), 5)) for path in sent) < 15e6
         assert (manifest["display"], manifest["start_url"]) == ("standalone", "./")
 
         page.goto(f"{address}index.html?from=home-screen")

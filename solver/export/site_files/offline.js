@@ -8,7 +8,9 @@ const CACHE = PREFIX + VERSION;
 
 async function keepFiles() {
   const cache = await caches.open(CACHE);
-  await cache.addAll(FILES.map((name) => new Request(name, { cache: "no-cache" })));
+  const keep = async (name) =>
+    (await cache.match(name)) ?? cache.add(new Request(name, { cache: "no-cache" }));
+  await Promise.all(FILES.map(keep));
 }
 
 async function dropOtherVersions() {

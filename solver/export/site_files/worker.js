@@ -2,9 +2,10 @@
 
 import { loadPyodide } from "./pyodide.js";
 import createPyodideModule from "./pyodide.asm.js";
-import { SIZES } from "./sizes.js";
+import { SIZES, VERSION } from "./export.js";
 
 const HERE = new URL(".", import.meta.url).href;
+const CACHE = `klondike ${new URL("..", HERE)} ${VERSION}`; // The same as in `offline.js`.
 const RUNTIME = ["pyodide.asm.wasm", "python_stdlib.zip"];
 const DOWNLOAD_SHARE = 0.9; // Of the progress bar. The rest is for starting Python.
 
@@ -20,12 +21,17 @@ function reportDownloads(names) {
     stream.enqueue(chunk);
   };
   const download = async (address) => {
-    const response = await plainFetch(address);
+    // The other worker and the service worker then need not fetch it again. A browser may refuse.
+    const cache = await self.caches?.open(CACHE).catch(() => null);
+    const kept = await cache?.match(address);
+    const response = kept ?? (await plainFetch(address, { cache: "no-cache" }));
     if (!response.ok) throw new Error(`${address} gave status ${response.status}`);
     const body = response.body.pipeThrough(new TransformStream({ transform: count }));
     const whole = await new Response(body).arrayBuffer();
     // Not every host knows the type of WebAssembly, and browsers insist on it.
-    return new Response(whole, { headers: { "Content-Type": "application/wasm" } });
+    const typed = new Response(whole, { headers: { "Content-Type": "application/wasm" } });
+    if (!kept) await cache?.put(address, typed.clone()).catch(() => null);
+    return typed;
   };
   // Pyodide would only log a failed download, and then wait for ever.
   self.fetch = (address) => download(address).catch((error) => new Promise(() => fail(error)));
