@@ -11,7 +11,7 @@ import numpy as np
 
 from solver.game.rules import OPTIONS
 from solver.game.values import Unlimited
-from solver.study.findings import Findings, Record, finished, picture_format  # noqa: F401
+from solver.study.findings import Findings, Record, finished
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from solver.game.errors import InvalidOptionError
 from solver.search.limits import Limits
 from solver.study.deal_rows import deal_chunks
 from solver.study.deals import Deals
-from solver.study.errors import StoreError
+from solver.study.errors import StoreError, WorkerError
 from solver.study.features import Features
 from solver.study.findings import finished
 from solver.study.jobs import KINDS, Extras, Job
@@ -19,7 +19,7 @@ from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store
 from solver.study.summary import ablation_players, sum_up
-from solver.study.workers import WorkerPool, cluster_pool, open_pool, process_pool
+from solver.study.workers import WorkerPool, open_pool, process_pool
 
 MAX_JOBS = 1000
 _ONLY = {"rate": ("solve", "best"), "compare": ("play",), "orderings": ("order",)}
@@ -58,10 +58,16 @@ class Setup(NamedTuple):
 
     def pool(self, in_python: bool) -> AbstractContextManager[WorkerPool]:
         executor = None if self.executor == "auto" else self.executor
-        if self.scheduler is not None:
-            if executor is not None:
-                raise InvalidOptionError("give either an executor or a scheduler")
-            return cluster_pool(self.scheduler, self.workers)
+        if self.scheduler is not None and executor is not None:
+            raise InvalidOptionError("give either an executor or a scheduler")
+        if self.scheduler is not None or hasattr(executor, "get_executor"):
+            try:
+                from solver.study.cluster import cluster_pool
+            except ImportError:
+                raise WorkerError(
+                    "a cluster needs Dask: pip install 'klondike-solver[dask]'"
+                ) from None
+            return cluster_pool(executor or str(self.scheduler), self.workers)
         if self.executor == "auto" and in_python:
             return process_pool(self.workers)
         return open_pool(self.workers, executor)
