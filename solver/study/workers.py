@@ -1,4 +1,4 @@
-"""Where tasks run: threads, processes, a Dask cluster, or the caller's executor."""
+"""Where tasks run: threads, processes, or the caller's executor."""
 
 import multiprocessing
 import os
@@ -16,7 +16,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -136,15 +136,10 @@ def ordered_map(
 
 @contextmanager
 def open_pool(workers: int | None, executor: Any) -> Iterator[WorkerPool]:
-    """The caller's executor or Dask client, which is left running, or else threads of our own."""
+    """The caller's executor, which is left running, or else threads of our own."""
     if executor is None:
         with thread_pool(workers) as pool:
             yield pool
-    elif hasattr(executor, "get_executor"):
-        from solver.study.cluster import ClusterPool
-
-        with closing(ClusterPool(executor, workers)) as cluster:
-            yield cluster
     elif hasattr(executor, "submit"):
         yield WorkerPool(executor, worker_count(workers), None)
     else:
@@ -180,17 +175,6 @@ def process_pool(workers: int | None) -> Iterator[WorkerPool]:
         raise
     finally:
         executor.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def cluster_pool(address: str, workers: int | None) -> Iterator[WorkerPool]:
-    """The Dask cluster whose scheduler is at this address."""
-    try:
-        from solver.study.cluster import connect
-    except ImportError:
-        raise WorkerError("a cluster needs Dask: pip install 'klondike-solver[dask]'") from None
-    with connect(address) as client, open_pool(workers, client) as pool:
-        yield pool
 
 
 def _follow_parent() -> None:
