@@ -296,3 +296,24 @@ def test_cards_that_cannot_be_read_are_not_replaced_by_our_own(generate, tmp_pat
     path = tmp_path / "deals.csv"
     path.write_text(f"seed,cards\n1,{' '.join(map(str, range(52)))}\n")
     assert "cards" in generate("--count", 1, "--deals", path, status=2).stderr
+
+
+def test_a_second_writer_stops_the_run_and_loses_nothing(tmp_path):
+    path = tmp_path / "set.jsonl"
+    found = solver.DealSet(3).find(path)
+    next(found)
+    solver.generate(3, output=path)
+    with pytest.raises(solver.StoreError, match="something else is writing"):
+        next(found)
+    assert faults(path.read_text()) == [None] * 3
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda rows: [*rows, rows[1]], lambda rows: [rows[0], "2,\n", *rows[1:]]]
+)
+def test_a_file_with_a_repeated_or_broken_row_is_left_alone(generate, tmp_path, damage):
+    path = tmp_path / "set.csv"
+    generate("--count", 3, "-o", path)
+    path.write_text(before := "".join(damage(path.read_text().splitlines(keepends=True))))
+    assert "cannot resume" in generate("--count", 9, "--rising", "-o", path, status=2).stderr
+    assert path.read_text() == before

@@ -136,3 +136,17 @@ def test_a_report_replaces_no_store_and_no_other_kind_of_file(klondike, tmp_path
     with pytest.raises(InvalidOptionError, match="needs studies"):
         write_report(str(store), tmp_path / "b.html")
     assert len(read_studies(store)) == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "field", "words"),
+    [
+        ("vegas", "vegas", "${:.2f} on average"),
+        ("best", "cards_home", "{:.1f} cards can go home"),
+        ("shortest", "length", "takes {:.1f} moves"),
+    ],
+)
+def test_a_further_result_gets_its_sentence(page_of, option, field, words):
+    study = rate("1-3", rules={"draw": 3}, limits=LIMITS, **{option: True})
+    (row,) = study.summary
+    assert words.format(abs(row[field])) in page_of(study).text["finding"][0]
