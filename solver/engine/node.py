@@ -62,7 +62,8 @@ def index_slots(by_slots: Words, state: State) -> None:
     """Fill in the table that `cards_in` reads, which must have been made as zeros."""
     for slot in range(STOCK_SIZE):
         card = 1 << wide(state[TALON + slot]) & ALL if slot < state[TALON_SIZE] else 0
-        index_bit(by_slots, slot, card)
+        by_slots[bit_place(slot)] = card
+    index_bytes(by_slots, wide(BY_SLOTS // 256))
 
 
 @inline
@@ -73,9 +74,23 @@ def cards_in(by_slots: Words, slots: int) -> int:
 
 
 @inline
-def index_bit(table: Words, bit: int, image: int) -> None:
-    """Enter a bit's image in a table that maps each byte of a mask. Bits come lowest first."""
-    start, size = bit >> 3 << 8, 1 << (bit & 7)
-    without, filled = table[start:], table[start + size :]
-    for byte in range(size):
-        filled[byte] = without[byte] | image
+def index_bytes(table: Words, size: int) -> None:
+    """Complete a table of 256 words for each byte of a mask, given the images of its single bits.
+
+    The image of bit `n` is at `bit_place(n)`, and that of a byte is the union of its bits'.
+    """
+    for start in range(0, 256 * size, 256):
+        part = table[start : start + 256]
+        for nibble in range(3, 16):
+            rest = nibble & nibble - 1
+            part[nibble] = part[rest] | part[nibble ^ rest]
+            part[16 * nibble] = part[16 * rest] | part[16 * (nibble ^ rest)]
+        for high in range(16, 256, 16):
+            image = part[high]
+            for low in range(16):
+                part[high + low] = image | part[low]
+
+
+@inline
+def bit_place(bit: int) -> int:
+    return 256 * (bit >> 3) + (1 << (bit & 7))

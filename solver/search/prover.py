@@ -98,7 +98,8 @@ class Prover:
         self.rules, self.limits = rules, limits
         self.provers = Provers.zeros()
         prunings = tuning.prunings(rules) & ~(LEARNING if search == "table" else 0)
-        tune(self.provers, np.array(tuning.weights), tuning.restarts, tuning.first_round, prunings)
+        weights = np.array(tuning.weights)
+        tune(self.provers, weights, tuning.restarts, tuning.first_round, prunings, tuning.dives)
         self._table = np.empty(min(FIRST_WORDS, limits.memory // _WORD_BYTES), np.int64)
         self._moves: Moves = np.empty(32 * MAX_LINE, np.int16)
 
@@ -157,7 +158,7 @@ class Prover:
     def learn(
         self, state: State, progress: Progress | None = None, *, false_wins: int = MAX_FALSE_WINS
     ) -> Learnt:
-        """Run the learning search alone, which must know the state's rules."""
+        """Run the learning search with no hand-over. It must know the state's rules."""
         provers, learning, tasks = self.provers, self.provers.learning, _tasks(1)
         if not can_learn(learning, state):
             raise ValueError("the learning search is off, or does not know these rules")

@@ -102,13 +102,15 @@ LEARNING = NOGOODS | DEADLINES  # These switch the learning search on.
 class Tuning:
     """A move order as weights of `FEATURES`, whether to restart, and the `PRUNINGS` left out.
 
-    `first_round` is the nodes searched before the first restart and the first pattern.
+    `first_round` is the nodes searched before the first restart and the first pattern. `dives`
+    lets `dive.py` have a try before the learning search. It has its own order of moves.
     """
 
     order: Mapping[str, int] = field(default_factory=lambda: ORDERS["default"])
     restarts: bool = True
     off: frozenset[str] = frozenset()
     first_round: int = 140
+    dives: bool = True
 
     def __post_init__(self) -> None:
         for name, weight in self.order.items():

@@ -1,4 +1,4 @@
-"""The kernel that settles positions: by the learning search if it can, else by the other."""
+"""The kernel that settles positions: by a dive, the learning search or the table search."""
 
 from typing import Annotated, NamedTuple
 
@@ -10,6 +10,7 @@ from solver.engine.state import State
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Record, Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import nanoseconds
+from solver.search.dive import Dive, can_dive, try_dive, write_dive
 from solver.search.learning import line as learning_line
 from solver.search.learning import rounds as learning
 from solver.search.learning.state import LearningSearch
@@ -28,6 +29,8 @@ class Provers(Record):
 
     hands_over: int  # Whether what the learning search gives up goes to the table search.
     is_learning: int  # Which of them has the task in hand.
+    dives: int
+    dive: Dive
     learning: LearningSearch
     table: TableSearch
 
@@ -59,9 +62,12 @@ Tasks = Annotated[NDArray[np.void], Task.dtype()]
 
 
 @inline
-def tune(provers: Provers, weights: Words, restarts: bool, first_round: int, prunings: int) -> None:
+def tune(
+    provers: Provers, weights: Words, restarts: bool, first_round: int, prunings: int, dives: bool
+) -> None:
     """Give both searches the settings of a `Tuning`."""
     provers.hands_over, provers.learning.max_false_wins = True, learning.MAX_FALSE_WINS
+    provers.dives = dives
     provers.learning.root.prunings = provers.table.root.prunings = prunings
     for order in (provers.learning.order, provers.table.order):
         order.restarts, order.first_round = restarts, first_round
@@ -105,11 +111,18 @@ def settle(
 ) -> None:
     """Begin a task or go on with it, until its verdict, a limit or a pause."""
     start, first, second = nanoseconds(), provers.learning, provers.table
-    # 1. Only the table search knows goals and relaxations.
+    # 1. Choose a search. Only the table search knows goals and relaxations.
     if not can_go_on(task):
         is_plain = not task.goal | task.free | task.target and task.ordered == STOCK_SIZE
         provers.is_learning = is_plain and learning.can_learn(first, state)
         first.nodes = first.stored = 0
+        if provers.is_learning and provers.dives and can_dive(state):
+            if try_dive(provers.dive, state, budget.nodes):
+                task.verdict, task.nodes = WON, provers.dive.nodes
+                task.length = write_dive(provers.dive, state, line) if len(line) else 0
+                task.stop, task.nanoseconds = Stop.NONE, nanoseconds() - start
+                return
+            first.nodes = provers.dive.nodes
         if provers.is_learning:
             learning.begin(first, state, len(table))
         else:

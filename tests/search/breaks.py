@@ -203,7 +203,7 @@ def tuning_for(name):
     """Patterns are sought from the first node on when they are what is broken."""
     pruning = BREAKS[name].pruning
     if pruning in WITHOUT_LEARNING.off:
-        return Tuning()
+        return Tuning(dives=False)
     return replace(WITHOUT_LEARNING, first_round=1) if pruning == "patterns" else WITHOUT_LEARNING
 
 

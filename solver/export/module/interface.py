@@ -101,7 +101,7 @@ def _begin(work: Workspace, words: int) -> None:
     task.ordered, task.stop, answer.nodes = STOCK_SIZE, Stop.NONE, 0
     answer.fault, answer.about[0], answer.about[1] = lay_out(work.question, work.start)
     copy_state(work.state, work.start)
-    tune(work.provers, _WEIGHTS, True, _FIRST_ROUND, _ALL_PRUNINGS)
+    tune(work.provers, _WEIGHTS, True, _FIRST_ROUND, _ALL_PRUNINGS, True)
     work.words, work.max_nodes = min(words, FIRST_WORDS), work.question.max_nodes or ENDLESS
     if words < _LEAST_WORDS:
         answer.fault = Fault.SMALL_TABLE

@@ -15,9 +15,10 @@ from solver.engine.bitboard import KINGS, above, classes, fitting_on, full_class
 from solver.engine.cards import PACK_SIZE, rank_of
 from solver.engine.rng import mix
 from solver.engine.state import UNLIMITED
+from solver.game.moves import COLUMN_COUNT
 from solver.jit import Record, Words, inline, routine
 from solver.jit.intrinsics import lowest, popcount, shift_right, wrapping_mul
-from solver.search.common.root import Game, Node, Root
+from solver.search.common.root import Game, Node, Root, unsigned
 from solver.search.tuning import FEATURES
 
 GOES_HOME, LINKED = 1 << 6, 1 << 7
@@ -85,14 +86,18 @@ def start_order(order: MoveOrder, root: Root) -> None:
     order.noise = order.seed = 0
     weights = order.weights
     for card in range(PACK_SIZE):
-        score, home = 0, weights[_STOCK_HOME] + weights[_STOCK_RANK] * rank_of(card)
-        if root.radix[card]:
-            depth, under = 0, root.game.under[card]
-            while under:
-                depth, under = depth + 1, root.game.under[lowest(under)]
+        order.scores[card] = 0
+        order.scores[GOES_HOME + card] = weights[_STOCK_HOME] + weights[_STOCK_RANK] * rank_of(card)
+    for column in range(COLUMN_COUNT):
+        depth = 0
+        for place in range(popcount(root.columns[column])):
+            card = unsigned(root.dealt[COLUMN_COUNT * column + place])
             score = weights[_COLUMN] + weights[_DEPTH] * depth + weights[_EMPTIES] * (depth == 0)
-            home = weights[_COLUMN_HOME]
-        order.scores[card], order.scores[card | GOES_HOME] = score, score + home
+            order.scores[card], order.scores[GOES_HOME + card] = (
+                score,
+                score + weights[_COLUMN_HOME],
+            )
+            depth += ~root.game.free >> card & 1
 
 
 @inline
@@ -123,6 +128,8 @@ def score_of(
         score += weights[_FILLS_SPACE] * (bit & filling != 0)
     if slot & game.ordered:
         score += _turning_score(order, root, node, slot)
+    if not weights[_NOISE] + order.noise:
+        return int(score)
     # The noise depends on the node and not on the search so far, which a pause would change.
     word = wrapping_mul(node.up ^ node.slots << 28 ^ order.seed, _SCRAMBLE)
     word = wrapping_mul(word ^ shift_right(word, 29) ^ move << 20, _SCRAMBLE)

@@ -3,7 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from solver.engine.cards import PACK_SIZE
-from solver.engine.node import BY_SLOTS, cards_in, index_bit, index_slots
+from solver.engine.node import BY_SLOTS, bit_place, cards_in, index_bytes, index_slots
 from solver.engine.state import (
     DRAW_SIZE,
     HIDDEN,
@@ -142,8 +142,9 @@ def set_game(root: Root, game: Game, free: int, ordered: int, allows: int) -> No
                 grounded |= (under == 0) << card & root.fillers
                 under = 1 << card
     for card in range(PACK_SIZE):
-        index_bit(game.by_cards, card, game.under[card] | root.slot[card])
+        game.by_cards[bit_place(card)] = game.under[card] | root.slot[card]
         blanks |= root.slot[card] & ordered & -(free >> card & 1)
+    index_bytes(game.by_cards, wide(_CARD_BYTES))
     game.free, game.blanks, game.ordered, game.allows = free, blanks, ordered, allows
     game.grounded, game.covering = grounded, covering
     game.stock = cards_in(root.by_slots, ALL_SLOTS) & ~free

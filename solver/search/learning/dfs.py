@@ -14,7 +14,7 @@ from solver.engine.bitboard import (
 from solver.engine.cards import PACK_SIZE
 from solver.engine.node import cards_in
 from solver.jit import inline, routine
-from solver.jit.intrinsics import lowest
+from solver.jit.intrinsics import lowest, shift_right
 from solver.search.common.node import after, turnable_slots, with_home
 from solver.search.common.order import GOES_HOME, card_in, listed, score_of
 from solver.search.common.root import (
@@ -47,6 +47,7 @@ from solver.search.stops import LOST, OPEN, WON
 # A card's activity is drawn towards these by each nogood in which it stays, or is gone.
 _STUCK_BONUS, _HARM_PENALTY = 400, 300
 _DECAY_SHIFT = 3
+_LIFT = 1024  # Keeps a difference positive, since vector instructions shift only such words.
 
 
 @routine
@@ -75,6 +76,7 @@ def search_learning(search: LearningSearch, game: Game, first: Node, last_node: 
             card, home = _plain_move(search, game, node)
             movable = card if is_new and card else find_deadlocks(search, game, node)
             if movable:
+                here.is_plain = card != 0
                 if not card:
                     card = movable & node.bases or movable
                     card &= -card
@@ -134,8 +136,10 @@ def _learn(search: LearningSearch, nogood: Nogood) -> None:
     """Store a nogood. From now on, try sooner the cards that it needs moved, and later the rest."""
     remember(search, nogood)
     for card in range(PACK_SIZE):
-        aim = _STUCK_BONUS * (nogood.stay >> card & 1) - _HARM_PENALTY * (nogood.gone >> card & 1)
-        search.activity[card] += aim - search.activity[card] >> _DECAY_SHIFT
+        aim = _STUCK_BONUS if nogood.stay & 1 << card else 0
+        aim -= _HARM_PENALTY if nogood.gone & 1 << card else 0
+        step = shift_right(aim - search.activity[card] + _LIFT, _DECAY_SHIFT)
+        search.activity[card] += step - (_LIFT >> _DECAY_SHIFT)
 
 
 @inline

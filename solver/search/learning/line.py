@@ -29,6 +29,7 @@ from solver.search.common.root import (
     TAKE_BACKS,
     Game,
     load,
+    unsigned,
 )
 from solver.search.learning.bounds import (
     gone_from,
@@ -61,10 +62,15 @@ def find_line(search: LearningSearch) -> bool:
 def _next_position(search: LearningSearch, game: Game, position: int, count: int) -> int:
     """One not yet visited, or -1: after the ply's own move, or else a move home or back."""
     ply, home = position >> PACK_SIZE, position & ALL
-    node, card = with_home(load(search.path[ply].node), home), search.path[ply].played
+    here, there = search.path[unsigned(ply)], search.path[unsigned(ply + 1)]
+    if here.is_plain and home == load(here.node).home:  # The search has made this move already.
+        following = load(there.node).home | ply + 1 << PACK_SIZE
+        if _is_new(search, count, following):
+            return following
+    node, card = with_home(load(here.node), home), here.played
     now, ready = plain_openings(game, node)
     if card & (ready | now.fitting):
-        child = load(search.path[ply + 1].node)
+        child = load(there.node)
         moved = with_loose_home(home | card & ready, gone_from(game, child), child.bases, 0)
         if _is_new(search, count, moved | ply + 1 << PACK_SIZE):
             return moved | ply + 1 << PACK_SIZE

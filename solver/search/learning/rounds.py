@@ -56,11 +56,11 @@ def can_learn(search: LearningSearch, state: State) -> bool:
 
 @routine
 def begin(search: LearningSearch, state: State, words: int) -> None:
-    """Start on a state, and use no more than so many words of the store."""
+    """Start on a state, counting on from `nodes`. The store may take so many words."""
     set_root(search.root, state, wide(0), wide(STOCK_SIZE))
     start_order(search.order, search.root)
     search.stop, search.groups = Stop.NONE, min(words // _GROUP_WORDS, MAX_GROUPS)
-    search.nodes = search.rounds = search.stored = search.false_wins = search.won_steps = 0
+    search.rounds = search.stored = search.false_wins = search.won_steps = 0
     search.round_size = search.order.first_round
     for card in range(PACK_SIZE):
         search.activity[card] = 0

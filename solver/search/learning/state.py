@@ -47,6 +47,7 @@ class Ply(Record):
 
     node: StoredNode
     played: int  # The card moved from it, as a mask.
+    is_plain: int  # Whether that is a real move, with the node's own cards home.
     recalled: int  # The nogoods that its tallies know of.
     tally_count: int
     tallies: Annotated[list[Tally], MAX_GROUPS]  # None for a group that can no longer be fitted.

@@ -53,7 +53,7 @@ def _is_stuck(root: Root, game: Game, node: Node, asleep: int, build: int, fille
         )
         closure = Closure(closure.home & ~asleep, closure.shown, closure.table, closure.room)
         leaving = front & (fitting | closure.home) & ~asleep
-        turned = images(game, leaving)
+        turned = images(game, leaving) if leaving else 0
         closure = uncover(start, closure, turned, leaving & ~game.covering)
         front ^= leaving | turned & ~(game.grounded & KINGS)
         if leaving | closure.home ^ before.home | closure.table ^ before.table:
@@ -71,7 +71,9 @@ def _is_stuck(root: Root, game: Game, node: Node, asleep: int, build: int, fille
             if root.target:
                 return popcount(closure.home) < root.target
             return not (closure.table | closure.home) & root.goal
-        usable |= cards
+        usable, cards = usable | cards, cards & ~asleep  # To move them at once saves a round.
+        home = closure.home | cards & next_home(closure.home)
+        closure = Closure(home, closure.shown, closure.table | cards & fitting, closure.room)
     return False
 
 

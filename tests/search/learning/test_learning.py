@@ -24,7 +24,7 @@ from solver.search.learning.times import END, PASS
 from solver.search.limits import LEAST_MEMORY, Limits
 from solver.search.prover import LOST, OPEN, WON, Prover
 from solver.search.stops import Stop
-from solver.search.tuning import ORDERS
+from solver.search.tuning import ORDERS, Tuning
 from tests.search.positions import (
     WITHOUT_LEARNING,
     count_replayed,
@@ -108,7 +108,11 @@ def positions_along(start, line, rules):
     "rules", [Rules(draw=1), Rules(), Rules(draw=5), Rules(draw=1, passes=2)], ids=str
 )
 def test_no_nogood_fits_a_position_of_a_real_win(rules):
-    states, learner, checked = fresh(rules, *range(600)), Prover(rules, QUICK), 0
+    states, learner, checked = (
+        fresh(rules, *range(600)),
+        Prover(rules, QUICK, Tuning(dives=False)),
+        0,
+    )
     others = [Prover(rules, QUICK, tuning_without(order=ORDERS[o])) for o in ("default", "tip1")]
     for start in states:
         learnt = learner.learn(start)
@@ -189,7 +193,11 @@ def test_it_is_never_run_alone_under_rules_that_it_does_not_know():
 @pytest.mark.parametrize("rules", [Rules(), Rules(draw=1), Rules(draw=1, passes=2)], ids=str)
 def test_relaxations_that_share_nogoods_free_whole_columns(rules):
     """A king left on free cards alone would be gone in one game, and stay in another."""
-    learner, rng, freed = Prover(rules, Limits(max_nodes=1)), np.random.default_rng(0), 0
+    learner, rng, freed = (
+        Prover(rules, Limits(max_nodes=1), Tuning(dives=False)),
+        np.random.default_rng(0),
+        0,
+    )
     for state in played_on(fresh(rules, *range(12)), 40):
         learner.learn(state)
         root = learner.provers.learning.root
