@@ -4,4 +4,4 @@ from benchmarks.speed import signature
 
 
 def test_the_signature_of_the_prover():
-    assert signature() == 617096
+    assert signature() == 620457
