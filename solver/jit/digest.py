@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable, Collection
 from enum import Enum, EnumType
 from functools import cache
-from numbers import Number
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType, NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 PACKAGE = Path(__file__).resolve().parents[1]
 _INTERFACES = ("cli", "web")  # They only ask for results and show them.
 _LIBRARIES = {"numpy", *sys.stdlib_module_names}
-_CONSTANTS = (Number, str, bytes, Enum, slice, range, np.generic, np.dtype, type(None))
+_CONSTANTS = (int, str, NoneType, float, complex, bytes, Enum, slice, range, np.generic, np.dtype)
 
 
 @cache
@@ -73,35 +72,36 @@ def _body(function: Any) -> Body:
     if hasattr(function, "py_func"):  # One kernel calls another.
         return Body("", [function.py_func])
 
-    def describe(value: Any, names: Collection[str] = ()) -> object:
+    def describe(value: Any, names: Collection[str] = (), modules: Any = ()) -> object:
         if isinstance(value, _CONSTANTS):
             return None if value is function.__doc__ else value
+        if isinstance(value, FunctionType) and "is_inline" in vars(value):
+            callees.append(value)
+            return value.__name__
         if isinstance(value, CodeType):
             # The names of attributes are among these. To look them up as well does no harm.
             used = members(function.__globals__, value.co_names)
-            return value.co_code, value.co_varnames, describe(value.co_consts), value.co_names, used
+            words = " ".join((*value.co_varnames, ";", *value.co_names))
+            return hashlib.sha256(value.co_code).hexdigest(), words, describe(value.co_consts), used
         if isinstance(value, tuple):
             return getattr(value, "_fields", None), [describe(item) for item in value]
         if isinstance(value, frozenset):
             return sorted(map(repr, value))
         if isinstance(value, np.ndarray):
-            return value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()
+            return value.dtype, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
         if isinstance(value, EnumType):
             return list(value.__members__.items())
         if isinstance(value, type) and hasattr(value, "_fields"):
             return value._fields, describe(tuple(value._field_defaults.items()))  # type: ignore[attr-defined]
         if isinstance(value, ModuleType) and value.__name__.split(".")[0] not in _LIBRARIES:
-            return members(vars(value), names)
-        if hasattr(value, "is_inline") or hasattr(value, "py_func"):
+            # Modules may refer to one another.
+            return None if value in modules else members(vars(value), names, (*modules, value))
+        if hasattr(value, "py_func"):  # One of Numba's own functions.
             callees.append(value)
         return getattr(value, "__name__", type(value).__name__)
 
-    def members(space: dict[str, Any], names: Collection[str]) -> list[object]:
-        return [
-            (name, describe(space[name], [other for other in names if other != name]))
-            for name in names
-            if name in space
-        ]
+    def members(space: dict[str, Any], names: Collection[str], modules: Any = ()) -> list[object]:
+        return [(name, describe(space[name], names, modules)) for name in names if name in space]
 
     cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
     parts = getattr(function, "is_inline", None), function.__code__, function.__defaults__, cells
