@@ -36,8 +36,11 @@ def command(text):
             cli(text.split())
 
 def loop(deals):
-    for number in range(*map(int, deals.split("-"))):
-        solver.solve(solver.deal(number), shorten=False)
+    global started
+    positions = [solver.deal(number) for number in range(*map(int, deals.split("-")))]
+    started = time.process_time()  # Dealing is left out.
+    for position in positions:
+        solver.solve(position, shorten=False)
 
 for statement in sys.stdin:
     started = time.process_time()
