@@ -261,10 +261,9 @@ class _Solving:
         """Cut a win's pointless moves, and look for shorter ones."""
         if self.result.verdict != "winnable":
             return
-        win = goals.tidied(self.search, self.result.moves)
         improve = goals.shortest_wins if shortest else goals.shorter_wins
         with self._until_limit():
-            for moves, lower_bound in improve(self.search, self.meter, win):
+            for moves, lower_bound in improve(self.search, self.meter, self.result.moves):
                 self._update(self.with_win(moves)._but(lower_bound=lower_bound))
 
     def shorten_best(self) -> None:

@@ -46,12 +46,29 @@ def tidied(search: LineSearch, win: Line) -> Line:
 
 
 def shorter_wins(search: LineSearch, meter: Meter, win: Line) -> Iterator[Standing]:
-    """What a fixed number of nodes can make of a win."""
-    yield (standing := (first := Standing(win, search.least_length())))
-    for width in _QUICK_WIDTHS:
-        if not standing.is_shortest:
-            yield (standing := _beam(search, meter, standing, min(width, _widest(meter))))
-    if standing == first and not standing.is_shortest:
+    """What a fixed number of nodes can make of a win. Whatever the limits, it ends up tidy.
+
+    To write a line out takes as long as a narrow beam, so only the last one found is.
+    """
+    best, bound, lower_bound = None, length(win), search.least_length()
+    reached, is_tidy = None, False
+    try:
+        for width in _QUICK_WIDTHS:
+            if lower_bound >= bound:
+                break
+            for best in search.beam(meter, bound, min(width, _widest(meter))):
+                bound = best.score
+            if search.complete:
+                lower_bound = bound
+            elif best is None and not is_tidy:
+                bound, is_tidy = length(win := tidied(search, win)), True
+    except LimitReached as limit:
+        reached = limit
+    win = search.line(best) if best else win if is_tidy else tidied(search, win)
+    yield (standing := Standing(win, lower_bound))
+    if reached:
+        raise reached
+    if best is None and not standing.is_shortest:
         yield from _guided(search, meter, standing, _QUICK_WIDTHS[-1] // _GUIDED_SHARE)
 
 
