@@ -8,8 +8,8 @@ from solver.cli.output import announce_compiling, say, say_board, say_deal, say_
 from solver.cli.progress import DELAY, Ticker
 from solver.formats import move_lists
 from solver.formats.entry import Entry
+from solver.formats.line import entry_fields
 from solver.formats.words import narrate
-from solver.formats.writing import entry_fields
 from solver.game.drawing import picture
 from solver.game.moves import DRAW, Move, length
 from solver.game.replay import replay
@@ -109,11 +109,14 @@ class DealReport:
 
     def _finish(self, result: Result) -> None:
         self.ticker.clear()
+        if self.flags.verdict_only:  # These name hidden cards.
+            result = replace(result, blockers=(), cause="", cause_cards=())
         if self.flags.as_json:
             say_json(self._fields(result))
             return
         self._announce(result)
-        if marked := result.core if self.flags.chain else result.cause_cards:
+        marked = result.core if self.flags.chain else result.cause_cards
+        if marked and self.flags.explain:
             say(f"\n{picture(self.entry.position, core=marked)}\n")
         for sentence in self._details(result):
             say(sentence)
@@ -125,25 +128,18 @@ class DealReport:
             _say_line(self.entry, result.moves, self.rules, boards=self.flags.steps)
 
     def _details(self, result: Result) -> list[str]:
-        if self.flags.verdict_only:
-            if result.verdict == "winnable" and not self.flags.shortest:
-                return [winnings(result)] if self.flags.vegas else []
-            result = _unspoilt(result)
         flags = self.flags
+        if flags.verdict_only and result.verdict == "winnable" and not flags.shortest:
+            return [winnings(result)] if flags.vegas else []
         return details(result, self.rules, best=flags.best, money=flags.vegas, chain=flags.chain)
 
     def _fields(self, result: Result) -> dict[str, object]:
-        shown = replace(_unspoilt(result), moves=()) if self.flags.verdict_only else result
+        shown = replace(result, moves=()) if self.flags.verdict_only else result
         fields = result_fields(shown, self.rules, best=self.flags.best, explain=self.flags.explain)
         if self.flags.verdict_only:
             fields["length"] = result.length if self.flags.shortest else None
             fields["shortest"] = result.is_shortest
         return fields | self.proof_fields | entry_fields(self.entry)
-
-
-def _unspoilt(result: Result) -> Result:
-    """The result without what names hidden cards."""
-    return replace(result, blockers=(), cause="", cause_cards=())
 
 
 def _status(so_far: Result) -> str:

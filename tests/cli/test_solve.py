@@ -65,7 +65,8 @@ def test_verdict_only_spoils_nothing(klondike, number):
 
 
 def test_a_simple_loss_names_its_cards(klondike):
-    assert "3♥ and 10♣ block each other" in klondike("solve", BLOCKED).stdout
+    text = klondike("solve", BLOCKED).stdout
+    assert "3♥ in column 6 and 10♣ in column 7 block each other" in text
 
 
 def test_explain_shows_the_core_and_its_reasons(klondike):
@@ -94,7 +95,8 @@ def test_one_deal_in_a_terminal_is_explained(
     klondike, monkeypatch, is_terminal, arguments, is_explained
 ):
     monkeypatch.setattr("solver.cli.solve._is_terminal", lambda: is_terminal)
-    assert ("lose the game" in klondike("solve", *arguments).stdout) == is_explained
+    # An explanation draws the board again, with only the cards that matter.
+    assert ("( ..)" in klondike("solve", *arguments).stdout) == is_explained
 
 
 def test_a_limit_gives_unknown(klondike):
