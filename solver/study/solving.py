@@ -243,7 +243,7 @@ class BestWork(SearchWork):
 def _prove(job: Job, limits: Limits, cards: Cards, lines: bool, control: TaskControl) -> Proofs:
     tuning = Tuning()
     if job.kind == "order":
-        tuning = Tuning(order=json.loads(job.code), restarts=job.restarts)
+        tuning = Tuning(order=json.loads(job.code), restarts=job.restarts, dives=False)
     states = dealt_states(cards, job.rules)
     return settle_states(
         states, job.rules, limits, tuning, search=job.search, lines=lines, progress=control.check

@@ -51,6 +51,7 @@ def shorter_wins(search: LineSearch, meter: Meter, win: Line) -> Iterator[Standi
     To write a line out takes as long as a narrow beam, so only the last one found is.
     """
     best, bound, lower_bound = None, length(win), search.least_length()
+    yield Standing(win, lower_bound)
     reached, is_tidy = None, False
     try:
         for width in _QUICK_WIDTHS:
