@@ -16,7 +16,8 @@ from solver.cli.options import (
 )
 from solver.cli.output import say_json, say_utf8
 from solver.formats.entry import Entry, is_fresh
-from solver.formats.writing import WRITERS, entry_fields, write
+from solver.formats.line import entry_fields
+from solver.formats.writing import WRITERS, write
 from solver.game.rules import Rules
 from solver.game.stated import Stated, chosen_rules
 

@@ -1,6 +1,6 @@
 """One deal as it was read, and how piles of typed cards become a checked position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -120,6 +120,14 @@ class Draft(NamedTuple):
         check_passes(layout, rules)
         told["name"] = self.name or where + (f" (id {self.id})" if self.id else "")
         return Entry(layout=layout, **told)
+
+
+def only(entries: Iterator[Entry]) -> Entry:
+    """The one entry of a source that must not hold more."""
+    entry = next(entries)
+    if (second := next(entries, None)) is not None:
+        raise InvalidDealError(f"expected one deal, but found another: {second.name}")
+    return entry
 
 
 def check_passes(layout: Position | Observation, rules: Rules) -> None:

@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from solver.formats.entry import OPENING_SIZES, Draft, Pile, by_columns, first_sight, is_fresh
+from solver.formats.entry import (
+    OPENING_SIZES,
+    Draft,
+    Entry,
+    Pile,
+    by_columns,
+    first_sight,
+    is_fresh,
+)
 from solver.formats.families import ROWS, dealt
 from solver.formats.spelling import count_cards, is_mostly_cards, read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game.cards import PACK
-from solver.game.drawing import card_text
+from solver.game.drawing import board_text, card_text
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Observation, Position, all_cards
@@ -72,6 +80,13 @@ def deal_line(layout: Position | Observation, order: LineOrder = "columns") -> s
         raise InvalidDealError("a deal line cannot hold a part-played game")
     cards = dict(zip(LINE_ORDERS[order].places, all_cards(layout), strict=True))
     return card_text([cards[place] for place in _PLACES])
+
+
+def entry_fields(entry: Entry) -> dict[str, object]:
+    """A deal's name, and its `deal` line or `board` text, for a JSON object that reads back."""
+    if is_fresh(entry.layout):
+        return {"name": entry.name, "deal": deal_line(entry.layout)}
+    return {"name": entry.name, "board": board_text(entry.layout, {})}
 
 
 def _cards_on(line: Line) -> Pile:

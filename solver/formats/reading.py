@@ -7,7 +7,7 @@ from functools import partial
 
 from solver.formats import apps, board, line, other_moves, other_solvers
 from solver.formats.csv_rows import Row, opening_lines
-from solver.formats.entry import Draft, Entry
+from solver.formats.entry import Draft, Entry, only
 from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.rule_names import stated_in
@@ -55,14 +55,6 @@ def parse(
     """
     layout = only(read_entries(text, line_order, rules.build if rules else None)).layout
     return layout.with_rules(rules) if rules else layout
-
-
-def only(entries: Iterator[Entry]) -> Entry:
-    """The one entry of a source that must not hold more."""
-    entry = next(entries)
-    if (second := next(entries, None)) is not None:
-        raise InvalidDealError(f"expected one deal, but found another: {second.name}")
-    return entry
 
 
 def read_entries(

@@ -8,11 +8,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from solver.formats.apps import ADDRESS
-from solver.formats.entry import Entry, is_fresh
+from solver.formats.entry import Entry, is_fresh, only
 from solver.formats.families import FAMILIES, OWN, DealRange, read_range
 from solver.formats.line import LINE_ORDERS, LineOrder
-from solver.formats.reading import only, read_entries
 from solver.formats.spelling import is_mostly_cards
 from solver.formats.text import MAX_BYTES
 from solver.game.cards import PACK
@@ -116,6 +114,8 @@ def _entries_in(
     name: str, content: bytes | str, line_order: LineOrder, build: Build | None
 ) -> Iterator[Entry]:
     """The deals in what `read_source` gave. Their names and any error start with its name."""
+    from solver.formats.reading import read_entries  # A deal number starts sooner without.
+
     with named(name):
         for entry in read_entries(content, line_order, build):
             is_placed = name and entry.format != "number"
@@ -134,6 +134,8 @@ def named(name: str) -> Iterator[None]:
 
 def _is_file_name(text: str) -> bool:
     """Whether an argument that names no file was meant to, rather than to be read itself."""
+    from solver.formats.apps import ADDRESS
+
     if "\n" in text or "\0" in text or text.lstrip().startswith(("{", "<")):
         return False
     if is_mostly_cards(text) or ADDRESS.fullmatch(text.strip()):

@@ -59,10 +59,3 @@ def write(entry: Entry, name: str, line_order: LineOrder = "columns") -> str:
     else:
         lost = "the passes used" if layout.recycles else "this position"
     raise InvalidDealError(f"{entry.name}: the {name} format cannot hold {lost}; board can")
-
-
-def entry_fields(entry: Entry) -> dict[str, object]:
-    """A deal's name, and its `deal` line or `board` text, for a JSON object that reads back."""
-    if is_fresh(entry.layout):
-        return {"name": entry.name, "deal": deal_line(entry.layout)}
-    return {"name": entry.name, "board": board_text(entry.layout, {})}

@@ -10,6 +10,7 @@ from solver.game.rules import Build, Rules, Spaces, fills, fits
 
 # Where a card can be lifted from, besides the columns 0 to 6.
 WASTE, FOUNDATION = -1, -2
+_COLUMNS = range(COLUMN_COUNT)
 _EMPTY = "empty"  # In place of a column's top card.
 
 
@@ -52,26 +53,26 @@ class Table:
 
     def play(self, move: Move) -> None:
         """Make a move, or raise `IllegalMoveError` saying why not and change nothing."""
-        _, card, column = move
+        card = move.card
         if card is None:
-            if fault := self._turning_fault(move):
-                raise IllegalMoveError(fault)
-            if stock := self.stock:
+            if (stock := self.stock) and move == DRAW:
                 draw = self.rules.draw
                 self.waste += stock[: -draw - 1 : -1]
                 del stock[-draw:]
-            else:
-                self.stock, self.waste = self.waste[::-1], []
-                self.recycles += 1
+                return
+            if fault := self._turning_fault(move):
+                raise IllegalMoveError(fault)
+            self.stock, self.waste = self.waste[::-1], []
+            self.recycles += 1
             return
         source = self.source(card)
         if fault := self._card_fault(move, card, source):
             raise IllegalMoveError(fault)
         cards = self._lift(card, source)  # type: ignore[arg-type]
-        if column is None:
+        if move.column is None:
             self.home[card.suit] += 1
         else:
-            self.shown[column - 1] += cards
+            self.shown[move.column - 1] += cards
 
     def fault(self, move: Move) -> str | None:
         """Why the rules forbid a move, or `None` if they allow it."""
@@ -105,6 +106,9 @@ class Table:
         """The column (from 0), `WASTE` or `FOUNDATION` where a card lies within reach."""
         if self.waste and self.waste[-1] == card:
             return WASTE
+        for column in _COLUMNS:  # Most moves take a column's top card, so look there first.
+            if (run := self.shown[column]) and run[-1] is card:
+                return column
         for column, run in enumerate(self.shown):
             if card in run:
                 return column
@@ -129,7 +133,7 @@ class Table:
         return None
 
     def _card_fault(self, move: Move, card: Card, source: int | None) -> str | None:
-        kind, _, column = move
+        kind, column = move.kind, move.column
         if source is None:
             return self._out_of_reach(card)
         if kind == "home" and column is None:

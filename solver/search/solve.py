@@ -21,8 +21,6 @@ from solver.game.rules import Rules
 from solver.jit import Words
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
-from solver.search.explain import explain
-from solver.search.explain.cause import deadlock
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 from solver.search.prover import LOST, NO_LINE, OPEN, WON, Progress, Proof, Proofs, Prover
 from solver.search.result import Interrupted, Result
@@ -233,6 +231,8 @@ class _Solving:
         self.meter.nodes = proof.nodes
         win = tuple(decode_line(proof.line)) if proof.verdict == WON else None
         if proof.verdict == LOST:
+            from solver.search.explain.cause import deadlock  # A win starts sooner without.
+
             self.is_lost_untimed = True
             blockers = blocking_cards(self.position, self.rules)
             cause, cards = deadlock(self.position, self.rules, blockers) if blockers else ("", ())
@@ -277,6 +277,8 @@ class _Solving:
     def explain(self) -> None:
         """Find a core. It comes last, so that it takes no effort from what else was asked."""
         if self.is_lost_untimed:
+            from solver.search.explain import explain
+
             found = explain(self.position, self.rules, self.meter)._asdict()
             self._update(self.result._but(**found, _explained=self.position))
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from solver.advice.real_game import GameRecord
-from solver.formats.entry import Entry, Pile, Piles, check_passes
-from solver.formats.reading import only, read_entries
+from solver.formats.entry import Entry, Pile, Piles, check_passes, only
+from solver.formats.reading import read_entries
 from solver.game.cards import KING, SUITS, Card
 from solver.game.errors import InvalidDealError, InvalidMoveError, KlondikeError
 from solver.game.moves import Move
