@@ -16,7 +16,7 @@ from solver.cli.options import (
 )
 from solver.cli.output import announce_compiling, note, say, say_json
 from solver.formats.entry import is_fresh
-from solver.formats.writing import entry_fields
+from solver.formats.line import entry_fields
 from solver.game.errors import InvalidDealError
 from solver.game.rules import Rules
 from solver.search.limits import Limits
