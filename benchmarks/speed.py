@@ -2,11 +2,12 @@
 
 \b
     python -m benchmarks.speed                     the node-count signature alone
-    python -m benchmarks.speed FOLDER              beside FOLDER/baseline.py
-    python -m benchmarks.speed FOLDER --count 2000 --peer 'name=command {draw}'
+    python -m benchmarks.speed --count 2000 --peer 'name=command {draw}'
+    python -m benchmarks.speed FOLDER              beside FOLDER/baseline.py too
 
 A peer reads deal lines on standard input, and prints `index W|L|? nodes microseconds` for each.
 In its command, {draw} is the draw, and {passes} the pass limit or 0.
+The fresh deals are ones that no tuning has used. The others are read from FOLDER.
 """
 
 import shlex
@@ -32,6 +33,7 @@ SIGNATURE_RULES = [
     Rules(draw=1, passes=1),
     Rules(draw=3, passes=3),
 ]
+FIRST_FRESH = 40_000_001
 HEADINGS = "Solver, Mean, Ratio, Median, p99, Longest, Nodes, ns a node, Memory, Unknown"
 
 
@@ -41,9 +43,11 @@ def signature() -> int:
     return sum(int(Prover(r, limits).prove_deals(deals).nodes.sum()) for r in SIGNATURE_RULES)
 
 
-def deal_sets(folder: Path, kind: str, count: int) -> dict[int, Cards]:
+def deal_sets(folder: Path | None, kind: str, count: int) -> dict[int, Cards]:
     if kind == "fresh":
-        return dict.fromkeys((1, 3), own_deals(np.arange(count) + 5_000_001))
+        return dict.fromkeys((1, 3), own_deals(np.arange(count) + FIRST_FRESH))
+    if folder is None:
+        raise click.UsageError(f"The {kind} deals are read from a FOLDER.")
     cases = known.hard_seeds(folder) if kind == "hard" else known.random_deals(folder)
     return {case.rules.draw: case.deals[:count] for case in cases}
 
@@ -61,7 +65,7 @@ def print_table(runs: list[Run]) -> None:
     for run in runs:
         median, p99 = np.percentile(run.seconds, [50, 99]) * 1e3
         cells = [run.name, f"{run.mean * 1e3:.3f} ms", f"{run.mean / runs[0].mean:.1f}"]
-        cells += [f"{median:.3f} ms", f"{p99:.1f} ms", f"{run.seconds.max():.2f} s"]
+        cells += [f"{median:.4f} ms", f"{p99:.1f} ms", f"{run.seconds.max():.2f} s"]
         cells += [f"{run.nodes.mean():,.0f}", f"{run.seconds.sum() / run.nodes.sum() * 1e9:.0f}"]
         cells += [f"{run.megabytes:.0f} MB", str((run.verdicts == "?").sum())]
         print("|", " | ".join(cells), "|", flush=True)
@@ -94,7 +98,7 @@ def plot(results: dict[Rules, list[Run]], path: Path) -> None:
 
 @click.command(help=__doc__)
 @click.argument("folder", required=False, type=click.Path(exists=True, path_type=Path))
-@click.option("--deals", "kind", type=click.Choice(["random", "hard", "fresh"]), default="random")
+@click.option("--deals", "kind", type=click.Choice(["random", "hard", "fresh"]), default="fresh")
 @click.option("--count", type=click.IntRange(1), default=10_000, help="At most this many deals.")
 @click.option("--passes", type=int, help="A pass limit. The baseline has none, and is left out.")
 @click.option("--timeout", type=float, help="Seconds for each deal, for the product.")
@@ -110,10 +114,11 @@ def main(
     picture: Path | None,
 ) -> None:
     print(f"Signature: {signature()}", flush=True)
-    if folder is None:
+    if folder is None and not named:
         return
-    baseline = shlex.join([sys.executable, str(folder / "baseline.py")]) + " {draw}"
-    peers = {} if passes else {"baseline": baseline}
+    peers = {}
+    if folder and not passes:
+        peers["baseline"] = shlex.join([sys.executable, str(folder / "baseline.py")]) + " {draw}"
     for peer in named:
         name, _, command = peer.partition("=")
         if not command or " " in name:  # A bare command.
