@@ -109,10 +109,10 @@ class Prover:
         It also counts as a win to turn up a card of the bitboard `goal`, or to play one from the
         talon. The line may then go on for a few moves after that, and need not win.
         """
-        tasks = np.array([(goal, 0, 0, STOCK_SIZE, OPEN, 0, 0, 0, 0, 0)], _TASK)
+        tasks = _tasks(1, goal)
         (line,) = self._run(state[None].copy(), tasks, self._moves, progress)
-        _, _, _, _, verdict, stop, _, nodes, _, _ = tasks.item()
-        return Proof(verdict, nodes, _LIMITS.get(stop), line)
+        task = tasks[0]
+        return Proof(int(task.verdict), int(task.nodes), _LIMITS.get(int(task.stop)), line)
 
     def prove_deals(
         self, deals: Cards, lines: bool = False, progress: Progress | None = None

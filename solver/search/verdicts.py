@@ -44,8 +44,7 @@ class Task(Record):
     ordered: int  # How many of the talon's slots are kept in order.
 
     verdict: int
-    stop: int  # The `Stop` that left it open,
-    gave_up: int  # and the one for which the learning search did, if it did.
+    stop: int  # The `Stop` that left it open.
     nodes: int
     nanoseconds: int
     length: int  # Of a win's line, or -1 if it could not be written.
@@ -132,7 +131,7 @@ def settle(
     if provers.is_learning:
         first.max_nodes = budget.nodes
         task.verdict, task.nodes = learning.advance(first), first.nodes
-        task.gave_up = stop = first.stop
+        stop = first.stop
         if task.verdict == WON and len(line):
             task.length = learning_line.write_line(first, state, line)
         if task.verdict == OPEN and stop and provers.hands_over:
