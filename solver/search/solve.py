@@ -214,7 +214,7 @@ class _Solving:
     ) -> None:
         self.chosen = search
         self.position, self.rules, self.progress = position, rules, progress
-        self.meter = Meter(limits, self._report)
+        self.meter = Meter(limits, self._report if progress else None)
         self.result = _UNKNOWN._but(cards_home=position.cards_home)
         self.is_lost_untimed = False
 
