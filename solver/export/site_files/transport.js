@@ -83,7 +83,9 @@ export async function send(route, body, signal) {
     signal.addEventListener("abort", () => reject(signal.reason));
   });
   try {
-    return await Promise.race([solver.ask(route, body, permit), aborted]);
+    // The table loads first, so that the files which both need are fetched once.
+    const answer = table.start().then(() => solver.ask(route, body, permit));
+    return await Promise.race([answer, aborted]);
   } finally {
     URL.revokeObjectURL(permit);
   }
