@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from solver.game.errors import InvalidOptionError
 from solver.game.position import Position
 from solver.game.rules import Rules
-from solver.game.values import whole_number
+from solver.game.values import check_type, whole_number
 from solver.players.interface import DEFAULT_EFFORT, MAX_EFFORT
 from solver.search.limits import Limits, Meter
 from solver.search.result import Result
@@ -20,13 +19,11 @@ _MOMENT = 0.02  # What a search is given when the time is up, so that an easy on
 
 
 def prepare(
-    rules: object, limits: object, effort: object, seed: object, progress: Progress | None
+    rules: Rules, limits: Limits, effort: object, seed: object, progress: Progress | None
 ) -> tuple[Meter, int, int]:
     """Check the options. Returns a running meter, the effort, and a seed for kernels."""
-    if not isinstance(rules, Rules):
-        raise InvalidOptionError(f"rules must be a Rules, not {rules!r}")
-    if not isinstance(limits, Limits):
-        raise InvalidOptionError(f"limits must be a Limits, not {limits!r}")
+    check_type("rules", rules, Rules)
+    check_type("limits", limits, Limits)
     nodes = DEFAULT_EFFORT if effort is None else whole_number("effort", effort, 0, MAX_EFFORT)
     if limits.timeout is None and limits.max_nodes is None:
         limits = replace(limits, timeout=PATIENCE * max(nodes / DEFAULT_EFFORT, 1))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from solver.advice.budget import Progress, is_late, prepare
 from solver.advice.certain_loss import cause_of_loss, quick_proof
 from solver.advice.guide.fewest_taps import PlanChoice
-from solver.advice.guide.wording import WON
+from solver.advice.guide.wording import UNLIKELY, UNLIKELY_IN_VEGAS, WON
 from solver.advice.real_game import GameRecord
 from solver.advice.results import Chance, Hint, Option, in_words, undo_in_words
 from solver.advice.without_undo import ExpertHint
@@ -19,7 +19,7 @@ from solver.search.blockers import blocking_cards
 from solver.search.explain.cause import Cause
 from solver.search.limits import DEFAULT_LIMITS, LimitReached, Limits, Meter
 
-_UNLIKELY = 0.05  # For the top of the interval.
+_SMALL_CHANCE = 0.05  # For the top of the interval.
 _NO_CHANCE = Chance(estimate=0.0, low=0.0, high=0.0, samples=0)
 _UNSETTLED = (
     "Not settled: the search stopped before it found a plan, or a proof that there is none."
@@ -87,10 +87,9 @@ def hint(
     if advice.limit and not advice.plan and not vegas:
         guess = f" The expert would play this: {advice.text}" * bool(advice.move)
         advice = replace(advice, text=_UNSETTLED + guess)
-    if advice.winnable.high < _UNLIKELY:
-        counsel = ", but each card home still scores" if vegas else ": you may stop"
-        text = f"{advice.text} A win is now very unlikely{counsel}."
-        return replace(advice, text=text, unlikely=True)
+    if advice.winnable.high < _SMALL_CHANCE:
+        counsel = UNLIKELY_IN_VEGAS if vegas else UNLIKELY
+        return replace(advice, text=f"{advice.text} {counsel}", unlikely=True)
     return advice
 
 

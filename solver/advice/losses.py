@@ -40,13 +40,11 @@ class Losses(NamedTuple):
         causes: An index into `CAUSES`.
         points: The moves of the line before the losing one, recycles included; or -1 for none.
         numbers: The losing move's number as a table counts them, from 1; or 0 for none.
-        nodes: Positions searched.
     """
 
     causes: Words
     points: Words
     numbers: Words
-    nodes: Words
 
 
 def bisect_games(judge: Judge, won: Words, lost: Words) -> tuple[Words, Words]:
@@ -82,7 +80,6 @@ def find_losses(
     rules: Rules,
     limits: Limits,
     progress: Callable[[int], object] | None = None,
-    verdicts: Verdicts | None = None,
 ) -> Losses:
     """Why each of these games was lost. The limits hold for each proof.
 
@@ -90,11 +87,10 @@ def find_losses(
         starts: A row for each game.
         lines: The moves that were made in each.
         progress: Called with a count of nodes every so often. It may raise to stop.
-        verdicts: Those of the starts, if they are known already.
     """
     games = _Games(starts, lines, rules, limits, progress)
     every, zeros = np.arange(len(lines)), np.zeros(len(lines), np.int64)
-    first = games.judge(every, zeros) if verdicts is None else verdicts
+    first = games.judge(every, zeros)
     last, live = np.full(len(lines), LOST, np.int8), np.flatnonzero(first != LOST)
     last[live] = games.judge(live, games.sizes[live])
     is_thrown = (first == WON) & (last == LOST)
@@ -107,7 +103,7 @@ def find_losses(
         line, point = lines[game], points[game]
         causes[game] = CAUSES.index(move_kind(int(line[point])))
         numbers[game] = _length(line[:point]) + 1
-    return Losses(causes, points, numbers, games.nodes)
+    return Losses(causes, points, numbers)
 
 
 class _Games:
@@ -127,13 +123,11 @@ class _Games:
         self._moves = np.concatenate([np.zeros(0, np.int16), *lines])
         self.sizes = np.array(list(map(len, lines)), np.int64)
         self._firsts = np.cumsum(self.sizes, dtype=np.int64) - self.sizes
-        self.nodes = np.zeros(len(lines), np.int64)
 
     def judge(self, games: Words, points: Words) -> Verdicts:
         states = self._starts[games]
         _play_lines(states, self._moves, self._firsts[games], points)
         proofs = self._prover.prove_states(states, progress=self._progress)
-        self.nodes[games] += proofs.nodes
         if self._rules.clock is not None:  # Which the prover ignores.
             for row in np.flatnonzero(proofs.verdicts != LOST):
                 proofs.verdicts[row] = self._on_the_clock(states[row], games[row], points[row])
@@ -148,7 +142,6 @@ class _Games:
             shorten=False,
             progress=(lambda so_far: report(so_far.nodes)) if report else None,
         )
-        self.nodes[game] += result.nodes
         return VERDICTS[result.verdict]
 
 

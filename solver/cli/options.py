@@ -107,19 +107,22 @@ limit_options = _gathered(
 # The rules
 
 
-def rule_option(name: str) -> Decorator:
-    """The flag for one field of `Rules`."""
+def rule_option(name: str, several: bool = False) -> Decorator:
+    """The flag for one field of `Rules`. In a study it takes `several` values, with commas."""
     option, flag = OPTIONS[name], name.replace("_", "-")
     kind, usual = option.kind, option.kind.write(option.default)
-    described = f"{option.help}  [default: {usual}]"
+    # Each study has its own usual draws.
+    described = option.help + ("" if several and name == "draw" else f"  [default: {usual}]")
     if isinstance(kind, Switch):
         return click.option(f"--{flag}/--no-{flag}", default=option.default, help=described)
     is_time = isinstance(getattr(kind, "limit", kind), Seconds)
     return click.option(
         f"--{flag}",
         default=usual,
-        callback=lambda _context, _parameter, text: option.read(text),
-        metavar="|".join(kind.choices) or ("S" if is_time else "N"),
+        callback=lambda _context, _parameter, text: (
+            list(map(option.read, text.split(","))) if several else option.read(text)
+        ),
+        metavar=("|".join(kind.choices) or ("S" if is_time else "N")) + ",..." * several,
         help=described,
     )
 
@@ -132,7 +135,7 @@ rule_options = _gathered("rules", Rules, *map(rule_option, OPTIONS), vegas_optio
 
 
 def is_vegas() -> bool:
-    """Whether to score as in Vegas: by the flag, or by the text of the deals in hand."""
+    """Whether to score as in Vegas: by the flag, or by the text of the deal in hand."""
     return bool(_recalled("vegas", False) or _recalled("stated_vegas", False))
 
 
@@ -146,17 +149,14 @@ def rules_in_force(stated: Stated, rules: Rules) -> Rules:
     return resolve_rules(stated, typed_rules(rules), _recalled("vegas", False))
 
 
-def rules_for(deals: Entry | DealRange | DealList, rules: Rules) -> Rules:
-    """The rules in force for these deals, which become the deals in hand."""
-    rules = deals.rules(typed_rules(rules), _recalled("vegas", False))
-    statements = deals.statements if isinstance(deals, DealList) else [deals.stated]
-    stated_vegas = all(stated.get("vegas") for stated in statements)
-    click.get_current_context().meta["klondike.stated_vegas"] = stated_vegas
-    if isinstance(deals, Entry):
-        try:
-            check_passes(deals.layout, rules)
-        except InvalidDealError as error:
-            _notice(f"Note: {error}, so this pass is taken as the last.")
+def rules_for(entry: Entry, rules: Rules) -> Rules:
+    """The rules in force for this deal, which becomes the deal in hand."""
+    rules = entry.rules(typed_rules(rules), _recalled("vegas", False))
+    click.get_current_context().meta["klondike.stated_vegas"] = entry.stated.get("vegas")
+    try:
+        check_passes(entry.layout, rules)
+    except InvalidDealError as error:
+        _notice(f"Note: {error}, so this pass is taken as the last.")
     return rules
 
 

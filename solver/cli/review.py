@@ -6,7 +6,6 @@ import solver
 from solver.advice.results import Review
 from solver.cli.hint import effort_option, say_cut_short, stock_known_option, thinking
 from solver.cli.options import (
-    is_vegas,
     json_option,
     limit_options,
     line_order_option,
@@ -14,7 +13,8 @@ from solver.cli.options import (
     rule_options,
     seed_option,
 )
-from solver.cli.output import announce_compiling, note, say, say_board, say_deal, say_json
+from solver.cli.output import say, say_board, say_deal, say_json
+from solver.cli.watch import game_of
 from solver.formats import move_lists
 from solver.formats.sources import STDIN
 from solver.game.drawing import picture
@@ -63,7 +63,7 @@ def review(
     if strategy is None:
         moves = move_lists.open_moves(words, start, rules)
     else:
-        strategy, moves = _game_of(strategy, start, stock_known, effort, seed)
+        strategy, moves = game_of(strategy, start, rules, stock_known, effort, seed)
     end = solver.replay(start, moves)
     with thinking() as progress:
         found = solver.review(
@@ -87,18 +87,6 @@ def review(
     _say_findings(found, start, moves, explain)
     if strategy and found.status == "still winnable":
         say(f"So no move lost it: {strategy} gave up.")
-
-
-def _game_of(
-    name: str, start: Position, stock_known: bool, effort: int | None, seed: int
-) -> tuple[str, list[Move]]:
-    from solver.players.strategies import find_strategy  # Which loads NumPy.
-
-    player = find_strategy(name, effort=effort, vegas=is_vegas())
-    if caveat := player.note(start.rules):
-        note(caveat)
-    announce_compiling()
-    return player.name, player.play_deal(start, stock_known=stock_known, seed=seed)
 
 
 def _say_findings(found: Review, start: Position, moves: list[Move], explain: bool) -> None:

@@ -12,7 +12,6 @@ import click
 import solver
 from solver.cli.options import (
     Callback,
-    Decorator,
     is_given,
     is_vegas,
     json_option,
@@ -23,27 +22,9 @@ from solver.cli.options import (
 )
 from solver.cli.output import announce_compiling, note
 from solver.game.rules import OPTIONS
-from solver.game.values import Seconds, Switch
 
 if TYPE_CHECKING:
     from solver import Study
-
-
-def _rule_list_option(name: str) -> Decorator:
-    """The flag for one field of `Rules`, which takes values separated by commas."""
-    option, kind = OPTIONS[name], OPTIONS[name].kind
-    if isinstance(kind, Switch):
-        return rule_option(name)
-    is_time = isinstance(getattr(kind, "limit", kind), Seconds)
-    usual = "" if name == "draw" else f"  [default: {kind.write(option.default)}]"
-    return click.option(
-        f"--{name.replace('_', '-')}",
-        callback=lambda _context, _parameter, text: (
-            None if text is None else [option.read(item) for item in text.split(",")]
-        ),
-        metavar=("|".join(kind.choices) or ("S" if is_time else "N")) + ",...",
-        help=option.help + usual,
-    )
 
 
 deals_option = click.option(
@@ -100,7 +81,7 @@ def study_options(callback: Callback) -> Callback:
         return callback(**given, deals=batch, rules=rules, vegas=is_vegas())
 
     decorated: Callback = gather
-    rules = map(_rule_list_option, OPTIONS)
+    rules = (rule_option(name, several=True) for name in OPTIONS)
     for option in reversed((deals_option, line_order_option, *rules, vegas_option, *_SETUP)):
         decorated = option(decorated)
     return decorated

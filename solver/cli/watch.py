@@ -21,6 +21,7 @@ from solver.game.position import Position
 from solver.game.replay import replay
 from solver.game.rules import Rules, vegas_score
 from solver.players.errors import StrategyError
+from solver.search.result import count_moves
 
 
 @click.command()
@@ -52,19 +53,12 @@ def watch(
 
     With the same options, it is the very game that `compare` counted.
     """
-    from solver.players.strategies import find_strategy
-
     entry, rules = open_game(source, rules)
-    position, player = entry.position, find_strategy(strategy, effort=effort, vegas=is_vegas())
-    if caveat := player.note(rules):
-        note(caveat)
-    announce_compiling()
-    moves = player.play_deal(
-        position, rules, stock_known=stock_known, seed=seed, on_slow=_say_waiting
-    )
+    position = entry.position
+    name, moves = game_of(strategy, position, rules, stock_known, effort, seed)
     end = replay(position, moves, rules=rules)
     if as_json:
-        game = {"strategy": player.name, "deal": deal_line(position), **asdict(rules)}
+        game = {"strategy": name, "deal": deal_line(position), **asdict(rules)}
         terms = {"stock_known": stock_known, "seed": seed}
         outcome = {"won": end.is_won, "cards_home": end.cards_home, "length": length(moves)}
         if is_vegas():
@@ -72,13 +66,27 @@ def watch(
         say_json({**game, **terms, **outcome, "moves": list(map(str, moves))})
         return
     stock = "known from the start" if stock_known else "unseen until turned"
-    say(f"{player.name} plays deal {entry.name}; {rules}; the stock is {stock}.\n")
+    say(f"{name} plays deal {entry.name}; {rules}; the stock is {stock}.\n")
     # The words start after the turn of the stock that some apps make by themselves.
     made = len(entry.opening) if tuple(moves[: len(entry.opening)]) == entry.opening else 0
     _say_game(replay(position, moves[:made], rules=rules), moves[made:], rules, stock_known, boards)
     say(_outcome(end, length(moves), rules))
     if is_vegas():
         say(f"Vegas score: {vegas_score(end.cards_home):+}.")
+
+
+def game_of(
+    strategy: str, start: Position, rules: Rules, stock_known: bool, effort: int | None, seed: int
+) -> tuple[str, list[Move]]:
+    """A strategy's name, and the moves of its game."""
+    from solver.players.strategies import find_strategy  # Which loads NumPy.
+
+    player = find_strategy(strategy, effort=effort, vegas=is_vegas())
+    if caveat := player.note(rules):
+        note(caveat)
+    announce_compiling()
+    moves = player.play_deal(start, rules, stock_known=stock_known, seed=seed, on_slow=_say_waiting)
+    return player.name, moves
 
 
 def _say_waiting(slow: StrategyError) -> None:
@@ -111,5 +119,5 @@ def _outcome(end: Position, made: int, rules: Rules) -> str:
     if end.is_won:
         return f"\nWon in {made} moves."
     cause = "the clock ran out" if made == rules.max_moves else "the player found no way on"
-    count = f"{made} move{'s' * (made != 1)}"
-    return f"Lost after {count}, with {end.cards_home} of {len(PACK)} cards home: {cause}."
+    home = f"{end.cards_home} of {len(PACK)} cards home"
+    return f"Lost after {count_moves(made)}, with {home}: {cause}."

@@ -18,15 +18,15 @@ from solver.formats.spelling import read_cards
 from solver.formats.text import Line, Lines, at
 from solver.game.cards import PACK
 from solver.game.errors import InvalidDealError
-from solver.game.rules import OPTIONS, STOCK_SIZE
-from solver.game.stated import Stated, read_stated
+from solver.game.rules import STOCK_SIZE
+from solver.game.stated import RULES_AND_VEGAS, Stated
 from solver.game.values import whole_number
 
 Block = dict[str, Line]
 
 _COLUMN = re.compile(r"(?:col(?:umn)? ?)?([1-7])")
 _PILE_LABELS = ("stock", "waste", "foundations", "passes used")
-_RULE_LABELS = {name: name.replace("_", " ") for name in (*OPTIONS, "vegas")}
+_RULE_LABELS = {name: name.replace("_", " ") for name in RULES_AND_VEGAS}
 _KEYS = {
     **{label: label for label in _PILE_LABELS},
     **{label: name for name, label in _RULE_LABELS.items()},
@@ -183,5 +183,5 @@ def stated_rules(block: Block) -> Stated:
     for name, line in block.items():
         if name in _RULE_LABELS:
             with at(line):
-                stated[name] = read_stated(name, line.value)
+                stated[name] = RULES_AND_VEGAS[name].read(line.value)
     return stated

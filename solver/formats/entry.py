@@ -33,7 +33,6 @@ class Entry:
         format: The format that it was written in, or `number`.
         name: Where it is from, such as `solvitaire:22` or `deals.txt, line 3`.
         id: What its source calls it, if anything: its deal number, or its id in a table.
-        family: The family of its deal number, if it was given as one.
         stated: The rules that the source states.
         notice: What was assumed in reading it, as a sentence for the user.
     """
@@ -42,7 +41,6 @@ class Entry:
     format: str
     name: str = ""
     id: str = ""
-    family: str = ""
     stated: Stated = field(default_factory=dict, hash=False)
     notice: str = ""
 
@@ -108,7 +106,6 @@ class Draft(NamedTuple):
     stated: Stated = NOTHING_STATED
     name: str = ""
     id: str = ""
-    family: str = ""
     notice: str = ""
 
     def entry(self, where: str, build: Build | None = None) -> Entry:

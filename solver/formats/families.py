@@ -13,7 +13,6 @@ from solver.game.cards import ACE, KING, PACK, Card
 from solver.game.errors import InvalidDealError
 from solver.game.moves import COLUMN_COUNT
 from solver.game.position import Position
-from solver.game.rules import Rules
 from solver.game.stated import NOTHING_STATED, Stated, resolve_rules
 
 if TYPE_CHECKING:
@@ -219,10 +218,6 @@ class DealRange:
     def stated(self) -> Stated:
         return FAMILIES[self.family].stated
 
-    def rules(self, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
-        """The rules in force, with those that the caller gives."""
-        return resolve_rules(self.stated, given, vegas)
-
     def codes(self) -> "Cards":
         """The deals as engine card codes, a row of 52 each."""
         import numpy as np
@@ -237,13 +232,11 @@ class DealRange:
         return encode_cards(cards).reshape(-1, len(PACK))
 
     def __iter__(self) -> Iterator[Entry]:
-        family, stated, rules = self.family, self.stated, self.rules()
+        family, stated, rules = self.family, self.stated, resolve_rules(self.stated)
         for number in range(self.first, self.last + 1):
             layout = Position.from_cards(FAMILIES[family].shuffle(number), rules=rules)
             name = deal_name(family, number)
-            yield Entry(
-                layout=layout, format="number", name=name, id=name, family=family, stated=stated
-            )
+            yield Entry(layout=layout, format="number", name=name, id=name, stated=stated)
 
     def __str__(self) -> str:
         start = deal_name(self.family, self.first)
@@ -274,7 +267,7 @@ def number_draft(text: str) -> Draft:
         raise InvalidDealError(f"{text[:40]!r} is not one deal number")
     cards = FAMILIES[deals.family].shuffle(deals.first)
     name = str(deals)
-    return Draft(by_columns(cards), "number", deals.stated, name, id=name, family=deals.family)
+    return Draft(by_columns(cards), "number", deals.stated, name, id=name)
 
 
 def deal(number: int | str, *, family: str = OWN) -> Position:

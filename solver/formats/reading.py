@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 
 from solver.formats import apps, board, line, other_moves, other_solvers
@@ -13,8 +12,8 @@ from solver.formats.line import LINE_ORDERS, LineOrder
 from solver.formats.rule_names import stated_in
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.spreadsheet import Sheet, find_sheet
-from solver.formats.text import Line, Lines, LocatedError, decode, opens_json, span, take_json
-from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
+from solver.formats.text import Line, Lines, decode, located, opens_json, take_json
+from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.position import Observation, Position
 from solver.game.rules import Build, Rules
 from solver.game.values import Choice
@@ -72,7 +71,7 @@ def read_entries(
     lines = Lines(text)
     if sheet := _find_sheet(text):
         for row in sheet.rows:
-            with _located(row.number, lambda: row.last_number):  # noqa: B023
+            with located(row.number, lambda: row.last_number):  # noqa: B023
                 entry = _read_row(row, sheet, line_order).entry(f"line {row.number}", build)
             yield entry
         return
@@ -83,22 +82,11 @@ def read_entries(
     if _starts_with_title(lines):
         lines.take()
     while first := lines.peek():
-        with _located(first.number, lambda: lines.last_number):
+        with located(first.number, lambda: lines.last_number):
             entry = _read_any(lines, line_order).entry(f"line {first.number}", build)
         if entry.format in ("diagram", "pysol", "digits", "sigoden"):
             other_moves.skip_result(lines)
         yield entry
-
-
-@contextmanager
-def _located(first: int, last: Callable[[], int]) -> Iterator[None]:
-    """Put the lines of a deal on any error that does not name one itself."""
-    try:
-        yield
-    except LocatedError:
-        raise
-    except KlondikeError as error:
-        raise InvalidDealError(f"{span(first, last())}: {error}") from None
 
 
 def _read_any(lines: Lines, order: LineOrder | None) -> Draft:
@@ -142,7 +130,7 @@ def _find_sheet(text: str) -> Sheet | None:
         # Board text has a `|` in its lines, which is no separator of cells.
         if plain and (opens_json(plain) or board.key_of(plain) or other_solvers.is_sigoden(alone)):
             break
-        with _located(number, lambda: 0):
+        with located(number):
             if sheet := find_sheet(text, number, raw):
                 return sheet
         # Whatever lies above the header is passed over, so it must be no deal in any format.

@@ -8,7 +8,7 @@ from typing import Any
 from solver.formats.csv_rows import column_name
 from solver.game.errors import InvalidDealError
 from solver.game.rules import OPTIONS
-from solver.game.stated import Stated, read_stated
+from solver.game.stated import Stated
 
 # Words that may stand beside a rule's name and leave it plain, as in `max passes allowed`.
 _FILLERS = {"card", "cards", "count", "mode", "of", "per", "rule", "s", "sec", "seconds", "size"}
@@ -74,4 +74,4 @@ def _read(rule: str, value: object) -> Any:
         return OPTIONS[rule].kind.check(rule, value)
     if _may_be_none(rule) and value.lower() in _NO_LIMIT:
         return None
-    return read_stated(rule, re.sub(r"(?i)^draw[ -]?| pass(es)?$", "", value).replace(",", "."))
+    return OPTIONS[rule].read(re.sub(r"(?i)^draw[ -]?| pass(es)?$", "", value).replace(",", "."))

@@ -35,7 +35,6 @@ class DealList(NamedTuple):
         name: The file, or nothing for deals given as text.
         packs: Each deal's line, as 52 indexes into `PACK`.
         names: Each deal's number or id, or "" if it has none. Empty if none has one.
-        family: The family of their deal numbers, if they all have the same.
         statements: Each different thing that a deal states of the rules.
         notices: What was assumed in reading them.
     """
@@ -43,7 +42,6 @@ class DealList(NamedTuple):
     name: str
     packs: bytes
     names: tuple[str, ...] = ()
-    family: str = ""
     statements: tuple[Stated, ...] = (NOTHING_STATED,)
     notices: tuple[str, ...] = ()
 
@@ -161,14 +159,13 @@ def _pack_plain_lines(data: bytes, order: LineOrder) -> bytes | None:
 
 
 def _pack_entries(name: str, entries: Iterable[Entry]) -> DealList:
-    packs, names, families, notices = bytearray(), [], set(), set()
+    packs, names, notices = bytearray(), [], set()
     statements: list[Stated] = []
     for entry in entries:
         if not is_fresh(entry.position):
             raise InvalidDealError(f"{entry.name}: this needs fresh deals, not a part-played game")
         packs += bytes(_INDEX[card] for card in filter(None, all_cards(entry.position)))
         names.append(entry.id)
-        families.add(entry.family)
         if entry.stated not in statements:
             statements.append(entry.stated)
         notices.add(entry.notice)
@@ -176,7 +173,6 @@ def _pack_entries(name: str, entries: Iterable[Entry]) -> DealList:
         name,
         bytes(packs),
         names=tuple(names) if any(names) else (),
-        family=families.pop() if len(families) == 1 else "",
         statements=tuple(statements),
         notices=tuple(sorted(notices - {""})),
     )

@@ -106,7 +106,7 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
         return None  # A title, over cards that are parted by commas.
     if {*map(column_name, cells)} & _HEADER_WORDS and not _holds_deal(cells):
         return None  # A title such as "Game, 3 May", over the real header.
-    sheet = _with_cards(rest, names, cells, number) or _with_numbers(rest, names, cells, number)
+    sheet = _with_cards(rest, names, cells) or _with_numbers(rest, names, cells)
     if sheet is None and len(cells) == len(names) and all(names[1:]):
         # A first row whose cards are wrong must be refused, and not passed over as a title.
         later = islice(rows_from(text, number), _ROWS_TO_FIND_CARDS)
@@ -116,7 +116,7 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
         return None
     for name, count in Counter(names).items():
         if count > 1 and (name in _NUMBER_COLUMNS or rule_named(name)):
-            raise LocatedError(f"line {number}: there are {count} columns named {name!r}")
+            raise InvalidDealError(f"there are {count} columns named {name!r}")
     is_unnamed = "name" not in names and names[0] not in _NAMED_COLUMNS
     if sheet.deal.start and is_unnamed and not rule_named(names[0]):
         names[0] = "name"
@@ -128,9 +128,7 @@ def _holds_deal(cells: list[str]) -> bool:
     return bool(_card_cells(cells)) or 0 < sum(map(bool, map(_NUMBER.fullmatch, cells))) < len(PACK)
 
 
-def _with_cards(
-    rows: Iterator[Row], names: list[str], cells: list[str], number: int
-) -> Sheet | None:
+def _with_cards(rows: Iterator[Row], names: list[str], cells: list[str]) -> Sheet | None:
     if (cards := _card_cells(cells)) is None:
         return None
     if len(cells) > len(names) and cards.start < len(names):  # A cell that lacks its quotes.
@@ -138,19 +136,14 @@ def _with_cards(
     if len(cells) > len(names):
         return None
     if names[cards.start] in ("stock", "talon") and cards.stop > cards.start + 1:
-        raise LocatedError(f"line {number}: put the stock after the seven columns")
+        raise InvalidDealError("put the stock after the seven columns")
     return Sheet(rows, names, cards)
 
 
-def _with_numbers(
-    rows: Iterator[Row], names: list[str], cells: list[str], number: int
-) -> Sheet | None:
+def _with_numbers(rows: Iterator[Row], names: list[str], cells: list[str]) -> Sheet | None:
     column = next((names.index(name) for name in _NUMBER_COLUMNS if name in names), None)
     if column is None:
-        try:
-            _refuse_unread_cards([*zip(names, cells, strict=False)], None)
-        except InvalidDealError as error:
-            raise LocatedError(f"line {number}: {error}") from None
+        _refuse_unread_cards([*zip(names, cells, strict=False)], None)
         return None
     return Sheet(rows, names, slice(column, column + 1), has_numbers=True)
 

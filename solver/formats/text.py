@@ -4,8 +4,8 @@ import json
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from solver.game.errors import InvalidDealError, KlondikeError
@@ -95,14 +95,18 @@ def span(first: int, last: int) -> str:
 
 
 @contextmanager
-def at(line: Line) -> Iterator[None]:
-    """Put a line's number on any error raised inside."""
+def located(first: int, last: Callable[[], int] = lambda: 0) -> Iterator[None]:
+    """Put these lines on any error raised inside that does not name one itself."""
     try:
         yield
     except LocatedError:
         raise
     except KlondikeError as error:
-        raise LocatedError(f"line {line.number}: {error}") from None
+        raise LocatedError(f"{span(first, last())}: {error}") from None
+
+
+def at(line: Line) -> AbstractContextManager[None]:
+    return located(line.number)
 
 
 def decode(data: bytes | str, max_bytes: int = MAX_BYTES) -> str:

@@ -8,11 +8,11 @@ from typing import Generic, Self, TypeVar
 from solver.game import validate
 from solver.game.cards import PACK, Card
 from solver.game.drawing import board_html, board_text
-from solver.game.errors import IllegalMoveError, InvalidDealError, InvalidOptionError
+from solver.game.errors import IllegalMoveError, InvalidDealError
 from solver.game.moves import COLUMN_COUNT, RECYCLE, Move
 from solver.game.rules import DEFAULT_RULES, Build, Rules, after_moves, with_moves_left
 from solver.game.table import Table
-from solver.game.values import whole_number
+from solver.game.values import check_type, whole_number
 
 Face = TypeVar("Face", bound=Card | None, covariant=True)
 
@@ -50,8 +50,7 @@ class Layout(Generic[Face]):
             object.__setattr__(self, name, tuple(map(tuple, getattr(self, name))))
         for name in ("stock", "waste", "foundations"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
-        if not isinstance(self.rules, Rules):
-            raise InvalidOptionError(f"rules must be a Rules, not {self.rules!r}")
+        check_type("rules", self.rules, Rules)
         if self.build not in (None, self.rules.build):
             object.__setattr__(self, "rules", replace(self.rules, build=self.build))
         object.__setattr__(self, "build", self.rules.build)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from solver.game.errors import InvalidOptionError
-from solver.game.rules import DEFAULT_RULES, OPTIONS, Rules
+from solver.game.rules import DEFAULT_RULES, OPTIONS, RuleOption, Rules
 from solver.game.values import Switch
 
 # Some fields of `Rules`. A deal's source may also state its "app", and "vegas" scoring.
@@ -21,6 +21,18 @@ _APPS: dict[str, Callable[[int], Stated]] = {
     "pysol": lambda draw: {},
 }
 _VEGAS_PASSES = {1: 1, 3: 3}
+
+# What a text or a form may state. To them Vegas is one rule more.
+RULES_AND_VEGAS = OPTIONS | {
+    "vegas": RuleOption(
+        name="vegas",
+        default=False,
+        kind=Switch(),
+        label="Vegas",
+        help="Score in money, with Vegas's usual passes unless others are given.",
+        words=lambda vegas: "Vegas" if vegas else "no score",
+    )
+}
 
 
 def resolve_rules(stated: Stated, given: Stated = NOTHING_STATED, vegas: bool = False) -> Rules:
@@ -43,13 +55,6 @@ def chosen_rules(
         draw = _draw(stated, chosen)
         chosen = {"draw": draw, **_APPS[app](draw), **chosen}
     return chosen
-
-
-def read_stated(name: str, text: str) -> Any:
-    """The checked value of a rule, or of "vegas", as a person types it."""
-    if name == "vegas":
-        return Switch().check(name, Switch().read(text.strip().lower()))
-    return OPTIONS[name].read(text)
 
 
 def vegas_passes(draw: int) -> int:

@@ -20,6 +20,12 @@ _SWITCH_WORDS = {
 }
 
 
+def check_type(name: str, value: object, kind: type, *, optional: bool = False) -> None:
+    """Raise `InvalidOptionError` unless an option is of this type, or is `optional` and `None`."""
+    if not (isinstance(value, kind) or (optional and value is None)):
+        raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
+
+
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """Return an option's value as an `int`, or raise `InvalidOptionError` naming its range.
 

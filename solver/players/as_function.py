@@ -9,6 +9,7 @@ from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.moves import Move
 from solver.game.position import Observation
 from solver.game.rules import Rules
+from solver.game.values import check_type
 from solver.players.interface import BuiltIn, Chooser
 from solver.players.plan_follower import PlanFollower
 from solver.players.rule_based.points import is_points_file
@@ -34,8 +35,7 @@ def strategy(
     found = find_strategy(name, effort=effort) if is_ours else None
     if not isinstance(found, BuiltIn):
         raise InvalidOptionError(f"{name!r} is no built-in player: use {', '.join(STRATEGIES)}")
-    if not isinstance(rules, Rules | None):
-        raise InvalidOptionError(f"rules must be a Rules, not {rules!r}")
+    check_type("rules", rules, Rules, optional=True)
     return _BuiltInChooser(found, rules)
 
 

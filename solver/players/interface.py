@@ -38,14 +38,12 @@ class Games(NamedTuple):
     Attributes:
         home: The cards on the foundations at the end.
         moves: The draws and card moves. A recycle is not counted.
-        gave_up: Whether the rules and the clock still allow a move at the end of a lost game.
         lines: If asked for, the engine's moves, with every draw and recycle.
     """
 
     home: "Words"
     moves: "Words"
     nanoseconds: "Words"
-    gave_up: "NDArray[np.bool_]"
     lines: "list[Moves] | None"
 
     @property
@@ -81,7 +79,6 @@ class Strategy(ABC):
         resumable: Whether the fingerprint stays the same for as long as the play does. If that
             cannot be known, the fingerprint is random, and matches no stored game.
         spec: The text that loads a user's function, which `pickle` may be unable to carry.
-        batch: How many games make a task of well under a second.
         compiled: Whether it lets other threads run while it plays.
         scope: The rules that it can play. It refuses any others.
         fitted_on: The rules that its weights were fitted on.
@@ -92,7 +89,6 @@ class Strategy(ABC):
     resumable: bool = field(default=True, kw_only=True)
     spec: str | None = field(default=None, kw_only=True)
     fitted_on: Scope = field(default=ANY_RULES, kw_only=True, compare=False)
-    batch: ClassVar[int]
     compiled: ClassVar[bool] = False
     scope: ClassVar[Scope] = HOUSE_RULES
 

@@ -80,7 +80,6 @@ class RefereedGame:
         legal: The moves that the rules allow now.
         line: The moves made.
         last_new, home: Moves made, and cards home, at the latest position not met before.
-        could_go_on: Whether the game was still open there.
         visits: How often the present position has been met since chance was last used.
         idle: Moves since a card was seen or left the talon, or more cards than ever were home.
     """
@@ -136,7 +135,6 @@ class RefereedGame:
         if key not in self._legal_at:
             self.legal = self._legal_at[key] = table.legal_moves()
             self.last_new, self.home = len(self.line), self._now_home
-            self.could_go_on = not self.is_over
         self.visits = self._visits[key] = self._visits.get(key, 0) + 1
         progress = -self._face_down - unseen, -stock - waste, self._now_home
         if progress > self._progress:
@@ -160,7 +158,7 @@ class Referee:
 
     def run(self, deals: Cards) -> Games:
         """Play each deal, counting it up to its last new position, or raise `StrategyError`."""
-        home, moves, nanoseconds, gave_up = np.zeros((4, len(deals)), np.int64)
+        home, moves, nanoseconds = np.zeros((3, len(deals)), np.int64)
         lines = []
         for row, deal in enumerate(deals):
             position = Position.from_cards(decode_cards(deal))
@@ -171,10 +169,10 @@ class Referee:
             except _Fault as fault:
                 raise self._error(str(fault), deals) from fault.__cause__
             nanoseconds[row], line = time.perf_counter_ns() - start, game.line[: game.last_new]
-            home[row], moves[row], gave_up[row] = game.home, length(line), game.could_go_on
+            home[row], moves[row] = game.home, length(line)
             if self.terms.lines:
                 lines.append(encode_line(encode(position, self.terms.rules), line))
-        return Games(home, moves, nanoseconds, gave_up > 0, lines if self.terms.lines else None)
+        return Games(home, moves, nanoseconds, lines if self.terms.lines else None)
 
     @contextmanager
     def watching(self, deals: Cards, on_slow: OnSlow) -> Iterator[None]:

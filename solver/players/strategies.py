@@ -40,7 +40,6 @@ STRATEGIES = ("random", "greedy", "plain", "tips", "tuned", "expert")
 @dataclass(frozen=True)
 class _RuleBased(BuiltIn):
     new_player: Callable[[Rules], CompiledPlayer]
-    batch = 5000
     compiled = True
 
     def player(self, rules: Rules) -> CompiledPlayer:
@@ -54,7 +53,6 @@ class _RuleBased(BuiltIn):
 class _Expert(BuiltIn):
     effort: int
     for_score: bool
-    batch = 1
 
     def player(self, rules: Rules) -> Player:
         return Planner(rules, self.effort, for_score=self.for_score)
@@ -66,7 +64,6 @@ class _Expert(BuiltIn):
 @dataclass(frozen=True)
 class _Function(Strategy):
     function: Chooser
-    batch = 10
     scope = ANY_RULES
 
     def _play(self, deals: Cards, terms: Terms) -> Games:

@@ -13,11 +13,12 @@ from solver.engine.cards import Cards, decode_cards
 from solver.engine.moves import RECYCLE, Moves, decode_line, encode_line
 from solver.engine.state import State, dealt_states, decode, encode
 from solver.game.cards import PACK
-from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
+from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.moves import length
 from solver.game.position import Position, lay_out
 from solver.game.replay import play_line
 from solver.game.rules import Rules
+from solver.game.values import check_type
 from solver.jit import Words
 from solver.search.blockers import blocking_cards
 from solver.search.clock import no_win_fits
@@ -193,12 +194,8 @@ def _check_arguments(position: object, rules: object, limits: object) -> None:
     if not isinstance(position, Position):
         given = type(position).__name__
         raise InvalidDealError(f"solving needs a Position, with every card known, not {given}")
-    for name, value, kind in (
-        ("rules", position.rules if rules is None else rules, Rules),
-        ("limits", limits, Limits),
-    ):
-        if not isinstance(value, kind):
-            raise InvalidOptionError(f"{name} must be a {kind.__name__}, not {value!r}")
+    check_type("rules", rules, Rules, optional=True)
+    check_type("limits", limits, Limits)
 
 
 class _Solving:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import OPTIONS, rule_fields
 from solver.study.jobs import Extras, Job, Numbers, short_labels
-from solver.study.store import StoredJob, join_spans
+from solver.study.store import StoredJob
 
 Record = dict[str, Any]
 
@@ -42,13 +42,6 @@ class Findings(NamedTuple):
         return reduce(Extras.joined, (each.extras for each in self.stored))
 
     @property
-    def deals(self) -> list[str]:
-        """The `--deals` arguments that cover the study."""
-        spans = join_spans([span for each in self.stored for span in each.spans])
-        source = self.stored[0].source
-        return [source.name] if source.listed else [source.describe([span]) for span in spans]
-
-    @property
     def kind(self) -> str:
         return self.jobs[0].kind
 
@@ -77,6 +70,14 @@ class Findings(NamedTuple):
 def finished(row: Record) -> int:
     """The deals that a row of a summary counts."""
     return int(row["deals" if "deals" in row else "games"])
+
+
+def grouped(rows: Sequence[Record], *fields: str) -> list[list[Record]]:
+    """The rows that agree in these fields, in the order in which they first come."""
+    groups: dict[tuple[Any, ...], list[Record]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[field] for field in fields), []).append(row)
+    return list(groups.values())
 
 
 def picture_format(file: str | os.PathLike[str]) -> str:

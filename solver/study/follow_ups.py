@@ -16,30 +16,22 @@ from solver.search.solve import solve
 from solver.study.errors import ProofError
 from solver.study.jobs import LOST, PROOFS, WON, Job, Mask, Rows
 from solver.study.runner import DealBatch, StudyRun, sweep
-from solver.study.store import StoredJob
+from solver.study.store import Budget, StoredJob
 from solver.study.workers import TaskControl
 
 
 def follow_up(
     kind: type["FollowUp"], run: StudyRun, stored: Sequence[StoredJob], limits: Limits
 ) -> None:
-    budget, spent = run.store.budget_key(limits), run.store.spent_budgets(limits)
-    sweep(run, stored, kind(tuple(each.job for each in stored), limits, budget, spent))
+    sweep(run, stored, kind(tuple(each.job for each in stored), run.store.budget(limits)))
 
 
 @dataclass(frozen=True)
 class FollowUp(ABC):
-    """A sweep that fills further columns of settled rows, one deal at a time.
-
-    Attributes:
-        budget: The store's number for `limits`.
-        spent: The budgets that left open what this one could not settle either.
-    """
+    """A sweep that fills further columns of settled rows, one deal at a time."""
 
     jobs: tuple[Job, ...]
-    limits: Limits
-    budget: int
-    spent: tuple[int, ...]
+    budget: Budget
     label: ClassVar[str]
 
     @property
@@ -54,7 +46,7 @@ class FollowUp(ABC):
         """Fill in one row. Returns whether its verdict still stands."""
 
     def wanted(self, rows: Rows) -> Mask:
-        return self.is_open(rows) & ~np.isin(rows["later_budget"], self.spent)
+        return self.is_open(rows) & ~np.isin(rows["later_budget"], self.budget.spent)
 
     def answer(self, batch: DealBatch, control: TaskControl) -> Rows:
         rows = batch.rows.copy()
@@ -67,7 +59,7 @@ class FollowUp(ABC):
                     f"a second search contradicts the verdict on deal {batch.name(deal)} "
                     f"at {job.label()}"
                 )
-            row["later_budget"] = self.budget
+            row["later_budget"] = self.budget.key
         return rows
 
 
@@ -76,7 +68,7 @@ class ShortestWins(FollowUp):
 
     @property
     def memory(self) -> int:
-        return self.limits.memory
+        return self.budget.limits.memory
 
     def is_open(self, rows: Rows) -> Mask:
         is_shortest = (rows["length"] > 0) & (rows["length"] == rows["length_bound"])
@@ -87,7 +79,7 @@ class ShortestWins(FollowUp):
         start = time.thread_time_ns()
         result = solve(
             position,
-            limits=self.limits,
+            limits=self.budget.limits,
             shortest=True,
             search=job.search,
             progress=lambda _: control.check(),
@@ -107,7 +99,7 @@ class LossChecks(FollowUp):
 
     def fill(self, row: np.void, job: Job, position: Position, control: TaskControl) -> bool:
         with watched_by(control.check):
-            evidence = certify(position, job.rules, self.limits)
+            evidence = certify(position, job.rules, self.budget.limits)
         if evidence == "refuted":
             return False
         row["proof"] = min(row["proof"] or len(PROOFS), PROOFS.index(evidence))

@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from solver.players.strategies import find_strategy
 from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.study.jobs import LOST, MISSING, Job, Mask, Rows, cpu_share
 from solver.study.runner import DealBatch, StudyRun, sweep
-from solver.study.store import StoredJob
+from solver.study.store import Budget, StoredJob
 from solver.study.workers import TaskControl
 
 _UNKNOWN_CAUSES = 0, 1 + CAUSES.index("unknown")
@@ -37,19 +37,8 @@ def play_all(
     by_spec = isinstance(run.pool.executor, ProcessPoolExecutor)
     sent = {name: (by_spec and each.spec) or each for name, each in players.items()}
     codes = {name: each.fingerprint for name, each in players.items()}
-    searches = {
-        rules: LossSearch(limits, run.store.budget_key(limits), run.store.spent_budgets(limits))
-        for rules, limits in examined.items()
-    }
-    sweep(run, stored, PlayWork(jobs, sent, codes, run.store.budget_key(DEFAULT_LIMITS), searches))
-
-
-class LossSearch(NamedTuple):
-    """The limits on each proof, their number in the store, and the budgets that cover them."""
-
-    limits: Limits
-    budget: int
-    spent: tuple[int, ...]
+    searches = {rules: run.store.budget(limits) for rules, limits in examined.items()}
+    sweep(run, stored, PlayWork(jobs, sent, codes, run.store.budget(DEFAULT_LIMITS).key, searches))
 
 
 @cache
@@ -72,7 +61,7 @@ class PlayWork:
     players: Mapping[str, Strategy | str]
     codes: Mapping[str, str]
     budget: int
-    searches: Mapping[Rules, LossSearch]
+    searches: Mapping[Rules, Budget]
     label: ClassVar[str] = "playing"
     memory: ClassVar[None] = None
 
@@ -123,7 +112,7 @@ class PlayWork:
                 [games.lines[i] for i in lost],
             )
             found = find_losses(starts, lines, job.rules, search.limits, progress=control.check)
-            rows["later_budget"], rows["cause"], rows["losing_move"] = search.budget, 0, 0
+            rows["later_budget"], rows["cause"], rows["losing_move"] = search.key, 0, 0
             rows["cause"][lost], rows["losing_move"][lost] = found.causes + 1, found.numbers
         return rows
 

@@ -3,11 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from solver.game.errors import InvalidOptionError
+from solver.game.values import check_type
 from solver.search.limits import Limits
 from solver.study.deal_rows import deal_chunks
 from solver.study.deals import Deals
@@ -19,7 +20,7 @@ from solver.study.results import Chunk, Study, StudyInterrupted, StudyTable
 from solver.study.runner import StudyRun
 from solver.study.store import Store, StoredJob, open_store
 from solver.study.summary import ablation_players, sum_up
-from solver.study.workers import WorkerPool, open_pool, process_pool
+from solver.study.workers import WorkerPool, process_pool, thread_pool, worker_count
 
 MAX_JOBS = 1000
 _ONLY = {"rate": ("solve", "best"), "compare": ("play",), "orderings": ("order",)}
@@ -70,7 +71,13 @@ class Setup(NamedTuple):
             return cluster_pool(executor or str(self.scheduler), self.workers)
         if self.executor == "auto" and in_python:
             return process_pool(self.workers)
-        return open_pool(self.workers, executor)
+        if executor is None:
+            return thread_pool(self.workers)
+        if not hasattr(executor, "submit"):
+            raise InvalidOptionError(
+                f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}"
+            )
+        return nullcontext(WorkerPool(executor, worker_count(self.workers), None))
 
 
 def run_study(plan: StudyPlan, setup: Setup) -> Study:
@@ -104,10 +111,9 @@ def _study_of(
     return Study(findings, StudyTable(chunks, sum(map(finished, findings.summary))))
 
 
-def check_limits(limits: object, default_nodes: int | None = None) -> Limits:
+def check_limits(limits: Limits, default_nodes: int | None = None) -> Limits:
     """The limits, with the default bound on nodes if they have none on nodes or time."""
-    if not isinstance(limits, Limits):
-        raise InvalidOptionError(f"limits must be a Limits, not {limits!r}")
+    check_type("limits", limits, Limits)
     return (
         limits if limits.max_nodes or limits.timeout else replace(limits, max_nodes=default_nodes)
     )

@@ -36,7 +36,7 @@ from solver.study.jobs import (
     unsettled,
 )
 from solver.study.runner import DealBatch, StudyRun, sweep
-from solver.study.store import StoredJob
+from solver.study.store import Budget, StoredJob
 from solver.study.workers import TaskControl
 
 Lines = dict[int, Moves]  # Winning lines, by their deal's place in a batch.
@@ -64,10 +64,8 @@ def solve_all(
         return (BestWork if jobs[0].job.kind == "best" else SearchWork)(
             jobs=tuple(stored.job for stored in jobs),
             carries=carries,
-            limits=within,
-            budget=run.store.budget_key(within),
-            whole_budget=run.store.budget_key(limits),
-            spent=run.store.spent_budgets(within),
+            whole_budget=run.store.budget(limits).key,  # First, so that the next can list it.
+            budget=run.store.budget(within),
             verify=verify,
             imply=imply,
             memory=None if within is quick else within.memory,
@@ -87,17 +85,13 @@ class SearchWork:
 
     Attributes:
         carries: For each pair of jobs, whether a win of the first is one of the second.
-        budget: The store's number for `limits`.
-        whole_budget: Its number for the limits of the whole study.
-        spent: The budgets whose unknowns this one could not settle either.
+        whole_budget: The store's number for the limits of the whole study.
     """
 
     jobs: tuple[Job, ...]
     carries: Mask
-    limits: Limits
-    budget: int
+    budget: Budget
     whole_budget: int
-    spent: tuple[int, ...]
     verify: bool
     imply: bool
     memory: int | None
@@ -110,7 +104,7 @@ class SearchWork:
         return self._needs_verdict(rows)
 
     def _needs_verdict(self, rows: Rows) -> Mask:
-        outcome, is_spent = rows["outcome"], np.isin(rows["budget"], self.spent)
+        outcome, is_spent = rows["outcome"], np.isin(rows["budget"], self.budget.spent)
         wanted: Mask = (outcome == MISSING) | (outcome == OPEN) & ~is_spent
         if self.verify:  # Lines are not stored, so a win is found again to be replayed.
             wanted |= (outcome == WON) & (rows["verified"] == 0)
@@ -134,13 +128,13 @@ class SearchWork:
         self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
     ) -> Lines:
         """Search the chosen deals for one job. Returns the winning lines, if they are replayed."""
-        start = time.thread_time_ns()
-        proofs = _prove(self.jobs[index], self.limits, batch.cards[chosen], self.verify, control)
+        start, job = time.thread_time_ns(), self.jobs[index]
+        proofs = _prove(job, self.budget.limits, batch.cards[chosen], self.verify, control)
         rows = batch.rows[index, chosen]
         rows["nanoseconds"] += cpu_share(proofs.nanoseconds, start)
         was_settled, is_settled = rows["outcome"] >= LOST, proofs.verdicts != OPEN
         if (clash := was_settled & is_settled & (rows["outcome"] != proofs.verdicts)).any():
-            self._contradiction(batch, chosen[clash][0], "an earlier verdict", self.jobs[index])
+            self._contradiction(batch, chosen[clash][0], "an earlier verdict", job)
         new = is_settled | ~was_settled
         tried = new | (rows["implied"] != 0)  # An implied verdict stands if its search ends open.
         rows["outcome"][new], rows["implied"][new] = proofs.verdicts[new], 0
@@ -155,8 +149,8 @@ class SearchWork:
 
     def _budgets(self, is_settled: Mask, nanoseconds: Numbers) -> Numbers:
         """A search that ran out of time has had the study's whole budget."""
-        is_final = is_settled | (nanoseconds >= 1e9 * (self.limits.timeout or np.inf))
-        return np.where(is_final, self.whole_budget, self.budget)
+        is_final = is_settled | (nanoseconds >= 1e9 * (self.budget.limits.timeout or np.inf))
+        return np.where(is_final, self.whole_budget, self.budget.key)
 
     def _pass_on(self, batch: DealBatch, index: int, lines: Lines) -> None:
         """Fill in what one job's verdicts imply for the others. To be replayed, wins need lines."""
@@ -202,7 +196,7 @@ class BestWork(SearchWork):
 
     def _needs_best(self, rows: Rows) -> Mask:
         is_new: Mask = rows["outcome"] == MISSING
-        return is_new | unsettled(rows) & ~np.isin(rows["budget"], self.spent)
+        return is_new | unsettled(rows) & ~np.isin(rows["budget"], self.budget.spent)
 
     def answer(self, batch: DealBatch, control: TaskControl) -> Rows:
         before, wanted = batch.rows, self._needs_best(batch.rows)
@@ -226,7 +220,7 @@ class BestWork(SearchWork):
         self, batch: DealBatch, index: int, chosen: NDArray[np.intp], control: TaskControl
     ) -> None:
         start, rules, cards = time.thread_time_ns(), self.jobs[index].rules, batch.cards[chosen]
-        found = most_home(cards, rules, self.limits, self.verify, control.check)
+        found = most_home(cards, rules, self.budget.limits, self.verify, control.check)
         rows = batch.rows[index, chosen]
         rows["nanoseconds"] += cpu_share(found.nanoseconds, start)
         rows["home"] = np.maximum(rows["home"], found.home)

@@ -53,6 +53,14 @@ class StoredJob(NamedTuple):
     extras: Extras
 
 
+class Budget(NamedTuple):
+    """The limits of a search, and the number that stands for them in a row."""
+
+    limits: Limits
+    key: int
+    spent: tuple[int, ...]  # The budgets whose unknowns these limits could not settle either.
+
+
 @contextmanager
 def open_store(path: str | os.PathLike[str] | None, *, write: bool) -> Iterator["Store"]:
     """Open a store, or a temporary one for `None`. Its faults raise `StoreError`."""
@@ -114,19 +122,17 @@ class Store:
                 stored.append(StoredJob(key, job, deals.source, source, spans, asked))
         return stored
 
-    def budget_key(self, limits: Limits) -> int:
-        """The number that stands in a row for these limits and this version of the solver."""
+    def budget(self, limits: Limits) -> Budget:
+        """These limits as the store knows them, for this version of the solver."""
         with self._connection.transaction():
-            return self._key("budgets", asdict(limits) | {"version": solver.__version__})
-
-    def spent_budgets(self, limits: Limits) -> tuple[int, ...]:
-        """The budgets whose unknowns these limits could not settle either."""
+            own = self._key("budgets", asdict(limits) | {"version": solver.__version__})
         query = "SELECT id, timeout, max_nodes, memory FROM budgets WHERE version = ?"
-        return tuple(
+        spent = tuple(
             key
             for key, timeout, nodes, memory in self._connection.execute(query, [solver.__version__])
             if covers(Limits(timeout=timeout, max_nodes=nodes, memory=memory), limits)
         )
+        return Budget(limits, own, spent)
 
     def jobs(self) -> list[StoredJob]:
         """Every job in the store, the one most lately run last."""

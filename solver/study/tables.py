@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from solver.formats.names import printable
 from solver.game.rules import VEGAS_PRIZE, VEGAS_STAKE
 from solver.study.features import FEATURES
-from solver.study.findings import Findings, Record
+from solver.study.findings import Findings, Record, grouped
 from solver.study.summary import BUDGETS
 
 Cell = Callable[[Record], str]
@@ -106,9 +106,8 @@ def _games(findings: Findings) -> Iterator[Table]:
         yield _scores(findings, "player", "Cards home")
     yield from _pairs(findings, "corrected for multiple comparisons")
     tips = {"tip": lambda row: f"{row['tip']:<2} {row['rule']}", "setting": _figure("setting")}
-    for label in dict.fromkeys(row["label"] for row in findings.ablation):
+    for (label,), effects in _groups(findings, findings.ablation, "label"):
         title = f"What each tip adds at {label}, in points (corrected for multiple comparisons)"
-        effects = [row for row in findings.ablation if row["label"] == label]
         yield _table(title, effects, tips | _DIFFERENCE, words=2)
 
 
@@ -153,9 +152,8 @@ def _orders(findings: Findings) -> Iterator[Table]:
         "total time": _figure("time_ratio", ".2f"),
     }
     labels = findings.short_labels()
-    for base, verdict in dict.fromkeys((row["second"], row["verdict"]) for row in findings.pairs):
+    for (base, verdict), rows in _groups(findings, findings.pairs, "second", "verdict"):
         title = f"On {verdict} deals, as a multiple of {labels[base]} (nodes: geometric mean)"
-        rows = [row for row in findings.pairs if (row["second"], row["verdict"]) == (base, verdict)]
         yield _table(title, rows, ratios)
 
 
@@ -243,11 +241,8 @@ def _groups(
     findings: Findings, rows: Sequence[Record], *names: str
 ) -> Iterable[tuple[tuple[Any, ...], list[Record]]]:
     """The featured jobs' rows, by their values of these fields."""
-    groups: dict[tuple[Any, ...], list[Record]] = {}
-    for row in rows:
-        if row.get("strategy") not in findings.unpaired:
-            groups.setdefault(tuple(row[name] for name in names), []).append(row)
-    return groups.items()
+    featured = [row for row in rows if row.get("strategy") not in findings.unpaired]
+    return [(tuple(own[0][name] for name in names), own) for own in grouped(featured, *names)]
 
 
 def _table(

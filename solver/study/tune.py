@@ -13,7 +13,7 @@ from solver.engine.shuffle import own_deals
 from solver.game.errors import InvalidOptionError
 from solver.game.rules import Rules, vegas_score
 from solver.game.stated import resolve_rules
-from solver.game.values import whole_number
+from solver.game.values import check_type, whole_number
 from solver.players.interface import new_terms
 from solver.players.rule_based.fitting import DEALS_A_STEP, PLAYS_A_DEAL, fit
 from solver.players.rule_based.points import STARTS, Points, find_weights, read_points
@@ -104,8 +104,7 @@ def tune(
     """
     if not isinstance(start, str | os.PathLike):
         raise InvalidOptionError(f"start must be a points file, 'tuned' or 'none', not {start!r}")
-    if not isinstance(rules, Rules | None):
-        raise InvalidOptionError(f"rules must be a Rules, not {rules!r}")
+    check_type("rules", rules, Rules, optional=True)
     points = Points(str(start)) if start in STARTS else read_points(start)
     names = free.split(",") if isinstance(free, str) else free or ()
     weights = find_weights(str(name).strip() for name in names)

@@ -23,7 +23,6 @@ from typing import Any, TypeVar
 import psutil
 
 import solver
-from solver.game.errors import InvalidOptionError
 from solver.game.values import whole_number
 from solver.jit.digest import package_digest
 from solver.study.errors import WorkerError, notify
@@ -132,20 +131,6 @@ def ordered_map(
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
-
-
-@contextmanager
-def open_pool(workers: int | None, executor: Any) -> Iterator[WorkerPool]:
-    """The caller's executor, which is left running, or else threads of our own."""
-    if executor is None:
-        with thread_pool(workers) as pool:
-            yield pool
-    elif hasattr(executor, "submit"):
-        yield WorkerPool(executor, worker_count(workers), None)
-    else:
-        raise InvalidOptionError(
-            f"executor must be a concurrent.futures executor or a Dask client, not {executor!r}"
-        )
 
 
 @contextmanager

@@ -31,20 +31,13 @@ def create_app(settings: Settings, capacity: Capacity) -> Flask:
     _refuse_in_json(app)
 
     @app.get("/")
-    def page() -> Response:
-        return _static_file("index.html")
-
     @app.get("/static/<path:name>")
-    def static_file(name: str) -> Response:
-        return _static_file(name)
+    def static_file(name: str = "index.html") -> Response:
+        return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(PurePath(name).suffix))
 
     for route, answer in (TABLE_ROUTES | search_routes(settings.limits, capacity)).items():
         app.add_url_rule(route, route, partial(_answer, answer), methods=["POST"])
     return app
-
-
-def _static_file(name: str) -> Response:
-    return send_from_directory("static", name, mimetype=_MEDIA_TYPES.get(PurePath(name).suffix))
 
 
 def _answer(answer: Answer) -> Json:

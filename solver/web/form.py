@@ -7,21 +7,9 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from solver.advice.guide import wording
-from solver.game.rules import OPTIONS, RuleOption, Rules, unusual_fields
-from solver.game.stated import Stated, resolve_rules
-from solver.game.values import Switch
+from solver.game.rules import Rules, unusual_fields
+from solver.game.stated import RULES_AND_VEGAS, Stated, resolve_rules
 from solver.web.reading import Json, object_in
-
-_FIELDS = OPTIONS | {
-    "vegas": RuleOption(
-        name="vegas",
-        default=False,
-        kind=Switch(),
-        label="Vegas",
-        help="Score in money, with Vegas's usual passes unless others are given.",
-        words=lambda vegas: "Vegas" if vegas else "no score",
-    )
-}
 
 
 class Form(NamedTuple):
@@ -42,7 +30,7 @@ class Form(NamedTuple):
             fields |= {"passes": self.rules.passes, "vegas": True}
             if not self.own_passes:
                 del fields["passes"]
-        return {name: _FIELDS[name].kind.write(value) for name, value in fields.items()}
+        return {name: RULES_AND_VEGAS[name].kind.write(value) for name, value in fields.items()}
 
 
 def form_of(request: object) -> Json:
@@ -58,7 +46,7 @@ def form_of(request: object) -> Json:
             "typed": texts.get(name, ""),
             "in_force": option.kind.write(in_force[name]),
         }
-        for name, option in _FIELDS.items()
+        for name, option in RULES_AND_VEGAS.items()
     ]
     words = {
         "auto-home-question": wording.AUTO_HOME_QUESTION,
@@ -72,7 +60,9 @@ def chosen_in(body: Json, name: str) -> Json:
 
     Games saved by release 0.1 hold numbers and switches, which are read as their text.
     """
-    texts = object_in(body.get(name, {}), name, _FIELDS)
+    texts = object_in(body.get(name, {}), name, RULES_AND_VEGAS)
     return {
-        rule: _FIELDS[rule].read(str(text)) for rule, text in texts.items() if str(text).strip()
+        rule: RULES_AND_VEGAS[rule].read(str(text))
+        for rule, text in texts.items()
+        if str(text).strip()
     }

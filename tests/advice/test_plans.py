@@ -269,7 +269,7 @@ def test_a_clock_that_is_too_short_is_a_certain_loss():
 def test_an_unlikely_win_is_announced_while_there_is_still_a_plan():
     advice = hint(deal(1).observe(), rules=Rules(draw=5, passes=1), undo=True)
     assert (advice.unlikely, advice.certainly_lost, bool(advice.plan)) == (True, False, True)
-    assert advice.text.endswith("you may stop.")
+    assert advice.text.endswith("you may want to stop.")
     assert not hint(deal(1).observe(), undo=True).unlikely
 
 

@@ -67,21 +67,6 @@ def test_both_referees_agree_on_the_same_moves(rules):
         games = play(follower(decode_line(compiled.lines[row])), deal[None], rules)
         assert (games.won[0], games.home[0]) == (compiled.won[row], compiled.home[row])
         assert games.lines[0].tolist() == compiled.lines[row].tolist()
-        assert games.gave_up[0] == compiled.gave_up[row]
-
-
-@pytest.mark.parametrize("spec", ["greedy", "tuned", turn])
-def test_a_player_gave_up_if_its_lost_game_could_go_on(spec):
-    seen = set()
-    for rules in (Rules(passes=1), Rules(clock=20)):
-        games = play(spec, DEALS, rules)
-        for deal, line, gave_up in zip(DEALS, games.lines, games.gave_up, strict=True):
-            moves = decode_line(line)
-            end = replay(position(deal), moves, rules=rules)
-            is_open = bool(end.legal_moves(rules=rules)) and length(moves) != rules.max_moves
-            assert gave_up == (is_open and not end.is_won)
-            seen.add(bool(gave_up))
-    assert seen == {False, True}
 
 
 def test_the_lines_of_many_games_are_those_of_each_alone():

@@ -15,6 +15,7 @@ from solver.search.result import count_moves
 
 WON = "Every card is home: the game is won."
 UNLIKELY = "A win is now very unlikely, so you may want to stop."
+UNLIKELY_IN_VEGAS = "A win is now very unlikely, but each card home still scores."
 UNSETTLED = "The search was cut short, so these steps may not be the best."
 TRUSTS_NAMES = "This trusts the cards and the piles as you gave them. If one is wrong, correct it."
 STARTED_AFRESH = (

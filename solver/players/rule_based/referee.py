@@ -17,11 +17,9 @@ import numpy as np
 from solver.engine.cards import UNKNOWN, Cards
 from solver.engine.moves import (
     DRAW,
-    MAX_MOVES,
     RECYCLE,
     WASTE,
     Moves,
-    generate,
     move_card,
     move_source,
     play,
@@ -63,7 +61,6 @@ class Tally(NamedTuple):
     home: Words
     moves: Words
     nanoseconds: Words
-    gave_up: Words
     ends: Words
 
 
@@ -83,7 +80,6 @@ class CompiledReferee(NamedTuple):
     deal: State
     seen: State
     lines: Moves
-    legal: Moves
     stock_known: bool
     max_moves: int
 
@@ -91,8 +87,8 @@ class CompiledReferee(NamedTuple):
 def new_referee(rules: Rules, stock_known: bool) -> CompiledReferee:
     allowed = MAX_GAME_MOVES if rules.max_moves is None else min(rules.max_moves, MAX_GAME_MOVES)
     deal, seen = np.zeros((2, STATE_SIZE), np.int8)
-    lines, legal = np.empty(4 * _MAX_LINE, np.int16), np.empty(MAX_MOVES, np.int16)
-    return CompiledReferee(blank_state(rules), deal, seen, lines, legal, stock_known, allowed)
+    lines = np.empty(4 * _MAX_LINE, np.int16)
+    return CompiledReferee(blank_state(rules), deal, seen, lines, stock_known, allowed)
 
 
 class CompiledPlayer(NamedTuple):
@@ -113,8 +109,8 @@ class CompiledPlayer(NamedTuple):
             if terms.lines:
                 lines += np.split(referee.lines.copy(), rest.ends[:count])[:-1]
             done += count
-        home, moves, nanoseconds, gave_up, _ = table
-        return Games(home, moves, nanoseconds, gave_up > 0, lines if terms.lines else None)
+        home, moves, nanoseconds, _ = table
+        return Games(home, moves, nanoseconds, lines if terms.lines else None)
 
     def next_moves(self, view: State, moves_left: int | None, rng: random.Random) -> list[int]:
         if not self.policy.memory[RNG]:  # In a refereed game, start where `play_deals` does.
@@ -146,8 +142,6 @@ def play_deals(
         deal_into(referee.deal, referee.blank, deals[row])
         made, end = play_out(choose, policy, referee, game_rng(seed, deals[row]), end)
         tally.home[row], tally.moves[row], tally.ends[row] = cards_home(view), made, end
-        if made < referee.max_moves and not is_won(view):
-            tally.gave_up[row] = generate(view, referee.legal) > 0
         tally.nanoseconds[row] = nanoseconds() - start
         row += 1
     return row

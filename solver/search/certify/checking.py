@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from solver import proof_checker
 from solver.game.cards import SUITS, Card
-from solver.game.errors import InvalidDealError, InvalidOptionError, KlondikeError
+from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.position import Position
 from solver.game.rules import Rules, win_carries
+from solver.game.values import check_type
 
 _SIGN = re.compile(rf"^[ \t]*(?:{proof_checker.HEADING}|lemma \d)", re.MULTILINE)
 
@@ -47,13 +48,12 @@ def looks_like_proof(text: str) -> bool:
     return _SIGN.search(text) is not None
 
 
-def rules_for(position: object, rules: object) -> Rules:
+def rules_for(position: object, rules: Rules | None) -> Rules:
     """The rules given, or else the position's own. This checks the types of both."""
     if not isinstance(position, Position):
         given = type(position).__name__
         raise InvalidDealError(f"a proof needs a Position, with every card known, not {given}")
-    if not isinstance(rules, Rules | None):
-        raise InvalidOptionError(f"rules must be a Rules, not {rules!r}")
+    check_type("rules", rules, Rules, optional=True)
     return rules or position.rules
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Literal
 
 from solver.engine.state import encode
-from solver.game.errors import InvalidOptionError, KlondikeError
+from solver.game.errors import KlondikeError
 from solver.game.position import Position
 from solver.game.rules import USUAL_GAME, Rules
+from solver.game.values import check_type
 from solver.search.certify.checking import InvalidProofError, rules_for, verify_proof
 from solver.search.certify.derive import DERIVED, PAUSED, derive
 from solver.search.certify.inference import Lemmas
@@ -43,8 +44,7 @@ def prove_loss(
         NoProofError: If the game can be won, proofs do not cover its rules, or none was found.
     """
     rules = rules_for(position, rules)
-    if not isinstance(limits, Limits):
-        raise InvalidOptionError(f"limits must be a Limits, not {limits!r}")
+    check_type("limits", limits, Limits)
     if outside := USUAL_GAME.outside(rules):
         raise NoProofError(f"proofs do not cover these rules: {', '.join(outside)}")
     attempt = _Attempt(position, rules, limits)

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import dropwhile
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from solver.formats.csv_rows import csv_rows, opening_lines
 from solver.formats.families import FAMILIES, DealRange, deal_name
-from solver.formats.text import LocatedError
+from solver.formats.text import located
 from solver.game.cards import PACK, Card
 from solver.game.errors import InvalidDealError, KlondikeError
 from solver.game.moves import Move
@@ -178,10 +178,8 @@ def read_deals(text: str) -> Iterator[tuple[int, GradedDeal]]:
     """Each deal with its line's number."""
     is_csv = _format_of(text) == "csv"
     for number, row in csv_rows(text, _is_header) if is_csv else _json_lines(text):
-        try:
+        with located(number):
             yield number, from_fields(_json_fields(row) if isinstance(row, str) else _typed(row))
-        except KlondikeError as error:
-            raise LocatedError(f"line {number}: {error}") from None
 
 
 def _json_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -233,26 +231,18 @@ def _scalar(cell: str) -> object:
     return _WORDS.get(cell, cell)
 
 
-class CheckedDeal(NamedTuple):
-    """A deal's line in the file, its name, and what is wrong with it, if anything."""
-
-    line: int
-    name: str
-    fault: str | None
-
-
 def is_generated(text: str) -> bool:
     """Whether a text starts like a file of graded deals."""
     return _format_of(text) is not None
 
 
-def check_generated(text: str) -> Iterator[CheckedDeal]:
-    """Check each deal. A line that cannot be read, or a file of none, raises `InvalidDealError`."""
+def check_generated(text: str) -> Iterator[tuple[int, str, str | None]]:
+    """Each deal's line, name and fault, if any. A line that cannot be read, or no deal, raises."""
     first_lines: dict[object, int] = {}
     for line, deal in read_deals(text):
         first = first_lines.setdefault((" ".join(map(str, deal.cards)), deal.rules), line)
         fault = find_fault(deal) or (f"it repeats line {first}" if first != line else None)
-        yield CheckedDeal(line, deal.name, fault)
+        yield line, deal.name, fault
     if not first_lines:
         raise InvalidDealError("the file holds no generated deals")
 

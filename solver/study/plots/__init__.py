@@ -12,7 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure, SubFigure
 
 from solver.formats.names import printable
-from solver.study.findings import Findings, Record, picture_format
+from solver.study.findings import Findings, Record, grouped, picture_format
 from solver.study.plots import analysis, summary
 
 _STYLE: dict[Any, Any] = {
@@ -93,8 +93,7 @@ def _parts(findings: Findings) -> Iterator[Part]:
         )
     else:
         yield Part("Win rates", _height(len(findings.featured())), partial(_rates, findings))
-    for label in dict.fromkeys(row["label"] for row in findings.ablation):
-        rows = [row for row in findings.ablation if row["label"] == label]
+    for rows in grouped(findings.ablation, "label"):
         yield Part("What each tip adds", _height(len(rows) // 2), partial(_ablation, rows))
     yield from _analyses(findings)
 
@@ -106,7 +105,7 @@ def _analyses(findings: Findings) -> Iterator[Part]:
         for rows in (findings.by, findings.losses, findings.histograms)
     )
     key = _KEY_HEIGHT + 0.07 * len(labels)
-    if panels := analysis.grouped(by, "feature"):
+    if panels := grouped(by, "feature"):
         yield Part(
             "Rates by feature",
             key + _grid_height(panels),
@@ -120,7 +119,7 @@ def _analyses(findings: Findings) -> Iterator[Part]:
         yield Part(
             "Where games are thrown away", height, partial(analysis.losses, findings, losses)
         )
-    if panels := analysis.grouped(
+    if panels := grouped(
         [row for row in bins if row["measure"] != "losing_move"], "measure", "group"
     ):
         yield Part(

@@ -12,7 +12,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from solver.study.findings import Findings, Record
+from solver.study.findings import Findings, Record, grouped
 from solver.study.plots.axes import COLOURS, intervals, log_scale, name_rows, shown
 from solver.study.stats import MIN_SAMPLE
 
@@ -24,14 +24,6 @@ _MEASURES = {
     "cards_home": ("Cards home", "cards"),
     "nodes": ("Search effort", "nodes"),
 }
-
-
-def grouped(rows: Sequence[Record], *fields: str) -> list[list[Record]]:
-    """The rows that agree in these fields, in the order in which they first come."""
-    groups: dict[tuple[Any, ...], list[Record]] = {}
-    for row in rows:
-        groups.setdefault(tuple(row[field] for field in fields), []).append(row)
-    return list(groups.values())
 
 
 def features(findings: Findings, panels: Sequence[Sequence[Record]], strip: SubFigure) -> None:
