@@ -18,7 +18,7 @@ from solver.cli.output import say_json, say_utf8
 from solver.formats.entry import Entry, is_fresh
 from solver.formats.line import entry_fields
 from solver.formats.writing import WRITERS, write
-from solver.game.rules import Rules
+from solver.game.rules import DEFAULT_RULES, Rules
 from solver.game.stated import Stated, chosen_rules
 
 
@@ -29,7 +29,8 @@ from solver.game.stated import Stated, chosen_rules
     "format_name",
     type=click.Choice(list(WRITERS), case_sensitive=False),
     metavar="NAME",
-    help=f"One of {', '.join(WRITERS)}.  [default: line, or board for a part-played game]",
+    help=f"One of {', '.join(WRITERS)}."
+    "  [default: line, or board for a game under way or with its own rules]",
 )
 @rule_options
 @click.option("--hide", is_flag=True, help="Write ?? for each card that a player cannot see.")
@@ -51,15 +52,19 @@ def deal(
         entry = replace(given, stated=_to_state(given, rules))
         if hide:
             entry = replace(entry, layout=given.position.observe())
-        text = write(
-            entry, format_name or ("line" if is_fresh(entry.layout) else "board"), line_order()
-        )
+        text = write(entry, format_name or _usual_format(given), line_order())
         if as_json:
             say_json(
                 {**entry_fields(entry), **entry.stated} | ({"text": text} if format_name else {})
             )
         else:
             say_utf8(f"\n{text}" if index and "\n" in text else text)
+
+
+def _usual_format(entry: Entry) -> str:
+    """A line, unless that would lose the moves made or the rules that board text states."""
+    has_rules = entry.format == "board" and entry.layout.rules != DEFAULT_RULES
+    return "line" if is_fresh(entry.layout) and not has_rules else "board"
 
 
 def _to_state(entry: Entry, rules: Rules) -> Stated:

@@ -1,6 +1,5 @@
 """`klondike solve`."""
 
-import os
 import sys
 from collections import Counter
 from itertools import chain
@@ -22,9 +21,13 @@ from solver.cli.options import (
 from solver.cli.output import say
 from solver.cli.progress import Ticker
 from solver.cli.solve_output import DealReport, SolveFlags
+from solver.formats.names import printable
+from solver.formats.sources import STDIN
 from solver.game.rules import Rules
 from solver.search.limits import Limits
 from solver.search.tuning import Search, check_search
+
+_PROOF_START = b"klondike proof"
 
 
 @click.command()
@@ -74,7 +77,7 @@ def solve(
         _ = entry.position  # Refuse unknown cards before any deal is solved.
     total = count(groups)
     if proof:
-        _check_proof_file(proof, sources + more_sources, total)
+        _check_proof_file(proof, total)
     chain_asked = bool(explain)
     if explain is None:
         explain = total == 1 and not (given["verdict_only"] or given["as_json"]) and _is_terminal()
@@ -102,11 +105,18 @@ def solve(
         say(f"\n{total:,} deals: {', '.join(counts)}.")
 
 
-def _check_proof_file(path: Path, sources: tuple[str, ...], deals: int) -> None:
+def _check_proof_file(path: Path, deals: int) -> None:
     if deals > 1:
         raise click.UsageError("--proof takes one deal.")
-    if path.exists() and any(os.path.exists(name) and path.samefile(name) for name in sources):
-        raise click.UsageError("--proof would overwrite the deal's own file.")
+    if str(path) == STDIN:
+        raise click.UsageError("--proof needs the name of a file.")
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(len(_PROOF_START))
+        if start not in (b"", _PROOF_START):
+            raise click.UsageError(
+                f"--proof would overwrite {printable(str(path))}, which is no proof."
+            )
 
 
 def _is_terminal() -> bool:

@@ -11,7 +11,7 @@ from solver.formats.entry import Entry
 from solver.formats.line import entry_fields
 from solver.formats.words import narrate
 from solver.game.drawing import picture
-from solver.game.moves import DRAW, Move, length
+from solver.game.moves import Move, length
 from solver.game.replay import replay
 from solver.game.rules import Rules
 from solver.search.limits import Limits
@@ -156,14 +156,11 @@ def _status(so_far: Result) -> str:
 def _say_line(entry: Entry, moves: tuple[Move, ...], rules: Rules, *, boards: bool) -> None:
     """A step that turns the stock is several moves, and has the numbers of its first and last."""
     say()
-    position, made = entry.position, 0
-    if entry.opening and DRAW in moves:
-        # No move before the first turn can use the stock, so that turn may come first.
-        first = moves.index(DRAW)
-        moves = (DRAW, *moves[:first], *moves[first + 1 :])
-        position, made = position.play(DRAW, rules=rules), 1
+    line, made = entry.opening_first(moves)
+    position = replay(entry.position, line[:made], rules=rules)
+    if made:
         say(f"{made:>7}. PySolFC has made this move for you: the first turn of the stock.")
-    for step in narrate(position, moves[made:], rules=rules):
+    for step in narrate(position, line[made:], rules=rules):
         first, made = made + 1, made + length(step.moves)
         say(f"{f'{first}-{made}' if first < made else made:>7}. {step.words}.")
         if boards:
@@ -171,4 +168,4 @@ def _say_line(entry: Entry, moves: tuple[Move, ...], rules: Rules, *, boards: bo
             say()
             say_board(position)
             say()
-    say(f"\n{move_lists.LABEL}: {' '.join(map(str, moves))}")
+    say(f"\n{move_lists.LABEL}: {' '.join(map(str, line))}")

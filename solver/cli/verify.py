@@ -57,7 +57,7 @@ def _verify_game(entry: Entry, rules: Rules, words: tuple[str, ...], as_json: bo
     position = entry.position
     name, content = read_source(words[0]) if len(words) == 1 else ("", " ".join(words))
     with named(name):
-        if isinstance(content, bytes) and _is_proof(content):
+        if isinstance(content, bytes) and (name.endswith(".proof") or _is_proof(content)):
             return _verify_proof(entry, content, rules, as_json)
         moves = read_moves(content, position, rules)
     return _verify_line(entry, moves, rules, as_json)

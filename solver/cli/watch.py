@@ -1,5 +1,6 @@
 """`klondike watch`: one game of a strategy, move by move."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import click
@@ -68,8 +69,8 @@ def watch(
     stock = "known from the start" if stock_known else "unseen until turned"
     say(f"{name} plays deal {entry.name}; {rules}; the stock is {stock}.\n")
     # The words start after the turn of the stock that some apps make by themselves.
-    made = len(entry.opening) if tuple(moves[: len(entry.opening)]) == entry.opening else 0
-    _say_game(replay(position, moves[:made], rules=rules), moves[made:], rules, stock_known, boards)
+    line, made = entry.opening_first(moves)
+    _say_game(replay(position, line[:made], rules=rules), line[made:], rules, stock_known, boards)
     say(_outcome(end, length(moves), rules))
     if is_vegas():
         say(f"Vegas score: {vegas_score(end.cards_home):+}.")
@@ -94,7 +95,7 @@ def _say_waiting(slow: StrategyError) -> None:
 
 
 def _say_game(
-    position: Position, moves: list[Move], rules: Rules, stock_known: bool, boards: bool
+    position: Position, moves: Sequence[Move], rules: Rules, stock_known: bool, boards: bool
 ) -> None:
     say_board(position.observe(stock_known=stock_known))
     say()

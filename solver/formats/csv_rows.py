@@ -42,8 +42,8 @@ def opening_lines(text: str) -> Iterator[tuple[int, str]]:
 def rows_from(text: str, number: int) -> Iterator[Row]:
     """The row that starts on this line, which shows the separator, and then the others.
 
-    Empty rows, a row of totals and the first row again, where two files were joined, are left out.
-    So is a comment, but a row that starts with `#` and has other cells is no comment.
+    Empty rows and a last row of totals are left out, and so is the first row where it comes again
+    because two files were joined. A row that starts with `#` is a comment only if it has one cell.
     """
     lines = islice(io.StringIO(text), number - 1, None)
     top = next(lines)
@@ -52,12 +52,17 @@ def rows_from(text: str, number: int) -> Iterator[Row]:
     separator = max(_SEPARATORS, key=lambda mark: (unquoted.count(mark), mark == "\t"))
     rows = _all_rows(chain(io.StringIO(top), lines), number, separator)
     yield (first := next(rows))
+    totals = None  # A row that is one of totals if it is the last of its file.
     for row in rows:
         head, *others = row.cells or [""]
-        is_idle = not any(others) and (not head or _COMMENT.match(head))
-        is_totals = _TOTALS.fullmatch(head) and not any(map(str.isalpha, "".join(others)))
-        if not (is_idle or is_totals or (row.cells == first.cells and not head.isdigit())):
-            yield row
+        if row.cells == first.cells and not head.isdigit():
+            totals = None
+        elif any(others) or (head and not _COMMENT.match(head)):
+            yield from filter(None, [totals])
+            is_totals = _TOTALS.fullmatch(head) and not any(map(str.isalpha, "".join(others)))
+            totals = row if is_totals else None
+            if not is_totals:
+                yield row
 
 
 def csv_rows(

@@ -55,7 +55,18 @@ class Entry:
     @property
     def opening(self) -> tuple[Move, ...]:
         """The moves that its app makes before the player's first: PySolFC turns the stock."""
-        return (DRAW,) if self.stated.get("app") == "pysol" else ()
+        is_dealt = isinstance(self.layout, Position) and is_fresh(self.layout)
+        return (DRAW,) if self.stated.get("app") == "pysol" and is_dealt else ()
+
+    def opening_first(self, moves: Sequence[Move]) -> tuple[Sequence[Move], int]:
+        """A line that starts with the app's own turn of the stock, and 1; or the line, and 0.
+
+        No move before the first turn can use the stock, so that turn may come first.
+        """
+        if not (self.opening and DRAW in moves):
+            return moves, 0
+        first = moves.index(DRAW)
+        return (DRAW, *moves[:first], *moves[first + 1 :]), 1
 
     def as_shown(self, rules: Rules) -> Position | Observation:
         """The layout as its app first shows it: after the `opening`."""

@@ -9,10 +9,10 @@ from solver.formats.csv_rows import Row, opening_lines
 from solver.formats.entry import Draft, Entry, only
 from solver.formats.families import FAMILIES, deal_name, number_draft
 from solver.formats.line import LINE_ORDERS, LineOrder
-from solver.formats.rule_names import stated_in
+from solver.formats.rule_names import check_title, stated_in
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.spreadsheet import Sheet, find_sheet
-from solver.formats.text import Line, Lines, decode, located, opens_json, take_json
+from solver.formats.text import Line, Lines, at, decode, located, opens_json, take_json
 from solver.game.errors import InvalidDealError, InvalidOptionError
 from solver.game.position import Observation, Position
 from solver.game.rules import Build, Rules
@@ -80,13 +80,25 @@ def read_entries(
     if lines.peek() is None:
         raise InvalidDealError("found no deal: the input is empty, or only comments")
     if _starts_with_title(lines):
-        lines.take()
+        with at(title := lines.take()):
+            check_title(title.text)
+    _refuse_hashed_numbers(lines)
     while first := lines.peek():
         with located(first.number, lambda: lines.last_number):
             entry = _read_any(lines, line_order).entry(f"line {first.number}", build)
         if entry.format in ("diagram", "pysol", "digits", "sigoden"):
             other_moves.skip_result(lines)
         yield entry
+
+
+def _refuse_hashed_numbers(lines: Lines) -> None:
+    """Among deal numbers, `#42` may be a deal, or one that was put aside as a comment."""
+    first, hashed = lines.peek(), _HASH_BEFORE_NUMBER.search(lines.text)
+    if first and hashed and _OWN_NUMBERS.fullmatch(first.text):
+        with located(lines.text.count("\n", 0, hashed.start()) + 1):
+            raise InvalidDealError(
+                "a number after # may be a deal or a comment: delete the # or the whole line"
+            )
 
 
 def _read_any(lines: Lines, order: LineOrder | None) -> Draft:
@@ -125,14 +137,20 @@ def _reader_for(first: Line, lines: Lines) -> Reader | None:
 
 def _find_sheet(text: str) -> Sheet | None:
     """The rows of the text, if it is CSV with more in it than deals."""
+    titles: list[Line] = []
     for number, raw in opening_lines(text):
         plain = (alone := Lines(raw)).peek()
         # Board text has a `|` in its lines, which is no separator of cells.
         if plain and (opens_json(plain) or board.key_of(plain) or other_solvers.is_sigoden(alone)):
             break
         with located(number):
-            if sheet := find_sheet(text, number, raw):
-                return sheet
+            sheet = find_sheet(text, number, raw)
+        if sheet:
+            for title in titles:
+                with at(title):
+                    check_title(title.text)
+            return sheet
+        titles += [plain._replace(number=number)] if plain else []
         # Whatever lies above the header is passed over, so it must be no deal in any format.
         if plain and any(
             is_deal(plain.text)

@@ -9,6 +9,7 @@ from solver.formats.csv_rows import column_name
 from solver.game.errors import InvalidDealError
 from solver.game.rules import OPTIONS
 from solver.game.stated import Stated
+from solver.game.values import Switch
 
 # Words that may stand beside a rule's name and leave it plain, as in `max passes allowed`.
 _FILLERS = {"card", "cards", "count", "mode", "of", "per", "rule", "s", "sec", "seconds", "size"}
@@ -18,16 +19,26 @@ _OTHER_NAMES = {
     **{name: name for name in OPTIONS if name != "draw"},
     **dict.fromkeys(("take_backs", "takeback", "takebacks"), "take_back"),
 }
-_WHOLE_NAMES = {"time_limit": "clock", "pass_limit": "passes", "turn": None}
+_WHOLE_NAMES = {
+    "time_limit": "clock",
+    "pass_limit": "passes",
+    "empty_columns": "spaces",
+    "turn": None,
+}
 # These may be a rule, or may count what happened in a game. Two redeals are three passes.
 _DOUBTFUL = re.compile(
     r"(?:^|_)(?:draw[sn]?|pass(?:es)?|re_?deals?|recycles?|take_?backs?|worry|clock|spaces)"
-    r"(?:$|_|[0-9])|^(?:turn|flip)$"
+    r"(?:$|_|[0-9])|^(?:turn|flip|cycles?)$"
 )
 # These are doubtful only if what they hold sounds like a rule.
-_VAGUE = re.compile(r"(?:game_)?(?:rules?|rule_?set|variant|mode|type|options?)")
+_VAGUE = re.compile(r"(?:game_)?(?:rules?|rule_?set|variant|mode|type|options?|settings|game)")
 _RULE_WORDS = re.compile(r"draw|turn|flip|pass|redeal|vegas|three|^[13]$", re.IGNORECASE)
-_VEGAS = {("vegas", "true"), ("vegas", "yes"), ("scoring", "vegas")}
+_VEGAS_SWITCH = re.compile(r"(?:las_)?vegas(?:_(?:scoring|mode|rules))?")
+_RULE_IN_TITLE = re.compile(
+    r"\b(?:(?:draw|turn)[ -]?(?:one|two|[124-9]|[12][0-9])"
+    r"|(?:[0-9]+|one|three)[ -]pass(?:es)?|vegas)\b",
+    re.IGNORECASE,
+)
 _NO_LIMIT = ("", "inf", "nan", "infinite", "∞")
 
 
@@ -43,6 +54,12 @@ def rule_named(label: str) -> str | None:
     return rule
 
 
+def may_state_rule(name: str) -> bool:
+    """Whether `stated_in` looks at a column of this name."""
+    is_vague = _VAGUE.fullmatch(name) and name != "game"
+    return bool(rule_named(name) or is_vague or "vegas" in name or name == "scoring")
+
+
 def stated_in(fields: Mapping[str, object]) -> Stated:
     """The rules among a row's cells or an object's values."""
     stated: dict[str, Any] = {}
@@ -51,11 +68,30 @@ def stated_in(fields: Mapping[str, object]) -> Stated:
             is_given = value not in ("", None) or _may_be_none(rule)
             if is_given and stated.setdefault(rule, read := _read(rule, value)) != read:
                 raise InvalidDealError(f"{rule} is stated twice, with different values")
-        elif (label, str(value).lower()) in _VEGAS:
+        elif _is_vegas(column_name(label), str(value).lower()):
             stated["vegas"] = True
-        elif _VAGUE.fullmatch(label) and _RULE_WORDS.search(str(value)):
+        elif _VAGUE.fullmatch(label) and _sounds_like_a_rule(label, str(value)):
             raise _doubtful(label)
     return stated
+
+
+def check_title(text: str) -> None:
+    """Refuse a title that names other rules than the default, since a title is passed over."""
+    if _RULE_IN_TITLE.search(text):
+        raise InvalidDealError(
+            f"the title {text[:40]!r} names a rule, and titles are not read. "
+            "Start it with # to make it a comment, and give the rule as an option"
+        )
+
+
+def _is_vegas(name: str, value: str) -> bool:
+    if _VEGAS_SWITCH.fullmatch(name):
+        return Switch().read(value) is True
+    return name == "scoring" and "vegas" in value
+
+
+def _sounds_like_a_rule(label: str, value: str) -> bool:
+    return bool(_RULE_WORDS.search(value)) and not (label == "game" and value.isdigit())
 
 
 def _doubtful(label: str) -> InvalidDealError:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from solver.formats.csv_rows import Row, column_name, rows_from
 from solver.formats.families import FAMILIES
-from solver.formats.rule_names import rule_named
+from solver.formats.rule_names import may_state_rule, rule_named
 from solver.formats.spelling import count_cards, is_mostly_cards
 from solver.formats.text import SPREADSHEET_ERROR, LocatedError
 from solver.game.cards import PACK
@@ -18,7 +18,9 @@ from solver.game.rules import STOCK_SIZE
 
 # The columns that may hold a deal's number, the likeliest first.
 _NUMBER_COLUMNS = ("deal", "deal_number", "seed", "number", "game_number", "game")
-_NAMED_COLUMNS = ("id", "family", "source", "number", "app", "vegas", "scoring", "mode", "variant")
+_FAMILY_COLUMNS = ("family", "source", "app")
+_APP_FAMILIES = {"kpatience": "kpat", "pysolfc": "pysol", "microsoftsolitaire": "microsoft"}
+_NAMED_COLUMNS = ("id", "number", *_FAMILY_COLUMNS)
 # Each of these sets shows that we wrote the file: `generate`, or `solve --json` made into a table.
 _OUR_COLUMNS = ({"level", "grade", "deal"}, {"verdict", "nodes", "deal"})
 _HEADER_WORDS = {*_NUMBER_COLUMNS, "id", "name", "cards", "deck"}
@@ -91,7 +93,7 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
             return None  # A title with a stray quote.
         raise
     rest = chain([second] if second else [], rows)
-    if (cards := _card_cells(first.cells)) and cards.start and first.cells[0].isdigit():
+    if (cards := _card_cells(first.cells)) and cards.start and _NUMBER.fullmatch(first.cells[0]):
         return Sheet(chain([first], rest), ["id", *[""] * len(first.cells[1:])], cards)
     if cards or second is None:
         return None
@@ -117,9 +119,8 @@ def find_sheet(text: str, number: int, line: str) -> Sheet | None:
     for name, count in Counter(names).items():
         if count > 1 and (name in _NUMBER_COLUMNS or rule_named(name)):
             raise InvalidDealError(f"there are {count} columns named {name!r}")
-    is_unnamed = "name" not in names and names[0] not in _NAMED_COLUMNS
-    if sheet.deal.start and is_unnamed and not rule_named(names[0]):
-        names[0] = "name"
+    if sheet.deal.start and "name" not in names and not may_state_rule(names[0]):
+        names[0] = names[0] if names[0] in _NAMED_COLUMNS else "name"
     return sheet
 
 
@@ -196,9 +197,19 @@ def _whole_number(text: str, cells: Mapping[str, str]) -> str:
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[^0-9]", "", text)
     # The rows of a study have their family under `source`.
-    named = (cells.get(name, "").lower() for name in ("source", "app"))
-    family = cells.get("family") or next((name for name in named if name in FAMILIES), "")
-    return f"{family}:{text}" if family and text.isdigit() else text
+    whose = next(filter(None, map(cells.get, _FAMILY_COLUMNS)), None)
+    if whose is None or not text.isdigit():
+        return text
+    plain = re.sub(r"\W", "", whose.lower())
+    family = _APP_FAMILIES.get(plain) or next(
+        (f for f in FAMILIES if f.replace("-", "") == plain), None
+    )
+    if family is None:
+        raise InvalidDealError(
+            f"we cannot deal the numbers of {whose[:40]!r}, only those of {', '.join(FAMILIES)}. "
+            "Give the cards, or if these are our own numbers, rename that column"
+        )
+    return f"{family}:{text}"
 
 
 def _card_cells(cells: list[str]) -> slice | None:

@@ -14,7 +14,7 @@ from solver.game.rules import OPTIONS
 LINE = deal_line(deal(42))
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"report", "serve"}))
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"export", "report", "serve", "tune"}))
 def test_every_command_that_reads_deals_takes_every_rule_and_a_line_order(name):
     taken = {parameter.name for parameter in cli.get_command(None, name).params}
     assert {*OPTIONS, "vegas", "line_order"} <= taken
@@ -66,7 +66,9 @@ def test_a_game_lost_on_its_one_pass_stays_lost_as_text(klondike):
     rules = Rules(passes=1)
     position = deal(42).play("AH-F").play("draw").play("draw").play("draw")
     for given, verdict in ((rules, "unwinnable"), (None, "winnable")):
-        result = klondike("solve", board_text(position, vars(given)), "--verdict-only", "--json")
+        result = klondike(
+            "solve", board_text(position, given and vars(given)), "--verdict-only", "--json"
+        )
         assert json.loads(result.stdout)["verdict"] == verdict
         assert rules_of_verify(klondike, result.stdout) == (given or Rules())
 
@@ -153,3 +155,13 @@ def test_only_other_commands_point_to_hint(klondike):
     refusal = klondike("hint", "AH 8S TH 9D 2H 7D 3S 4S").stderr
     assert "write ?? for each card" in refusal
     assert "klondike hint" not in refusal
+
+
+@pytest.mark.parametrize("command", ["hint", "hint --no-peek", "watch"])
+def test_every_command_shows_pysols_table_as_the_app_does(klondike, command):
+    assert "Waste        1 card, 10♣ on top" in klondike(*command.split(), "pysol:24").stdout
+
+
+def test_deal_keeps_the_rules_of_board_text(klondike):
+    text = f"{deal(42)}\ndraw: 1\npasses: 1"
+    assert parse(klondike("deal", text).stdout).rules == Rules(draw=1, passes=1)

@@ -266,10 +266,14 @@ def test_a_proof_is_written_for_a_loss_alone(klondike, tmp_path):
     assert [klondike("verify", number, path).exit_code for number in (BLOCKED, WON)] == [0, 1]
 
 
-def test_a_proof_overwrites_no_deal(klondike, tmp_path):
+def test_a_proof_overwrites_only_a_proof(klondike, tmp_path):
     (path := tmp_path / "game.txt").write_text(text := str(deal(BLOCKED)))
-    assert klondike("solve", path, "--proof", path).exit_code == 2
+    assert klondike("solve", BLOCKED, "--proof", path).exit_code == 2
     assert path.read_text() == text
+    (proof := tmp_path / "loss.proof").touch()
+    assert klondike("verify", BLOCKED, proof).exit_code == 1
+    for _ in range(2):
+        assert "A proof is in" in klondike("solve", BLOCKED, "--proof", proof).stdout
 
 
 def test_either_search_may_be_asked_for(klondike):

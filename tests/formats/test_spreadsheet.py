@@ -157,6 +157,7 @@ def test_other_columns_beside_a_number_are_no_cards():
     [
         "name,seed\n#1 best,42\n#2,14\nthird,7",
         '# from my app\nname,seed\n"two\n\n# lines",42\n# a comment,\n// x,14\nSum 1,7',
+        "name,seed\nTotal,42\nSum,14\nb,7",
         "seed,name\n#42,a\n#14,b\n7,c",
         "seed\n#42\n#14\n7",
         "#,seed\n1,42\n2,14\n3,7",
@@ -203,6 +204,7 @@ def test_a_stray_quote_swallows_no_row():
         ("cards per turn,Take-backs allowed", "1,0", Rules(draw=1, take_back=False)),
         ("time limit,number of passes", "5:00,unlimited", Rules(clock=300)),
         ("scoring,draw", "Vegas,1", Rules(draw=1, passes=1)),
+        ("Vegas scoring,empty columns", "Y,any", Rules(passes=3, spaces="any")),
         ("mode,passed,seconds", "easy,yes,61", Rules()),
     ],
 )
@@ -221,6 +223,8 @@ def test_a_column_that_plainly_names_a_rule_is_read(header, cells, rules):
         ("no_take_back", "yes"),
         ("draw3", "yes"),
         ("mode", "turn one"),
+        ("game", "Draw One"),
+        ("cycles", 1),
     ],
 )
 def test_a_column_that_may_name_a_rule_is_refused(name, cell):
@@ -255,3 +259,24 @@ def test_board_text_is_no_sheet():
     position = parse(f"{text}stock: TH TD KS KD\nfoundations: QC 7D 7H 9S")
     assert position.cards_home == 35
     assert parse(write_sigoden(position)) == position
+
+
+def test_rows_with_no_header_may_start_with_a_hash():
+    entries = read_entries(f"#1,{LINE}\n#2,{LINE}\n3,{LINE}")
+    assert [entry.id for entry in entries] == ["#1", "#2", "3"]
+
+
+@pytest.mark.parametrize("column", ["app", "source", "family"])
+def test_a_number_is_dealt_as_its_app_deals_it_or_is_refused(column):
+    assert parse(f"{column},seed\nKPatience,756") == deal("kpat:756")
+    assert parse(f"{column},seed\nGreen Felt,815") == deal("greenfelt:815")
+    with pytest.raises(InvalidDealError, match="cannot deal the numbers of 'My app'"):
+        parse(f"{column},seed\nMy app,756")
+
+
+@pytest.mark.parametrize("body", [LINE, "id,seed\n1,10"])
+def test_a_title_that_names_another_rule_is_refused(body):
+    assert parse(f"Draw 3 deals\n{body}") == parse(f"# Draw 1\n{body}") == deal(10)
+    for title in ("Draw 1", "My Vegas games", "With 3 passes"):
+        with pytest.raises(InvalidDealError, match=r"line 1: the title .* names a rule"):
+            parse(f"{title}\n{body}")

@@ -234,9 +234,11 @@ def test_numbers_padded_with_zeros_are_numbers():
     assert names == [str(number) for number in range(1, 140)]
 
 
-def test_a_hash_is_a_comment_beside_any_deal():
+def test_a_number_after_a_hash_is_never_dropped_from_a_list_of_numbers():
     assert [entry.name for entry in read_entries("#7\n#8")] == ["7", "8"]
-    assert [entry.name for entry in read_entries("#7\n8")] == ["8"]
+    assert parse(f"#7\n{LINE}") == DEAL
+    with pytest.raises(InvalidDealError, match="line 2: a number after # may be a deal"):
+        parse("8\n#7")
 
 
 def test_line_orders():
