@@ -140,7 +140,7 @@ class Dialogue:
         game.plan = Plan(len(record.moves) - advice.undo, advice.plan)
         self.save()
         if advice.unlikely:
-            say(wording.UNLIKELY_IN_VEGAS if game.vegas and not game.undo else wording.UNLIKELY)
+            say(wording.UNLIKELY_IN_VEGAS if game.vegas and not game.can_undo else wording.UNLIKELY)
         if advice.limit:
             say(wording.UNSETTLED)
 
