@@ -55,6 +55,8 @@ ROWS = {
     "rate, draw 7": ("rate('{}', draw=7)", 50_000, 2000),
     "rate, draw 3, 3 passes": ("rate('{}', passes=3)", 10_000, 1000),
     "rate, draw 1, 3 passes": ("rate('{}', draw=1, passes=3)", 10_000, 1000),
+    "rate --vegas": ("command('rate --vegas --workers 1 --deals {}')", 1000, 200),
+    "solve, with its short line": ("command('solve {} --json')", 150, 15),
     "solve --verdict-only --json": ("command('solve {} --verdict-only --json')", 5000, 500),
     "solve in a loop": ("loop('{}')", 5000, 500),
 }
