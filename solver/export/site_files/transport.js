@@ -78,7 +78,7 @@ export async function send(route, body, signal) {
   signal.throwIfAborted();
   // A busy worker reads no messages, and to share memory with it needs special headers. But it can
   // tell whether an address still exists. So a search goes on for as long as its permit does.
-  const permit = URL.createObjectURL(new Blob(["go on"]));
+  const permit = URL.createObjectURL(new Blob(["go on"], { type: "text/plain" }));
   const aborted = new Promise((_, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason));
   });
