@@ -3,6 +3,7 @@
 \b
     python -m benchmarks.speed                     the node-count signature alone
     python -m benchmarks.speed --count 2000 --peer 'name=command {draw}'
+    python -m benchmarks.speed --checkout OTHER    the search alone, beside another version's
     python -m benchmarks.speed FOLDER              beside FOLDER/baseline.py too
 
 A peer reads deal lines on standard input, and prints `index W|L|? nodes microseconds` for each.
@@ -10,7 +11,10 @@ In its command, {draw} is the draw, and {passes} the pass limit or 0.
 The fresh deals are ones that no tuning has used. The others are read from FOLDER.
 """
 
+import json
+import os
 import shlex
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -33,7 +37,27 @@ SIGNATURE_RULES = [
     Rules(draw=1, passes=1),
     Rules(draw=3, passes=3),
 ]
-FIRST_FRESH = 40_000_001
+FIRST_FRESH, FIRST_BESIDE = 40_000_001, 50_000_000
+# Rules, the deals in all, and the deals that each version searches in its turn.
+BESIDE = [
+    ({"draw": 1}, 10_000, 2000),
+    ({"draw": 3}, 10_000, 1000),
+    ({"passes": 3}, 2000, 200),
+    ({"spaces": "none", "build": "any-suit"}, 800, 50),
+]
+TIMER = """
+import json, sys, time
+import numpy as np
+from solver.engine.shuffle import own_deals
+from solver.search.solve import Limits, Prover, Rules
+for fields, first, count in map(json.loads, sys.stdin):
+    prover = Prover(Rules(**fields), Limits(max_nodes=3_000_000))
+    deals = own_deals(np.arange(count) + first)
+    prover.prove_deals(deals[:1])
+    started = time.thread_time_ns()
+    each = prover.prove_deals(deals).nanoseconds
+    print(json.dumps([time.thread_time_ns() - started, *each.tolist()]), flush=True)
+"""
 HEADINGS = "Solver, Mean, Ratio, Median, p99, Longest, Nodes, ns a node, Memory, Unknown"
 
 
@@ -41,6 +65,38 @@ def signature() -> int:
     """The nodes of some fixed searches. It changes only when the search does."""
     deals, limits = own_deals(np.arange(1, 201)), Limits(max_nodes=20_000)
     return sum(int(Prover(r, limits).prove_deals(deals).nodes.sum()) for r in SIGNATURE_RULES)
+
+
+def beside(checkout: Path) -> None:
+    """Both versions search each block of deals twice, in turn, and the quicker time counts."""
+    timers = [
+        subprocess.Popen(
+            [sys.executable, "-c", TIMER],
+            cwd=root,
+            env=os.environ | {"PYTHONPATH": str(root)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for root in (checkout.resolve(), Path(__file__).resolve().parents[1])
+    ]
+
+    def time_block(timer: subprocess.Popen[str], block: object) -> object:
+        assert timer.stdin is not None
+        assert timer.stdout is not None
+        print(json.dumps(block), file=timer.stdin, flush=True)
+        return json.loads(timer.stdout.readline())
+
+    print("| Rules | Mean µs: other, ours | Ratio | Median µs | Ratio |\n" + "|---" * 5 + "|")
+    for fields, count, size in BESIDE:
+        blocks = [(fields, FIRST_BESIDE + first, size) for first in range(0, count, size)]
+        runs = [[[time_block(t, block) for t in timers] for _ in range(2)] for block in blocks]
+        micros = np.min(np.array(runs), axis=1) / 1e3  # By block, by version: the whole, then each.
+        figures = micros[:, :, 0].sum(axis=0) / count, np.median(micros[:, :, 1:], axis=(0, 2))
+        cells = [f"{other:.1f}, {ours:.1f} | {other / ours:.2f}" for other, ours in figures]
+        print("|", Rules(**fields), "|", " | ".join(cells), "|", flush=True)  # type: ignore[arg-type]
+    for timer in timers:
+        timer.communicate()
 
 
 def deal_sets(folder: Path | None, kind: str, count: int) -> dict[int, Cards]:
@@ -103,6 +159,7 @@ def plot(results: dict[Rules, list[Run]], path: Path) -> None:
 @click.option("--passes", type=int, help="A pass limit. The baseline has none, and is left out.")
 @click.option("--timeout", type=float, help="Seconds for each deal, for the product.")
 @click.option("--peer", "named", multiple=True, metavar="NAME=COMMAND")
+@click.option("--checkout", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--plot", "picture", type=click.Path(path_type=Path))
 def main(
     folder: Path | None,
@@ -111,9 +168,12 @@ def main(
     passes: int | None,
     timeout: float | None,
     named: tuple[str, ...],
+    checkout: Path | None,
     picture: Path | None,
 ) -> None:
     print(f"Signature: {signature()}", flush=True)
+    if checkout:
+        beside(checkout)
     if folder is None and not named:
         return
     peers = {}
