@@ -30,6 +30,9 @@ from solver.cli.main import cli
 def rate(deals, **rules):
     solver.rate(deals, rules=Rules(**rules), workers=1)
 
+def vegas(deals):
+    solver.rate(deals, rules=[Rules(draw=1, passes=1), Rules(passes=3)], best=True, workers=1)
+
 def command(text):
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         with contextlib.suppress(SystemExit):
@@ -55,7 +58,7 @@ ROWS = {
     "rate, draw 7": ("rate('{}', draw=7)", 50_000, 2000),
     "rate, draw 3, 3 passes": ("rate('{}', passes=3)", 10_000, 1000),
     "rate, draw 1, 3 passes": ("rate('{}', draw=1, passes=3)", 10_000, 1000),
-    "rate --vegas": ("command('rate --vegas --workers 1 --deals {}')", 1000, 200),
+    "rate --vegas": ("vegas('{}')", 1000, 200),
     "solve, with its short line": ("command('solve {} --json')", 150, 15),
     "solve --verdict-only --json": ("command('solve {} --verdict-only --json')", 5000, 500),
     "solve in a loop": ("loop('{}')", 5000, 500),
