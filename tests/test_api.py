@@ -17,7 +17,7 @@ DOCS = ROOT / "docs"
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text(encoding="utf-8")
     for path in ROOT.glob("solver/**/*.py")
-    if not {"cli", "web"} & set(path.relative_to(ROOT).parts)
+    if not {"cli", "export", "web"} & set(path.relative_to(ROOT).parts)
 }
 
 
