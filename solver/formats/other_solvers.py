@@ -4,13 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from solver.formats.board import (
-    barred_column,
-    labelled_pile,
-    peek_block,
-    stated_rules,
-    take_block,
-)
+from solver.formats.board import barred_column, labelled_pile, peek_block, stated_rules, take_block
 from solver.formats.entry import (
     OPENING_SIZES,
     Draft,

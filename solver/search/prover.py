@@ -16,14 +16,7 @@ from solver.search.learning.rounds import MAX_FALSE_WINS, can_learn
 from solver.search.limits import DEFAULT_LIMITS, Limit, Limits
 from solver.search.stops import LOST, OPEN, WON, Stop
 from solver.search.table.transpositions import words_to_grow
-from solver.search.tuning import (
-    DEFAULT_TUNING,
-    LEARNING,
-    SCOPE,
-    Search,
-    Tuning,
-    check_search,
-)
+from solver.search.tuning import DEFAULT_TUNING, LEARNING, SCOPE, Search, Tuning, check_search
 from solver.search.verdicts import (
     ENDLESS,
     FIRST_WORDS,

@@ -13,13 +13,7 @@ from solver.engine.cards import Cards
 from solver.game.rules import Rules
 from solver.study.deals import Deals, DealSource
 from solver.study.features import Column, Features, measure_built_in, measure_own
-from solver.study.jobs import (
-    Mask,
-    Numbers,
-    Rows,
-    missing_rows,
-    short_labels,
-)
+from solver.study.jobs import Mask, Numbers, Rows, missing_rows, short_labels
 from solver.study.packs import BLOCK_SIZE, block_end
 from solver.study.progress import SweepProgress
 from solver.study.store import Store, StoredJob

@@ -11,13 +11,7 @@ from solver.game.moves import COLUMN_COUNT
 from solver.jit import Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import lowest, wide
 from solver.jit.vectors import Floats
-from solver.players.expert.edges import (
-    LOOK,
-    STOCK_HOME,
-    edge_card,
-    follow,
-    make_edge,
-)
+from solver.players.expert.edges import LOOK, STOCK_HOME, edge_card, follow, make_edge
 from solver.players.expert.features import describe
 from solver.players.expert.network import SURE, choose_head, sure_score
 from solver.players.expert.node import (

@@ -15,16 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solver.engine.cards import UNKNOWN, Cards
-from solver.engine.moves import (
-    DRAW,
-    RECYCLE,
-    WASTE,
-    Moves,
-    move_card,
-    move_source,
-    play,
-    turn_move,
-)
+from solver.engine.moves import DRAW, RECYCLE, WASTE, Moves, move_card, move_source, play, turn_move
 from solver.engine.rng import advance, mix
 from solver.engine.state import (
     COLUMN_SIZE,

@@ -11,12 +11,7 @@ from solver.engine.stock import ALL_SLOTS
 from solver.game.moves import COLUMN_COUNT
 from solver.jit import inline
 from solver.jit.intrinsics import popcount
-from solver.search.common.root import (
-    ANY_PASSES,
-    Game,
-    Root,
-    set_game,
-)
+from solver.search.common.root import ANY_PASSES, Game, Root, set_game
 
 _ORDERED_SHIFT, _ALLOWS_SHIFT = 52, 57
 _ORDERED_BITS = 31

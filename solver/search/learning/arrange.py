@@ -14,20 +14,9 @@ from solver.engine.stock import last_of
 from solver.game.moves import COLUMN_COUNT
 from solver.jit import inline
 from solver.jit.intrinsics import highest, lowest
-from solver.search.common.root import (
-    Game,
-    Node,
-)
-from solver.search.learning.bounds import (
-    columns_in_use,
-    columns_of,
-    gone_from,
-    staying,
-)
-from solver.search.learning.nogoods import (
-    Nogood,
-    remember,
-)
+from solver.search.common.root import Game, Node
+from solver.search.learning.bounds import columns_in_use, columns_of, gone_from, staying
+from solver.search.learning.nogoods import Nogood, remember
 from solver.search.learning.state import LearningSearch
 
 

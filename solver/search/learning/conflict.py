@@ -16,11 +16,7 @@ from solver.engine.bitboard import (
 )
 from solver.jit import inline
 from solver.jit.intrinsics import highest, lowest, wide
-from solver.search.common.root import (
-    Game,
-    Node,
-    images,
-)
+from solver.search.common.root import Game, Node, images
 from solver.search.learning.bounds import (
     bounds_while,
     columns_of,
@@ -30,13 +26,7 @@ from solver.search.learning.bounds import (
     staying,
 )
 from solver.search.learning.deadlocks import bounds_in
-from solver.search.learning.nogoods import (
-    COSTLY,
-    NONE,
-    Nogood,
-    added_cost,
-    cheapest,
-)
+from solver.search.learning.nogoods import COSTLY, NONE, Nogood, added_cost, cheapest
 from solver.search.learning.state import LearningSearch
 from solver.search.learning.times import END
 from solver.search.learning.waiting import check, why_waiting

@@ -4,43 +4,19 @@ A move is a card's leaving the place where it was dealt. The cards home in a nod
 arrange the others, and serve only to find the plain moves quickly.
 """
 
-from solver.engine.bitboard import (
-    ALTERNATE,
-    and_below,
-    parents,
-    safe_cards,
-    with_helpers,
-)
+from solver.engine.bitboard import ALTERNATE, and_below, parents, safe_cards, with_helpers
 from solver.engine.cards import PACK_SIZE
 from solver.engine.node import cards_in
 from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest, shift_right
 from solver.search.common.node import after, turnable_slots, with_home
 from solver.search.common.order import GOES_HOME, card_in, listed, score_of
-from solver.search.common.root import (
-    TAKE_BACKS,
-    Game,
-    Node,
-    load,
-    save,
-    unsigned,
-)
+from solver.search.common.root import TAKE_BACKS, Game, Node, load, save, unsigned
 from solver.search.learning.arrange import arrange
-from solver.search.learning.bounds import (
-    gone_from,
-    plain_openings,
-    with_loose_home,
-)
+from solver.search.learning.bounds import gone_from, plain_openings, with_loose_home
 from solver.search.learning.conflict import analyse
 from solver.search.learning.deadlocks import find_deadlocks
-from solver.search.learning.nogoods import (
-    Nogood,
-    fits,
-    inherit,
-    read,
-    recall,
-    remember,
-)
+from solver.search.learning.nogoods import Nogood, fits, inherit, read, recall, remember
 from solver.search.learning.state import LearningSearch, Ply
 from solver.search.stops import LOST, OPEN, WON
 

@@ -10,32 +10,15 @@ A position here is one word:
     bits 52-57  its ply
 """
 
-from solver.engine.bitboard import (
-    ALL,
-    ALTERNATE,
-    below,
-    classes,
-    next_home,
-    parents,
-    with_helpers,
-)
+from solver.engine.bitboard import ALL, ALTERNATE, below, classes, next_home, parents, with_helpers
 from solver.engine.cards import PACK_SIZE
 from solver.engine.moves import Moves
 from solver.engine.route import carry_all
 from solver.engine.state import State
 from solver.jit import inline, routine
 from solver.search.common.node import with_home
-from solver.search.common.root import (
-    TAKE_BACKS,
-    Game,
-    load,
-    unsigned,
-)
-from solver.search.learning.bounds import (
-    gone_from,
-    plain_openings,
-    with_loose_home,
-)
+from solver.search.common.root import TAKE_BACKS, Game, load, unsigned
+from solver.search.learning.bounds import gone_from, plain_openings, with_loose_home
 from solver.search.learning.state import MAX_DETOURS, LearningSearch
 
 

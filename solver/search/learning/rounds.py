@@ -8,14 +8,7 @@ on free cards alone would count as gone once it was face up, where in the real g
 
 from solver.engine.bitboard import ALL, ALTERNATE, KINGS
 from solver.engine.cards import PACK_SIZE
-from solver.engine.state import (
-    DRAW_SIZE,
-    RECYCLES,
-    UNLIMITED,
-    State,
-    build_of,
-    fillers_of,
-)
+from solver.engine.state import DRAW_SIZE, RECYCLES, UNLIMITED, State, build_of, fillers_of
 from solver.game.rules import STOCK_SIZE
 from solver.jit import inline, routine
 from solver.jit.intrinsics import wide

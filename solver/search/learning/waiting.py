@@ -3,20 +3,10 @@
 from solver.engine.node import cards_in
 from solver.jit import inline
 from solver.jit.intrinsics import highest, lowest, popcount
-from solver.search.common.root import (
-    Node,
-    Root,
-)
-from solver.search.learning.bounds import (
-    immobile,
-)
+from solver.search.common.root import Node, Root
+from solver.search.learning.bounds import immobile
 from solver.search.learning.deadlocks import bounds_in
-from solver.search.learning.nogoods import (
-    NONE,
-    Nogood,
-    added_cost,
-    cheapest,
-)
+from solver.search.learning.nogoods import NONE, Nogood, added_cost, cheapest
 from solver.search.learning.state import Deadlock, LearningSearch
 from solver.search.learning.times import PASS, pass_of, slots_until, time_of
 from solver.search.stops import Stop

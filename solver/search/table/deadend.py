@@ -7,13 +7,7 @@ from solver.engine.state import UNLIMITED
 from solver.engine.stock import ever_reached, later_stops
 from solver.jit import inline
 from solver.jit.intrinsics import deposit, extract, highest, popcount, wide
-from solver.search.common.root import (
-    TAKE_BACKS,
-    Game,
-    Node,
-    Root,
-    images,
-)
+from solver.search.common.root import TAKE_BACKS, Game, Node, Root, images
 from solver.search.table.sleep import still_asleep
 from solver.search.tuning import STOCK_ORDER
 

@@ -28,14 +28,7 @@ from solver.jit import inline, routine
 from solver.jit.intrinsics import lowest
 from solver.search.common.node import turnable_slots, with_home
 from solver.search.common.order import DISCARD, GOES_HOME, LINKED, listed, score_of
-from solver.search.common.root import (
-    TAKE_BACKS,
-    Game,
-    Node,
-    Root,
-    load,
-    unsigned,
-)
+from solver.search.common.root import TAKE_BACKS, Game, Node, Root, load, unsigned
 from solver.search.table.most_home import meets_target
 from solver.search.table.state import STACK_SIZE, TableSearch
 from solver.search.tuning import (

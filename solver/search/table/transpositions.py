@@ -13,10 +13,7 @@ from solver.engine.stock import ALL_SLOTS
 from solver.jit import Words, inline, routine
 from solver.jit.intrinsics import shift_right, wide, wrapping_mul
 from solver.search.common.node import fresh_reach
-from solver.search.common.root import (
-    Game,
-    Node,
-)
+from solver.search.common.root import Game, Node
 from solver.search.stops import LOST, OPEN, WON, Stop
 from solver.search.table.state import TableSearch
 from solver.search.tuning import SHARED_REACH

@@ -24,12 +24,7 @@ from solver.search.limits import DEFAULT_LIMITS, Limits
 from solver.search.solve import solve, tidy
 from solver.study.deals import DealsLike, find_deals
 from solver.study.errors import notify
-from solver.study.generate.grading import (
-    difficulties,
-    panel_notes,
-    play_panel,
-    winning_moves,
-)
+from solver.study.generate.grading import difficulties, panel_notes, play_panel, winning_moves
 from solver.study.generate.records import FORMATS, LEVELS, GradedDeal, level_of
 from solver.study.generate.request import (
     MAX_GAP,
