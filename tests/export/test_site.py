@@ -35,9 +35,10 @@ REQUESTS = [
     ("api/solve", {"deal": "1", "rules": {"passes": 1}, "best": True, "explain": True}),
     ("api/solve", {"deal": "14", "explain": True}),
     ("api/solve", {"deal": "no such deal"}),
-    ("api/hint", {"deal": UNSEEN}),
-    ("api/hint", {"deal": UNSEEN, "undo": True}),
-    ("api/review", {"deal": "78", "moves": ["2D-2"]}),
+    # Advice would stop after a few seconds by default, and so differ on a slow machine.
+    ("api/hint", {"deal": UNSEEN, "timeout": 60}),
+    ("api/hint", {"deal": UNSEEN, "undo": True, "timeout": 60}),
+    ("api/review", {"deal": "78", "moves": ["2D-2"], "timeout": 60}),
 ]
 HARD = {"deal": "5", "rules": {"draw": 1, "clock": 216}}  # Over a million nodes.
 # Keeps every report of progress.

@@ -151,6 +151,6 @@ def test_generated_deals_state_their_house_rules(tmp_path, name):
     solver.generate(1, levels="hard", rules=rules, output=path)
     found = solver.generate(2, levels="hard", rules=rules, output=path)
     assert [each.rules for each in found] == [rules] * 2
-    assert [each.fault for each in check_generated(path.read_text())] == [None] * 2
+    assert [fault for *_, fault in check_generated(path.read_text())] == [None] * 2
     with pytest.raises(solver.StoreError, match="holds deals for"):
         solver.generate(3, levels="hard", output=path)

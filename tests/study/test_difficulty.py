@@ -113,4 +113,4 @@ def test_a_file_of_version_1_goes_on_as_one_until_it_is_sorted(tmp_path, name):
     rising = generate(6, rules=rules, output=path, rising=True)
     assert rising == sorted(found, key=lambda each: each.difficulty)
     assert "difficulty" in path.read_text()
-    assert [each.fault for each in check_generated(path.read_text())] == [None] * 6
+    assert [fault for *_, fault in check_generated(path.read_text())] == [None] * 6

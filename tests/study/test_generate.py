@@ -34,7 +34,7 @@ def records(result):
 
 
 def faults(text):
-    return [checked.fault for checked in check_generated(text)]
+    return [fault for *_, fault in check_generated(text)]
 
 
 @pytest.mark.parametrize(
