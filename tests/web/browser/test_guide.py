@@ -138,8 +138,9 @@ def test_enter_pressed_twice_confirms_one_step(player):
     player.aim("#guide-done")
     player["#guide-done"].focus()
     player.key("Enter")
+    expect(player["#caption"]).not_to_contain_text("move 0")  # Firefox may pass a key on late.
     after_one = player["#caption"].inner_text()
-    assert not after_one.endswith("move 0")
+    player.idle()
     player.let_pass(200)
     player.key("Enter")
     player.sees("#notice", "This is a new step")
