@@ -9,11 +9,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from llvmlite import binding
-
 from solver.export.errors import ExportError
 from solver.jit.build import compile_all
-from solver.jit.emit import Target, emit
+from solver.jit.emit import Target, emit, parsed
 
 # What every browser has had since 2021.
 _FEATURES = "+bulk-memory,+mutable-globals,+nontrapping-fptoint,+sign-ext"
@@ -49,7 +47,9 @@ def _link(kernels: Kernels, target: Target, *options: str) -> bytes:
         )
     with tempfile.TemporaryDirectory() as folder:
         for name, code in zip(kernels, compile_all([*kernels.values()]), strict=True):
-            if _PACKED_ADDRESS.search(str(binding.parse_bitcode(code, binding.create_context()))):
+            with parsed(code) as (module,):
+                text = str(module)
+            if _PACKED_ADDRESS.search(text):
                 raise RuntimeError(f"a routine of {name} returns an array: make it `inline`")
             Path(folder, f"{name}.o").write_bytes(emit(code, target, name))
         linker = [sys.executable, "-m", "ziglang", "wasm-ld", "--strip-all", "-o", "linked.wasm"]

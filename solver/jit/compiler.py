@@ -13,6 +13,7 @@ from numba.np.arrayobj import populate_array
 
 from solver.jit import lowering  # noqa: F401 - Importing it teaches Numba the intrinsics.
 from solver.jit.digest import Body, bodies_reached
+from solver.jit.emit import parsed
 from solver.jit.signature import Array, Group, Layout, Scalar, Signature, Struct
 
 # Without reference counts small functions are several times faster, and need none of Numba to run.
@@ -41,18 +42,22 @@ def compile_kernel(function: Callable[..., Any], signature: Signature) -> bytes:
         return 0
 
     compiled = numba.cfunc(types.int32(types.CPointer(types.int64)), **_OPTIONS)(entry)
-    module = binding.parse_assembly(compiled.inspect_llvm(), binding.create_context())
+    with parsed(compiled.inspect_llvm()) as (module,):
+        return _standing_alone(module, compiled.native_name, function.__name__)
+
+
+def _standing_alone(module: Any, entry: str, name: str) -> bytes:
     if any(value.name.startswith("numba.dynamic") for value in module.global_variables):
-        raise TypeError(f"{function.__name__} reads a large or scattered array: pass it in")
+        raise TypeError(f"{name} reads a large or scattered array: pass it in")
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration:
             value.linkage = "internal"
-    public = module.get_function(compiled.native_name)
+    public = module.get_function(entry)
     public.name, public.linkage = "entry", "external"
     _optimise(module)
     for value in (*module.functions, *module.global_variables):
         if value.is_declaration and value.name.lstrip("_").startswith(("numba", "NRT", "Py")):
-            raise TypeError(f"{function.__name__} needs {value.name}, so cannot run without Numba")
+            raise TypeError(f"{name} needs {value.name}, so cannot run without Numba")
     return bytes(module.as_bitcode())
 
 

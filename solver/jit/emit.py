@@ -1,7 +1,8 @@
 """Step 2: turn portable code into machine code. What depends on the processor is chosen here."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -118,10 +119,22 @@ def host() -> Target:
     return Target(binding.get_process_triple(), cpu, os.environ.get("NUMBA_CPU_FEATURES", features))
 
 
+@contextmanager
+def parsed(*codes: bytes | str) -> Iterator[list[Any]]:
+    """Modules from bitcode or text, in a context of their own.
+
+    They must be freed before it is. Left to the garbage collector, the order could be either.
+    """
+    with binding.create_context() as context, ExitStack() as stack:
+        parsers = {bytes: binding.parse_bitcode, str: binding.parse_assembly}
+        yield [stack.enter_context(parsers[type(code)](code, context)) for code in codes]
+
+
 def is_readable(portable: bytes) -> bool:
     """Whether this LLVM can read the code. It may have been written by a later one."""
     try:
-        binding.parse_bitcode(portable, binding.create_context()).verify()
+        with parsed(portable) as (module,):
+            module.verify()
     except RuntimeError:
         return False
     return True
@@ -129,22 +142,21 @@ def is_readable(portable: bytes) -> bool:
 
 def emit(portable: bytes, target: Target, name: str = "entry") -> bytes:
     """An object file, whose only public function is the kernel's entry under this name."""
-    machine, context = target.machine(), binding.create_context()
+    machine = target.machine()
     bits = _WITH_BMI2 if "+bmi2" in target.features.split(",") else _WITHOUT_BMI2
     clock = next(code for system, code in _CLOCKS.items() if system in target.triple)
-    module = binding.parse_bitcode(portable, context)
-    support = binding.parse_assembly(bits + clock, context)
-    for part in (module, support):
-        part.triple, part.data_layout = target.triple, str(machine.target_data)
-    module.link_in(support)
-    for function in module.functions:
-        if function.name.startswith("klondike_"):
-            function.linkage = "internal"
-    module.get_function("entry").name = name
-    passes = binding.create_new_module_pass_manager()
-    passes.add_always_inliner_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(
-        module, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options())
-    )
-    return bytes(machine.emit_object(module))
+    with parsed(portable, bits + clock) as (module, support):
+        for part in (module, support):
+            part.triple, part.data_layout = target.triple, str(machine.target_data)
+        module.link_in(support)
+        for function in module.functions:
+            if function.name.startswith("klondike_"):
+                function.linkage = "internal"
+        module.get_function("entry").name = name
+        passes = binding.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(
+            module, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options())
+        )
+        return bytes(machine.emit_object(module))
