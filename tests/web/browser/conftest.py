@@ -84,6 +84,7 @@ def player(player_for, home, setup):
     listeners = {"pageerror": lambda e: errors.append(e), "request": lambda r: requests.append(r)}
     for event, listener in listeners.items():
         page.on(event, listener)
+    page.bring_to_front()  # In a window without the focus, Firefox lets no key press a button.
     page.goto("./#v=2&deal=1")
     player.sees("#caption", "Deal 1 ")
     yield player

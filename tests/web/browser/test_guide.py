@@ -132,8 +132,7 @@ def test_step_back_takes_back_a_whole_step_even_an_undo(player):
     player.sees_move(4)
 
 
-# Not in Firefox: there it passes alone, but in a tab that other tests have used the first Enter
-# has no effect, for a cause that is not known. Other tests cover the guide's steps in Firefox.
+@in_both_browsers
 def test_enter_pressed_twice_confirms_one_step(player):
     player.press("#open-guide", "#guide-this")
     player.aim("#guide-done")
