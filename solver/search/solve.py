@@ -28,7 +28,7 @@ from solver.search.result import Interrupted, Result
 from solver.search.shorten import goals
 from solver.search.shorten.beam import Line, LineSearch
 from solver.search.shorten.node import SCOPE as SHORTENER_SCOPE
-from solver.search.tuning import DEFAULT_TUNING, Search, Tuning
+from solver.search.tuning import DEFAULT_TUNING, Search, Tuning, tuning_for_most_home
 
 _GLANCE = 50_000  # When no win can fit the clock, the nodes spent on whether a slower one exists.
 _UNKNOWN = Result(verdict="unknown")
@@ -152,7 +152,9 @@ def most_home(
     is_proved = np.zeros(len(deals), bool)
     if rules.clock is None:  # The prover counts no moves, and writes no such line.
         states = dealt_states(deals, rules)
-        home, proofs = Prover(rules, limits, _best_tuning(rules)).most_home(states, progress)
+        home, proofs = Prover(rules, limits, tuning_for_most_home(rules)).most_home(
+            states, progress
+        )
         bound, is_proved = home.copy(), proofs.verdicts != OPEN
         nodes, nanoseconds = proofs.nodes, proofs.nanoseconds
     found = []
@@ -173,13 +175,6 @@ def most_home(
         home[row] = len(PACK) - (ending.score if lines else min(ending.score, least))
         nodes[row], nanoseconds[row] = meter.nodes, round(meter.seconds * 1e9)
     return MostHome(home, bound, nodes, nanoseconds, found if lines else None)
-
-
-def _best_tuning(rules: Rules) -> Tuning:
-    """With one pass at draw 1, patterns cost the search for the most cards more than they save."""
-    return (
-        Tuning(off=frozenset({"patterns"})) if rules.draw == rules.passes == 1 else DEFAULT_TUNING
-    )
 
 
 def _meter(limits: Limits, progress: Progress | None) -> Meter:
@@ -228,13 +223,8 @@ class _Solving:
         self.meter.nodes = proof.nodes
         win = tuple(decode_line(proof.line)) if proof.verdict == WON else None
         if proof.verdict == LOST:
-            from solver.search.explain.cause import deadlock  # A win starts sooner without.
-
             self.is_lost_untimed = True
-            blockers = blocking_cards(self.position, self.rules)
-            cause, cards = deadlock(self.position, self.rules, blockers) if blockers else ("", ())
-            lost = self.result._but(verdict="unwinnable", blockers=blockers)
-            self._update(lost._but(cause=cause, cause_cards=cards))
+            self._update(self._with_blockers(self.result._but(verdict="unwinnable")))
         elif win is not None and (max_moves is None or length(win) <= max_moves):
             self._update(self.with_win(win))
         elif max_moves is not None:
@@ -298,6 +288,14 @@ class _Solving:
         _thread.prover = asked, prover
         return proof
 
+    def _with_blockers(self, lost: Result) -> Result:
+        if not (blockers := blocking_cards(self.position, self.rules)):
+            return lost
+        from solver.search.explain.cause import deadlock  # Other verdicts start sooner without.
+
+        cause, cards = deadlock(self.position, self.rules, blockers)
+        return lost._but(blockers=blockers, cause=cause, cause_cards=cards)
+
     def _fewest_left_out(self) -> int | None:
         """How many cards the best line leaves out, if the prover can tell."""
         rules, meter, before = self.rules, self.meter, self.meter.nodes
@@ -311,7 +309,7 @@ class _Solving:
             meter.nodes = before + nodes
             meter.allowance()
 
-        prover = Prover(rules, limits, _best_tuning(rules))
+        prover = Prover(rules, limits, tuning_for_most_home(rules))
         home, proofs = prover.most_home(encode(self.position, rules)[None], count)
         meter.nodes = before + int(proofs.nodes[0])
         return None if proofs.verdicts[0] == OPEN else len(PACK) - int(home[0])

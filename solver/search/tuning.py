@@ -142,6 +142,11 @@ class Tuning:
 DEFAULT_TUNING = Tuning()
 
 
+def tuning_for_most_home(rules: Rules) -> Tuning:
+    """With one pass at draw 1, patterns cost the search for the most cards more than they save."""
+    return Tuning(off=frozenset({"patterns"} if rules.draw == rules.passes == 1 else ()))
+
+
 def check_search(search: object, rules: Rules) -> None:
     """Raise `InvalidOptionError` unless this is `None`, or a search that knows these rules."""
     if search is not None and search not in SEARCHES:
