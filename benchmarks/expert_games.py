@@ -1,97 +1,116 @@
-"""Play the expert's measured games.
+"""Play the expert's measured games, and pair them with those of another version.
 
-    python -m benchmarks.expert_games LOG [--only NAME] [--games N] [--effort N]
+    python -m benchmarks.expert_games LOG [--only NAME] [--deals N] [--effort N] [--against LOG]
 
-They are the games that `klondike compare` plays, on deals from 3,000,001. The kinds take turns.
-Each game is added to the log as it ends, and a run goes on where that stops. Times are CPU seconds.
+They are the games that `klondike compare` plays, on deals from 5,000,001. A deal that is proved
+unwinnable counts as lost without being played, except in Vegas. The kinds take turns, the log grows
+as they go, and a run goes on where it stops. Times are CPU seconds, of the games that were played.
+
+This file uses only documented names, so an earlier release can run it to write a log of its own.
 """
 
 import json
 import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import NormalDist, mean, stdev
 from typing import NamedTuple
 
 import click
 
-from solver import Rules
-from solver.advice.intervals import rate_interval
-from solver.engine.shuffle import own_deals
-from solver.game.rules import vegas_score
-from solver.players.interface import DEFAULT_EFFORT
-from solver.players.strategies import find_strategy
+from solver import Rules, compare, rate
 
-FIRST_DEAL = 3_000_001
+FIRST_DEAL, BATCH = 5_000_001, 250
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Kind(NamedTuple):
-    games: int
     rules: Rules
-    stock_known: bool = False
-    vegas: bool = False
-    effort: int = DEFAULT_EFFORT
+    options: dict
 
 
 KINDS = {
-    "draw3": Kind(5000, Rules(), stock_known=True),
-    "draw1": Kind(2000, Rules(draw=1), stock_known=True),
-    "passes": Kind(3000, Rules(passes=3)),
-    "vegas": Kind(5000, Rules(draw=1, passes=1), vegas=True, effort=50_000),
-    "clock": Kind(300, Rules(clock=300)),
+    "draw1": Kind(Rules(draw=1), {"stock_known": True}),
+    "draw3": Kind(Rules(), {"stock_known": True}),
+    "passes": Kind(Rules(passes=3), {}),
+    "vegas": Kind(Rules(draw=1, passes=1), {"vegas": True}),
+    "clock": Kind(Rules(clock=300), {}),
 }
 
 
-def play(name: str, number: int, effort: int) -> dict:
-    _, rules, stock_known, vegas, _ = KINDS[name]
-    expert, started = find_strategy("expert", vegas=vegas, effort=effort), time.process_time()
-    games = expert.play(own_deals([number]), rules, stock_known=stock_known)
-    seconds = round(time.process_time() - started, 4)
-    outcome = {"won": bool(games.won[0]), "home": int(games.home[0]), "seconds": seconds}
-    return {"kind": name, "deal": number, "effort": effort, **outcome}
+def play(name: str, first: int, effort: int | None) -> dict:
+    """One batch. Its results are points of win rate, or in Vegas dollars."""
+    (rules, options), deals = KINDS[name], [*range(first, first + BATCH)]
+    results, for_score = dict.fromkeys(deals, 0), "vegas" in options
+    if not for_score:
+        verdicts = rate(deals, rules=replace(rules, clock=None), workers=1).deals
+        deals = [row["deal"] for row in verdicts if row["verdict"] != "unwinnable"]
+    options = options | {"rules": rules, "effort": effort, "ceiling": False, "workers": 1}
+    compare(deals[:1], strategies="expert", **options)  # Load the compiled code before any timing.
+    started = time.process_time()
+    for game in compare(deals, strategies="expert", **options).deals:
+        results[game["deal"]] = 5 * game["cards_home"] - 52 if for_score else 100 * game["won"]
+    seconds = round((time.process_time() - started) / len(deals), 4)
+    batch = {"kind": name, "deal": first, "effort": effort, "seconds": seconds}
+    return batch | {"results": [*results.values()]}
 
 
 def read_log(log: Path) -> list[dict]:
-    """Its games, without any that was being written when a run was stopped."""
+    """Its lines, without any that was being written when a run was stopped."""
     lines = log.read_text().splitlines(keepends=True) if log.exists() else []
     return [json.loads(line) for line in lines if line.endswith("\n")]
 
 
-def summary(name: str, games: list[dict]) -> str:
-    won, scores = sum(game["won"] for game in games), [vegas_score(g["home"]) for g in games]
-    low, high = rate_interval(won, len(games) - won, 0)
-    text = f"{name}: {len(games):,} games, {won / len(games):.1%} won ({low:.1%} to {high:.1%}), "
-    if KINDS[name].vegas and len(games) > 1:
-        text += f"score {mean(scores):+.2f} ± {1.96 * stdev(scores) / len(games) ** 0.5:.2f}, "
-    return text + f"{mean(game['seconds'] for game in games):.3f} s a game"
+def extend_log(
+    log: Path, names: Iterable[str], deals: range, play: Callable[[str, int], dict]
+) -> list[dict]:
+    """Add the line that the log lacks for each kind and deal, and return all its lines."""
+    lines = read_log(log)
+    done = {(line["kind"], line["deal"]) for line in lines}
+    if turns := [(name, deal) for deal in deals for name in names if (name, deal) not in done]:
+        log.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    for name, deal in turns:
+        lines.append(play(name, deal))
+        with log.open("a") as file:
+            print(json.dumps(lines[-1]), file=file)
+    return lines
+
+
+def results_of(name: str, batches: list[dict]) -> dict[int, int]:
+    own = (batch for batch in batches if batch["kind"] == name)
+    return {deal: result for b in own for deal, result in enumerate(b["results"], b["deal"])}
+
+
+def estimate(values: list[int], sign: str = "") -> str:
+    margin = Z * stdev(values) / len(values) ** 0.5
+    return f"{mean(values):{sign}.2f} ± {margin:.2f} on {len(values):,} deals"
+
+
+def summary(name: str, batches: list[dict], others: list[dict]) -> str:
+    ours, theirs = results_of(name, batches), results_of(name, others)
+    seconds = mean(batch["seconds"] for batch in batches if batch["kind"] == name)
+    text = f"{name}: {estimate([*ours.values()])}, {seconds:.3f} s a game"
+    if gains := [ours[deal] - theirs[deal] for deal in ours.keys() & theirs.keys()]:
+        text += f"; gain {estimate(gains, '+')}"
+    return text
 
 
 @click.command(help=__doc__.splitlines()[0])
 @click.argument("log", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(KINDS)), help="Play just this kind.")
-@click.option("--games", "most", default=5000, help="The most of each kind. 0 only sums up.")
-@click.option("--effort", type=click.IntRange(0), help="In place of each kind's own.")
-def main(log: Path, only: tuple[str, ...], most: int, effort: int | None) -> None:
-    games = read_log(log)
-    efforts = {name: kind.effort if effort is None else effort for name, kind in KINDS.items()}
-    if any(game["effort"] != efforts[game["kind"]] for game in games):
+@click.option("--deals", default=20_000, help="Of each kind. 0 only sums up the log.")
+@click.option("--effort", type=click.IntRange(0), help="In place of the default.")
+@click.option("--against", type=click.Path(exists=True, path_type=Path), help="Another log.")
+def main(log: Path, only: tuple[str, ...], deals: int, effort: int | None, against: Path | None):
+    if deals and any(batch["effort"] != effort for batch in read_log(log)):
         raise click.UsageError(f"{log} holds games at another effort.")
-    done = {(game["kind"], game["deal"]) for game in games}
-    turns = sorted(
-        (index / KINDS[name].games, name, FIRST_DEAL + index)
-        for name in only or KINDS
-        for index in range(min(KINDS[name].games, most))
-        if (name, FIRST_DEAL + index) not in done
-    )
-    if turns:
-        log.write_text("".join(json.dumps(game) + "\n" for game in games))
-        play("draw3", 1, DEFAULT_EFFORT)  # Load the compiled code before any timing.
-    for _, name, number in turns:
-        games.append(play(name, number, efforts[name]))
-        with log.open("a") as file:
-            print(json.dumps(games[-1]), file=file)
+    firsts = range(FIRST_DEAL, FIRST_DEAL + deals, BATCH)
+    batches = extend_log(log, only or KINDS, firsts, partial(play, effort=effort))
     for name in KINDS:
-        if own := [game for game in games if game["kind"] == name]:
-            click.echo(summary(name, own))
+        if results_of(name, batches):
+            click.echo(summary(name, batches, read_log(against) if against else []))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from solver.advice.budget import solve_within, time_left, with_nodes
 from solver.advice.real_game import GameRecord
-from solver.advice.samples import Samples
+from solver.engine.samples import Samples
 from solver.engine.state import decode, encode
 from solver.game.position import Position
 from solver.search.blockers import blocking_cards

@@ -8,11 +8,12 @@ from math import sqrt
 import numpy as np
 
 from solver.advice.budget import Progress, is_late, prepare, solve_within, time_left, with_nodes
+from solver.advice.chances import chance_from
 from solver.advice.intervals import Z
 from solver.advice.losses import VERDICTS, Verdicts, bisect_games, move_kind
 from solver.advice.results import Chance, Judgement, Review, in_words
-from solver.advice.samples import Samples
 from solver.engine.moves import decode_move, encode_move, play
+from solver.engine.samples import Samples
 from solver.engine.state import WASTE_SIZE, encode
 from solver.formats.entry import is_fresh
 from solver.formats.words import describe
@@ -194,7 +195,7 @@ class _Reviewer:
                 limit = "timeout"
                 break
         counts = np.sum(pairs, axis=0).tolist()
-        chances = [samples[0].chance(wins, len(pairs) - wins) for wins in counts]
+        chances = [chance_from(samples[0], wins, len(pairs) - wins) for wins in counts]
         judgement, words = _verdict(pairs, chances[0], chances[1], samples[0].count == 1)
         return replace(
             found,

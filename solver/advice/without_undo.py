@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.advice.budget import is_late, solve_within, time_left, with_nodes
+from solver.advice.chances import chance_from
 from solver.advice.guide.fewest_taps import PlanChoice
 from solver.advice.real_game import GameRecord, as_plan
 from solver.advice.results import Chance, Hint, HintStatus, Option, in_words
-from solver.advice.samples import Samples
 from solver.engine.moves import decode_move, encode_line, play
+from solver.engine.samples import Samples
 from solver.engine.state import RECYCLES, UNLIMITED, State, decode_observation, encode
 from solver.formats.words import describe, narrate
 from solver.game.errors import IllegalMoveError
@@ -138,12 +139,12 @@ class ExpertHint:
             if self._is_late():
                 break
         won_count, lost, unsettled = map(verdicts.count, (WON, LOST, OPEN))
-        winnable = self.samples.chance(won_count, lost, unsettled)
+        winnable = chance_from(self.samples, won_count, lost, unsettled)
         if self.is_known and unsettled:
             self.limit = self.limit or "nodes"
         if self.is_known:
             return winnable, winnable
-        return winnable, self.samples.chance(wins, len(verdicts) - wins)
+        return winnable, chance_from(self.samples, wins, len(verdicts) - wins)
 
     def _is_late(self) -> bool:
         if is_late(self.meter):

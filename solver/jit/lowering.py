@@ -8,10 +8,10 @@ from numba import types
 from numba.extending import lower_builtin, type_callable
 
 from solver.jit import intrinsics
-from solver.jit.vectors import WIDTH, sum_rows
+from solver.jit.vectors import WIDTH, sum_rows, weigh_rows
 
 _LANE, _WORD, _FALSE = ir.IntType(32), ir.IntType(64), ir.IntType(1)(0)
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_FLOATS, _SHORTS = (ir.VectorType(lane, WIDTH) for lane in (ir.FloatType(), ir.IntType(16)))
 
 
 def _left_to_target(name: str, *attributes: str) -> Callable[..., Any]:
@@ -55,31 +55,42 @@ _lower_as(intrinsics.extract, _left_to_target("klondike_extract", *_PURE))
 _lower_as(intrinsics.nanoseconds, _left_to_target("klondike_nanoseconds", "nounwind"))
 
 
-@type_callable(sum_rows)  # type: ignore[untyped-decorator]
-def _type_sum(_context: Any) -> Any:
-    return lambda total, table, rows, scales, count: types.none
+def _lower_sum(function: Callable[..., Any], vector: Any, term: Callable[..., Any]) -> None:
+    """In kernels, replace calls of a function of `vectors.py` with a loop that adds its terms."""
+    type_callable(function)(lambda _context: lambda total, table, each, count: types.none)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arrays = zip(signature.args[:3], values[:3], strict=True)
+        total, table, each = (context.make_array(t)(context, builder, v).data for t, v in arrays)
+        before, loop, after = builder.block, *(builder.append_basic_block() for _ in range(2))
+        rows = builder.bitcast(table, vector.as_pointer())
+        builder.branch(loop)
+        builder.position_at_end(loop)
+        index, running = builder.phi(_WORD), builder.phi(vector)
+        added = term(builder, rows, index, builder.load(builder.gep(each, [index])))
+        summed = (builder.fadd if vector is _FLOATS else builder.add)(running, added)
+        following = builder.add(index, _WORD(1))
+        for variable, first, later in ((index, 0, following), (running, None, summed)):
+            variable.add_incoming(variable.type(first), before)
+            variable.add_incoming(later, loop)
+        builder.cbranch(builder.icmp_signed("<", following, values[3]), loop, after)
+        builder.position_at_end(after)
+        floats = summed if vector is _FLOATS else builder.sitofp(summed, _FLOATS)
+        builder.store(floats, builder.bitcast(total, _FLOATS.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    lower_builtin(function, *[types.Array] * 3, types.Integer)(lower)
 
 
-@lower_builtin(sum_rows, *[types.Array] * 4, types.Integer)  # type: ignore[untyped-decorator]
-def _emit_sum(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    arrays = zip(signature.args[:4], values[:4], strict=True)
-    total, table, rows, scales = (
-        context.make_array(t)(context, builder, v).data for t, v in arrays
-    )
-    vectors, zeros = builder.bitcast(table, _VECTOR.as_pointer()), ir.Constant(_VECTOR, None)
-    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
-    builder.branch(loop)
-    builder.position_at_end(loop)
-    index, running = builder.phi(_WORD), builder.phi(_VECTOR)
-    row, scale = (builder.load(builder.gep(data, [index])) for data in (rows, scales))
-    scale = builder.insert_element(zeros, scale, _LANE(0))
-    scale = builder.shuffle_vector(scale, scale, ir.Constant(ir.VectorType(_LANE, WIDTH), None))
-    term = builder.fmul(builder.load(builder.gep(vectors, [row]), align=4), scale)
-    summed, following = builder.fadd(running, term), builder.add(index, _WORD(1))
-    for variable, first, later in ((index, _WORD(0), following), (running, zeros, summed)):
-        variable.add_incoming(first, before)
-        variable.add_incoming(later, loop)
-    builder.cbranch(builder.icmp_signed("<", following, values[4]), loop, after)
-    builder.position_at_end(after)
-    builder.store(summed, builder.bitcast(total, _VECTOR.as_pointer()), align=4)
-    return context.get_dummy_value()
+def _chosen_row(builder: Any, rows: Any, _index: Any, chosen: Any) -> Any:
+    return builder.load(builder.gep(rows, [chosen]), align=2)
+
+
+def _scaled_row(builder: Any, rows: Any, index: Any, scale: Any) -> Any:
+    scales = builder.insert_element(_FLOATS(None), scale, _LANE(0))
+    scales = builder.shuffle_vector(scales, scales, ir.VectorType(_LANE, WIDTH)(None))
+    return builder.fmul(builder.load(builder.gep(rows, [index]), align=4), scales)
+
+
+_lower_sum(sum_rows, _SHORTS, _chosen_row)
+_lower_sum(weigh_rows, _FLOATS, _scaled_row)

@@ -54,6 +54,10 @@ def test_no_player_peeks(name, stock_known):
     check_no_peeking(lines_of(name, stock_known, effort=500), stock_known)
 
 
+def test_the_experts_samples_do_not_peek():
+    check_no_peeking(lines_of("expert", stock_known=False, effort=4000), stock_known=False)
+
+
 def test_a_player_as_a_function_does_not_peek():
     check_no_peeking(lines_of(strategy("tips"), stock_known=False), stock_known=False)
 

@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solver.advice.budget import MANY, is_late, solve_within, time_left, with_nodes
+from solver.advice.chances import chance_from
 from solver.advice.guide.beam import NARROW, TAP, Branch, PlanSearch, shows_unknown
 from solver.advice.losses import Verdicts, bisect_games
 from solver.advice.real_game import GameRecord, Plan, as_plan
-from solver.advice.samples import Samples, filled
 from solver.engine.cards import UNKNOWN, Cards
 from solver.engine.moves import decode_line
+from solver.engine.samples import Samples, filled
 from solver.engine.state import (
     HIDDEN,
     HOME,
@@ -73,7 +74,7 @@ class PlanChoice:
         self._wanted = max(effort // _EFFORT_A_WIN, _FEWEST_WINS)
         self._samples = Samples(self._views[0], _SAMPLES_A_WIN * self._wanted, seed)
         self._prover = Prover(replace(record.rules, clock=None), meter.limits)
-        self.winnable = self._samples.chance(0, 0, 1)
+        self.winnable = chance_from(self._samples, 0, 0, 1)
 
     def choose(self) -> Plan | None:
         """The best plan, or `None` if the game is proved lost. Raises `LimitReached` if neither."""
@@ -105,7 +106,7 @@ class PlanChoice:
             point = bisect_left(range(1, point), True, key=has_none)
             result = self._solve(cards, point) if point else first
             result = result if result.moves else wins[point]  # It may have run out of time.
-        self.winnable = self._samples.chance(1, 0)
+        self.winnable = chance_from(self._samples, 1, 0)
         return as_plan(self._record, point, result.moves)
 
     def _solve(
@@ -134,7 +135,7 @@ class PlanChoice:
                 break
             if is_late(self._meter):
                 break
-        self.winnable = self._samples.chance(counts[WON], counts[LOST], counts[OPEN])
+        self.winnable = chance_from(self._samples, counts[WON], counts[LOST], counts[OPEN])
         cards, nodes = map(np.concatenate, zip(*wins, strict=True))
         quick = max(_FEWEST_NODES, _MEDIANS * int(np.median(nodes)) if len(nodes) else 0)
         self._prover.limits = self._limits(quick)

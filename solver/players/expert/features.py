@@ -32,12 +32,13 @@ from solver.players.expert.node import (
     unknown_cards,
 )
 
-# The patterns, and how many values each of their parts takes.
-_SHAPES = {
-    "card": (13, 256),
+# The patterns, and how many values each of their parts takes. Cards and bases have a set for each
+# `_stock_kind`.
+SHAPES = {
+    "card": (3, 13, 32, 8),
     "pair on pair": (4, 36, 36),
     "next in suit": (5, 8, 8, 8),
-    "base": (7, 13, 4, 4),
+    "base": (3, 7, 13, 4, 4),
     "base's kin": (7, 36, 8),
     "base's way home": (7, 4, 3, 3, 4),
     "stock place": (8, 13, 24),
@@ -63,7 +64,7 @@ _SHAPES = {
     "odd moves": (4,),
     "time for the stock": (2, 21, 7),
 }
-*_STARTS, FEATURE_COUNT = accumulate(map(prod, _SHAPES.values()), initial=0)
+*_STARTS, FEATURE_COUNT = accumulate(map(prod, SHAPES.values()), initial=0)
 (
     _CARD, _PAIRS, _SUIT, _BASE, _BASE_KIN, _BASE_HOME, _PLACE, _WAY, _TURN,
     _PROGRESS, _COVERING_FREE, _OUTS, _KINGS, _STOCK_SIZE, _FOUNDATIONS, _RULES, _HOUSE_RULES,
@@ -203,9 +204,17 @@ def _pair(work: PlanWorkspace, card: int) -> int:
 
 
 @inline
+def _stock_kind(work: PlanWorkspace, node: PlanNode) -> int:
+    """0 if every stock card can be had at any time, 2 if passes are few, and otherwise 1."""
+    draw = work.status.draw
+    return 0 if stock_is_free(node, draw) else 2 if passes_are_few(node, draw) else 1
+
+
+@inline
 def _add_cards(work: PlanWorkspace, count: int, node: PlanNode) -> int:
+    cards = _CARD + _stock_kind(work, node) * 13 * 256
     for card in range(PACK_SIZE):
-        work.rows[count] = _CARD + rank_of(card) * 256 + work.codes[card]
+        work.rows[count] = cards + rank_of(card) * 256 + work.codes[card]
         count += ~node.home >> card & 1
     for start in (0, 2):
         lower = _pair(work, start)
@@ -240,7 +249,8 @@ def _add_bases(work: PlanWorkspace, count: int, node: PlanNode, playable: _Playa
         way = (depth * 4 + min(popcount(lower & unknown), 3)) * 3 + min(popcount(lower & far), 2)
         way = way * 3 + min(popcount(lower & node.up), 2)
         kin = (depth * 36 + _pair(work, card + 4)) * 8 + _where(work, card ^ 1)
-        work.rows[count] = _BASE + ((depth * 13 + rank_of(card)) * 4 + column) * 4 + home
+        base = (_stock_kind(work, node) * 7 + depth) * 13 + rank_of(card)
+        work.rows[count] = _BASE + (base * 4 + column) * 4 + home
         work.rows[count + 1] = _BASE_KIN + kin
         work.rows[count + 2] = _BASE_HOME + way * 4 + column
         count += 3

@@ -31,14 +31,14 @@ from solver.game.moves import COLUMN_COUNT
 from solver.game.rules import STOCK_SIZE
 from solver.jit import Record, Rows, Words, inline, routine
 from solver.jit.intrinsics import deposit, lowest, popcount, wide
-from solver.jit.vectors import Floats, Indexes
+from solver.jit.vectors import WIDTH, Floats, Indexes, Shorts
 
 # A row of `tree` is a `PlanNode`, then these.
 NODE_SIZE = 13
 PENDING = NODE_SIZE - 1
-PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, BUCKET, PRIORITY, SCORE = range(
-    NODE_SIZE, NODE_SIZE + 8
-)
+PARENT, EDGE, ASLEEP_MOVE, ASLEEP_HOME, PLY, PRIORITY, SCORE = range(NODE_SIZE, NODE_SIZE + 7)
+# A row of `ahead` is a row of `tree`, then these. `lookahead.py` explains them.
+VALUE, WEIGHT, OPENED_FROM, OUTCOME, OUTCOMES, FIRST_REPLY, END_REPLY = range(SCORE + 1, SCORE + 8)
 
 MAX_EDGES = 512
 MAX_FEATURES = 248
@@ -63,6 +63,14 @@ class PlanStatus(Record):
     count: int  # Rows of the tree that the last search filled,
     cut_short: int  # and whether it left any move untried.
     spent: int  # Nodes of all searches so far.
+    rows_ahead: int  # Rows of `ahead` that are filled.
+
+
+class Network(NamedTuple):
+    """The weights of the fitted value, as `network.py` describes them."""
+
+    patterns: Rows[Shorts]
+    heads: Rows[Rows[Floats]]
 
 
 class PlanWorkspace(NamedTuple):
@@ -73,7 +81,7 @@ class PlanWorkspace(NamedTuple):
     slot_of: Words  # The slot of each card of the talon.
     tree: Rows[Words]  # The nodes of a search.
     queue: Indexes  # Rows of `tree` that wait to be expanded.
-    buckets: Indexes  # A hash table of rows of `tree`.
+    buckets: Words  # A hash table of rows of `tree`.
     edges: Words
     walk: Words
     codes: Words  # What `features` notes about each card,
@@ -81,22 +89,25 @@ class PlanWorkspace(NamedTuple):
     index_of: Words  # and each one's index there.
     rows: Indexes  # The features of a node.
     layers: Rows[Floats]  # The network's activations.
-    weights: Rows[Floats]
+    network: Network
+    ahead: Rows[Words]  # The tree of a look ahead,
+    ranking: Words  # and its first plans by their values.
 
 
-def new_workspace(weights: Floats, max_nodes: int) -> PlanWorkspace:
+def new_workspace(network: Network, max_nodes: int, rows_ahead: int = 0) -> PlanWorkspace:
     """A workspace whose searches hold at most `max_nodes` positions."""
     size = max_nodes + MAX_EDGES + 1
-    order, slot_of, codes, listing, index_of = np.zeros((5, 64), np.int64)
+    order, slot_of, codes, listing, index_of, ranking = np.zeros((6, 64), np.int64)
     edges, walk = np.zeros((2, MAX_EDGES), np.int64)
-    tree, queue = np.zeros((size, SCORE + 1), np.int64), np.zeros(size, np.int32)
-    buckets = np.zeros(2 << size.bit_length(), np.int32)
-    rows, layers = np.zeros(MAX_FEATURES, np.int32), np.ones((3, MAX_FEATURES), np.float32)
+    tree, queue = np.empty((size, SCORE + 1), np.int64), np.empty(size, np.int32)
+    buckets = np.zeros(2 << size.bit_length(), np.int64)
+    rows, layers = np.zeros(MAX_FEATURES, np.int32), np.ones((2, 2 * WIDTH), np.float32)
+    ahead = np.empty((rows_ahead, END_REPLY + 1), np.int64)
     status = PlanStatus.zeros()
     status.max_nodes, status.spare = max_nodes, NO_CLOCK
     return PlanWorkspace(
         status, order, slot_of, tree, queue, buckets, edges, walk,
-        codes, listing, index_of, rows, layers, weights,
+        codes, listing, index_of, rows, layers, network, ahead, ranking,
     )  # fmt: skip
 
 

@@ -1,18 +1,7 @@
-"""Choosing a plan, by looking ahead over the cards that it might show.
-
-This is expectimax, with the fitted value at its leaves. Every choice in the tree is made on the
-cards seen by then, so a plan gets no credit for knowledge that its player would lack.
-
-The tree grows where it matters. A plan's weight is the chance of meeting it, times how close it is
-to being the choice there, times how open its result is. Each round opens the plans above a
-threshold, and the threshold halves until the effort is spent or the choice is clear.
-"""
+"""The expert's decisions: a safe move, a free look, or else the plan that looks best."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
-from math import fsum, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -20,140 +9,33 @@ from numpy.typing import NDArray
 
 from solver.engine.bitboard import ALL
 from solver.engine.cards import PACK_SIZE
-from solver.engine.state import State, cards_home
+from solver.engine.state import WASTE_SIZE, State, cards_home
 from solver.game.rules import Rules
-from solver.jit import Words
-from solver.players.expert.network import SURE, fitted_weights
+from solver.jit import Rows, Words
+from solver.players.expert.hindsight import Hindsight
+from solver.players.expert.lookahead import look_ahead, open_node, rows_for
+from solver.players.expert.network import SURE, fitted_network
 from solver.players.expert.node import (
     EDGE,
-    LOOKING,
     PARENT,
     PENDING,
     PLY,
-    SCORE,
+    VALUE,
     PlanNode,
-    PlanWorkspace,
     is_as_good_as_won,
     just_turned,
     load,
     looking_is_free,
     new_workspace,
+    normal_form,
     spare_moves,
-    store,
 )
-from solver.players.expert.plans import (
-    QUICK_BREADTH,
-    QUICK_NODES,
-    SCORE_SCALE,
-    UNFINISHED,
-    new_outcomes,
-    search_outcomes,
-)
-from solver.players.expert.playouts import new_log, play_games
+from solver.players.expert.plans import QUICK_BREADTH, QUICK_NODES
+from solver.players.expert.playouts import PLAYOUT_BREADTH, play_games
 from solver.players.expert.route import Route, rearrangements
 
-_RIVALS = 10  # Plans that are weighed against each other.
 _MAX_BREADTH = 2000  # Nodes after the first plan,
 _MAX_NODES = 100_000  # and in all.
-REPLIES = 3  # Plans kept after each outcome.
-DOUBT = 0.2  # A plan counts as a rival while it trails by less than this times √(p(1-p)).
-TRUST = 0.2  # The share that a plan's own score keeps in its value once it has been opened.
-MIN_WEIGHT = 20  # Nothing is opened whose weight is less than this over the effort.
-
-
-@dataclass(slots=True)
-class RatedPlan:
-    """The end of a plan, as a row of a tree, and what is known of its value."""
-
-    end: Words
-    guess: float
-    value: float
-    outcomes: list[list["RatedPlan"]] | None = None
-
-    @property
-    def shows_a_card(self) -> bool:
-        return bool(self.end[PENDING])
-
-    def mean_reply(self) -> float:
-        """The mean value of the best plan after each outcome, once they have been searched."""
-        if self.outcomes is None:
-            return self.value
-        return fsum(map(_best_value, self.outcomes)) / len(self.outcomes)
-
-
-class Lookahead:
-    def __init__(self, work: PlanWorkspace, seed: int) -> None:
-        self._work, self._seed = work, seed
-        self._outcomes = new_outcomes(REPLIES)
-        self._stop, self._scale = 0, SCORE_SCALE if work.status.for_score else 1
-
-    def weigh(self, plans: Sequence[RatedPlan], effort: int) -> None:
-        """Improve the values of rival plans, beginning no work after `effort` nodes."""
-        self._stop = int(self._work.status.spent) + effort
-        threshold = 0.25
-        while threshold * effort >= MIN_WEIGHT and plans[1:] and self._has_nodes():
-            ranked = sorted(plans, key=lambda plan: -plan.value)
-            best = ranked[0].value
-            # The leader is worth only as much work as its nearest rival.
-            self._deepen(ranked[0], self._closeness(ranked[1].value, best), threshold)
-            for plan in ranked[1:]:
-                self._deepen(plan, self._closeness(plan.value, best), threshold)
-            threshold /= 2
-
-    def open(self, plan: RatedPlan) -> None:
-        """Search each outcome of a plan, if that is still to do."""
-        if plan.outcomes is None and plan.shows_a_card:
-            found = self._outcomes
-            count = search_outcomes(self._work, plan.end, QUICK_BREADTH, self._seed, found)
-            plan.outcomes = _rated(found[:count])
-            _back_up(plan)
-
-    def _has_nodes(self) -> bool:
-        return self._work.status.spent < self._stop
-
-    def _deepen(self, plan: RatedPlan, weight: float, threshold: float) -> None:
-        if weight * self._spread(plan.value) < threshold or not self._has_nodes():
-            return
-        self.open(plan)
-        # The workspace holds one order of the talon, so the tree ends at new stock cards.
-        if not plan.outcomes or plan.end[PENDING] == LOOKING:
-            return
-        weight /= len(plan.outcomes)
-        if weight < threshold:
-            return
-        for replies in plan.outcomes:
-            best = _best_value(replies)
-            for reply in replies:
-                self._deepen(reply, weight * self._closeness(reply.value, best), threshold)
-        _back_up(plan)
-
-    def _spread(self, value: float) -> float:
-        """How far off a value may be: 1 for an even chance, and 0 for a certainty."""
-        return 2 * sqrt(value * (1 - value)) * self._scale
-
-    def _closeness(self, value: float, best: float) -> float:
-        """1 for a value as good as the best, falling to 0."""
-        if value == best:
-            return 1
-        return max(1 - 2 * (best - value) / (DOUBT * self._spread((best + value) / 2)), 0) ** 2
-
-
-def _rated(outcomes: Words) -> list[list[RatedPlan]]:
-    """The plans that `search_outcomes` found after each outcome."""
-    ends, scores = outcomes.copy(), outcomes[:, :, SCORE].tolist()
-    return [
-        [RatedPlan(ends[i, j], s / SURE, s / SURE) for j, s in enumerate(row) if s != UNFINISHED]
-        for i, row in enumerate(scores)
-    ]
-
-
-def _back_up(plan: RatedPlan) -> None:
-    mean = plan.mean_reply()
-    plan.value = TRUST * plan.guess + (1 - TRUST) * mean if 0 < mean < 1 else mean
-
-
-def _best_value(plans: Sequence[RatedPlan]) -> float:
-    return max([plan.value for plan in plans]) if plans else 0
 
 
 class Reason(Enum):
@@ -185,11 +67,12 @@ class Planner:
     """
 
     def __init__(self, rules: Rules, effort: int, *, for_score: bool = False) -> None:
-        self.work = new_workspace(fitted_weights(), _MAX_NODES)
+        self.work = new_workspace(fitted_network(), _MAX_NODES, rows_for(effort))
         self.work.status.for_score = self.for_score = for_score
         self.moves_left = rules.max_moves
         self._rules, self._effort = rules, effort
-        self._rivals = new_outcomes(_RIVALS)
+        # That a game stays winnable says little of its score.
+        self._hindsight = Hindsight(rules, 0 if for_score else effort)
 
     @property
     def nodes(self) -> int:
@@ -224,35 +107,34 @@ class Planner:
         if node.unseen and looking_is_free(node, self._rules.draw):
             route.look()
             return Decision(Reason.FREE_LOOK, route.moves)
-        return self._plan(route, self._fullest(node) if steady else node, seed)
+        return self._plan(route, self._fullest(view) if steady else view, seed)
 
     def play_out(self, states: State, unseen: int) -> NDArray[np.bool_]:
         """Which of these games the best-scoring plans win, not knowing these slots of the talon.
 
         They must all have as many cards home.
         """
-        scores, slots = np.zeros(len(states), np.int64), np.full(len(states), unseen, np.int64)
+        scores = np.zeros(len(states), np.int64)
         if self.moves_left is None or self.moves_left >= PACK_SIZE - cards_home(states[0]):
             self._set_clock(states[0])
             self.work.status.max_nodes = QUICK_NODES
-            play_games(self.work, states, slots, QUICK_BREADTH, scores, new_log(0))
+            play_games(self.work, states, unseen, scores)
         return np.equal(scores, SURE)
 
     def worth(self, node: PlanNode, seed: int) -> float:
         """The value of the node last read by a route, looking one card ahead."""
-        plans = [RatedPlan(_as_row(node), 0, 0)] if node.pending else self.search(node)
-        if not plans:
-            return 0
-        self.work.status.max_nodes = QUICK_NODES
-        Lookahead(self.work, seed).open(plans[0])
-        return plans[0].mean_reply()
+        if not node.pending:
+            if not len(plans := self.search(node)):
+                return 0
+            if not (node := load(plans[0])).pending:
+                return int(plans[0, VALUE]) / SURE
+        open_node(self.work, node, QUICK_NODES, QUICK_BREADTH, seed)
+        return int(self.work.ahead[0, VALUE]) / SURE
 
-    def search(self, node: PlanNode) -> list[RatedPlan]:
-        """The best plans by their scores. The search stays in the workspace."""
-        self.work.status.max_nodes = _MAX_NODES
-        breadth = min(QUICK_BREADTH + self._effort // 10, _MAX_BREADTH)
-        search_outcomes(self.work, _as_row(node), breadth, 0, self._rivals)
-        return _rated(self._rivals[:1])[0]
+    def search(self, node: PlanNode) -> Rows[Words]:
+        """The best plans by their scores, as rows of `work.ahead`. The search stays in the tree."""
+        breadth = min(PLAYOUT_BREADTH + self._effort // 10, _MAX_BREADTH)
+        return open_node(self.work, node, _MAX_NODES, breadth)
 
     def _set_clock(self, view: State) -> None:
         self.work.status.spare = spare_moves(self.moves_left, cards_home(view), self._rules.draw)
@@ -262,38 +144,56 @@ class Planner:
         route.play_home(route.node(), ALL)
         return route.moves
 
-    def _fullest(self, node: PlanNode) -> PlanNode:
-        homes = (home for home, _ in rearrangements(self.work, node))
-        home = max(homes, key=lambda home: (home.bit_count(), home))
-        return node._replace(home=home, up=(node.home | node.up) & ~home)
+    def _fullest(self, view: State) -> State:
+        """The one view that stands for all that reversible moves join: it has most cards home."""
+        route = self.route(view)
+        ways = rearrangements(self.work, route.node())
+        route.rearrange(max(ways, key=lambda way: (way[0].bit_count(), way[0]))[1])
+        route.view[WASTE_SIZE] = normal_form(self.work, route.node()).waste
+        return route.view
 
-    def _plan(self, route: Route, node: PlanNode, seed: int) -> Decision:
+    def _plan(self, route: Route, view: State, seed: int) -> Decision:
+        """Choose a plan at `view`, and make it along a route from any view joined to that."""
+        node = self.route(view).node()
         plans = self.search(node)
         tree = self.work.tree[1 : self.work.status.count]
         first_edges = tree[tree[:, PARENT] == 0, EDGE].tolist()[::-1]
         reason = Reason.PLAN
-        if any(plan.shows_a_card or self._wins(plan) for plan in plans):
-            lines = [self._edges(plan.end) for plan in plans]
-            self.work.status.max_nodes = QUICK_NODES
-            Lookahead(self.work, seed).weigh(plans, self._effort)
-            lines = [lines[i] for i in sorted(range(len(plans)), key=lambda i: -plans[i].value)]
+        if any(plan[PENDING] or self._wins(plan) for plan in plans):
+            lines = self._ranked(view, plans, seed)
         elif not (lines := self._guesses(tree, node)):
             if not self.for_score:
                 return Decision(Reason.STUCK, [])
-            if not plans or not plans[0].end[PLY]:
+            if not len(plans) or not plans[0, PLY]:
                 return Decision(Reason.STUCK, self._one_home(route.view))
-            reason, lines = Reason.STUCK, [self._edges(plans[0].end)]
+            reason, lines = Reason.STUCK, [self._edges(plans[0])]
         for number, edge in enumerate(lines[0], 1):
             route.make(edge, bank=self.for_score and number == len(lines[0]))
         # The last plan must also play the cards that its end takes to be home, since they score.
-        while reason == Reason.STUCK and route.play_home(route.node(), load(plans[0].end).home):
+        while reason == Reason.STUCK and route.play_home(route.node(), load(plans[0]).home):
             pass
         openings = tuple(dict.fromkeys([line[0] for line in lines] + first_edges))
         return Decision(reason, route.moves, openings)
 
-    def _wins(self, plan: RatedPlan) -> bool:
+    def _ranked(self, view: State, plans: Rows[Words], seed: int) -> list[list[int]]:
+        """The edges of each plan of the last search, best first. `work.ranking` has their rows."""
+        lines = {row: self._edges(plan) for row, plan in enumerate(plans, 1)}
+        self.work.status.max_nodes = QUICK_NODES
+        look_ahead(self.work, 0, self._effort, seed)
+        ranking = self.work.ranking[: len(plans)]
+        values, worths = (self.work.ahead[ranking, VALUE] / SURE).tolist(), {}
+        for place in self._hindsight.contenders(values):
+            route = self.route(view)
+            for edge in lines[ranking[place]]:
+                route.make(edge)
+            worths[place] = self._hindsight.worth(route.view, values[place], seed)
+        best = max(worths, key=worths.__getitem__, default=0)
+        ranking[: best + 1] = np.roll(ranking[: best + 1], 1)
+        return [lines[row] for row in ranking]
+
+    def _wins(self, plan: Words) -> bool:
         """Whether a plan wins, leaving the clock aside."""
-        return is_as_good_as_won(load(plan.end), self._rules.draw)
+        return is_as_good_as_won(load(plan), self._rules.draw)
 
     def _guesses(self, tree: Words, root: PlanNode) -> list[list[int]]:
         """A line to play when the search has found no plan, but has not proved the game lost.
@@ -312,9 +212,3 @@ class Planner:
             edges.append(int(self.work.tree[row, EDGE]))
             row = self.work.tree[row, PARENT]
         return edges[::-1]
-
-
-def _as_row(node: PlanNode) -> Words:
-    row = np.zeros(SCORE + 1, np.int64)
-    store(row, node)
-    return row

@@ -5,15 +5,12 @@ goes breadth first, since the plans that commit to least are mostly the best. Ot
 passed over may be gone for good, and the best plans may be long. Then it goes best first.
 """
 
-import numpy as np
-
 from solver.engine.bitboard import Openings, classes, next_home
-from solver.engine.cards import PACK_SIZE
-from solver.engine.rng import below, mix
+from solver.engine.rng import mix
 from solver.engine.state import UNLIMITED
 from solver.game.rules import STOCK_SIZE
-from solver.jit import Rows, Words, inline, kernel, routine
-from solver.jit.intrinsics import deposit, lowest, popcount, wide, wrapping_mul
+from solver.jit import inline, routine
+from solver.jit.intrinsics import highest, popcount, wide, wrapping_mul
 from solver.players.expert.edges import (
     COLUMN_MOVE,
     LOOK,
@@ -28,9 +25,8 @@ from solver.players.expert.network import SURE, score, sure_score
 from solver.players.expert.node import (
     ASLEEP_HOME,
     ASLEEP_MOVE,
-    BUCKET,
     EDGE,
-    LOOKING,
+    MAX_EDGES,
     NO_CLOCK,
     PARENT,
     PLY,
@@ -40,33 +36,27 @@ from solver.players.expert.node import (
     PlanWorkspace,
     covering,
     is_as_good_as_won,
-    just_turned,
     load,
     normal_form,
     openings_of,
     passes_are_few,
-    place_in_talon,
     prospects,
-    see_stock,
     store,
-    turn_up,
     turning_is_free,
-    unknown_cards,
 )
 
-# A search for plans in a playout or a look ahead: its nodes after the first plan, and in all.
+# A search for plans in a look ahead: its nodes after the first plan, and in all.
 QUICK_BREADTH, QUICK_NODES = 100, 3000
 
 NO_PLAN = -1
 UNFINISHED = -1  # The score of a node that ends no plan.
-_PLY_COST, _TIMED_PLY_COST = 1 / 64, 0.25  # Of an edge with unlimited passes, and on a clock.
-_PASS_COST = 1.5  # Of a whole pass, if passes are few.
+_PLY_COST, _TIMED_PLY_COST = 0.04, 0.25  # Of an edge with unlimited passes, and on a clock.
+_PASS_COST, _TIMED_PASS_COST = 0.5, 1.5  # Of a whole pass, if the rules or a clock allow few.
 SCORE_SCALE = 0.3  # Plans differ less in their mean scores than in their chances of winning.
 _RATE_AFTER = 12  # Best first, the nodes before this many are expanded without being rated,
 _MAX_OVERTAKEN = 64  # and a node is sorted among no more than this many of those that wait.
 _DIVE_AFTER = 1000  # With no plan among this many nodes, the search turns depth first.
 _WASTE_SHIFT, _PENDING_SHIFT, _RECYCLES_SHIFT = 24, 29, 32
-_TURN_SAMPLES = 48  # For a turn of the stock that shows several new cards.
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
@@ -123,7 +113,7 @@ def _cost(work: PlanWorkspace, node: PlanNode, plies: int) -> float:
         return (_PLY_COST if node.spare == NO_CLOCK else _TIMED_PLY_COST) * plies
     root = load(work.tree[0])
     if node.recycles == UNLIMITED:
-        return _PASS_COST * max(root.spare - node.spare - plies, 0) / STOCK_SIZE
+        return _TIMED_PASS_COST * max(root.spare - node.spare - plies, 0) / STOCK_SIZE
     ahead = (popcount(root.slots) - root.waste) / max(popcount(root.slots), 1)
     ahead -= (popcount(node.slots) - node.waste) / max(popcount(node.slots), 1)
     cost = _PASS_COST * (root.recycles - node.recycles + ahead)
@@ -243,82 +233,19 @@ def _talon_key(node: PlanNode) -> int:
 def _insert(work: PlanWorkspace, node: PlanNode) -> bool:
     """Add a node to the tree unless it is there, with as much time.
 
-    A bucket counts as empty unless a row of this search points back at it, so none is ever wiped.
+    A bucket holds a node's number among those of all searches so far, so none is ever wiped. A
+    small search keeps to the first buckets, which stay in the processor's cache.
     """
-    count, key = work.status.count, _talon_key(node)
-    last = len(work.buckets) - 1
+    count, earlier, key = work.status.count, work.status.spent, _talon_key(node)
+    last = (4 << highest(work.status.max_nodes + MAX_EDGES)) - 1
     bucket = mix(wrapping_mul(node.home, _SCRAMBLE) ^ node.bases ^ mix(key)) & last
-    while work.buckets[bucket] < count and work.tree[work.buckets[bucket], BUCKET] == bucket:
-        other = load(work.tree[work.buckets[bucket]])
+    while work.buckets[bucket] > earlier:
+        other = load(work.tree[work.buckets[bucket] - earlier - 1])
         is_same = other.home == node.home and other.bases == node.bases and _talon_key(other) == key
         if is_same and other.spare >= node.spare:
             return False
         bucket = bucket + 1 & last
     store(work.tree[count], node)
-    work.buckets[bucket], work.tree[count, BUCKET] = count, bucket
-    work.tree[count, SCORE] = UNFINISHED
+    work.buckets[bucket], work.tree[count, SCORE] = earlier + count + 1, UNFINISHED
     work.status.count = count + 1
     return True
-
-
-def new_outcomes(plans: int) -> Words:
-    """Room for this many plans, as rows of a tree, after each outcome."""
-    return np.zeros((PACK_SIZE, plans, SCORE + 1), np.int64)
-
-
-@kernel
-def search_outcomes(
-    work: PlanWorkspace, end: Words, breadth: int, seed: int, outcomes: Rows[Rows[Words]]
-) -> int:
-    """Search on from the node in `end`, and return how many equally likely outcomes it has.
-
-    Each outcome gets its best plans, best first, and then rows whose score is `UNFINISHED`. A node
-    with no card pending is its own single outcome, whose search stays in `work.tree`.
-    """
-    node = load(end)
-    unknown = unknown_cards(node)
-    slots = just_turned(node, work.status.draw) if node.pending == LOOKING else 0
-    count = 1 if node.pending == 0 else _TURN_SAMPLES if slots & slots - 1 else popcount(unknown)
-    for outcome in range(count):
-        seen = node
-        if node.pending:
-            card = lowest(deposit(1 << outcome * popcount(unknown) // count, unknown))
-            rng = seed + outcome
-            seen = _deal(work, node, slots, card, rng) if slots else turn_up(work, node, card)
-        find_plans(work, seen, breadth)
-        _keep_best(work, outcomes[outcome])
-    return count
-
-
-@inline
-def _deal(work: PlanWorkspace, node: PlanNode, slots: int, top: int, rng: int) -> PlanNode:
-    """Put `top` in the last of these slots, and other unknown cards at random in the rest."""
-    cards, card, rest = 0, top, slots
-    while rest:
-        slot = lowest(deposit(1 << popcount(rest) - 1, rest))
-        cards |= place_in_talon(work, slot, card)
-        rest ^= 1 << slot
-        left = unknown_cards(node) & ~cards
-        rng, index = below(rng, max(popcount(left), 1))
-        card = lowest(deposit(1 << index, left))
-    return see_stock(node, slots, cards)
-
-
-@inline
-def _keep_best(work: PlanWorkspace, best: Words) -> None:
-    for place in range(len(best)):
-        best[place, SCORE] = UNFINISHED
-    for row in range(work.status.count):
-        place = len(best)
-        while place and work.tree[row, SCORE] > best[place - 1, SCORE]:
-            place -= 1
-            if place + 1 < len(best):
-                _copy(best[place + 1], best[place])
-        if place < len(best):
-            _copy(best[place], work.tree[row])
-
-
-@inline
-def _copy(target: Words, source: Words) -> None:
-    for field in range(len(target)):
-        target[field] = source[field]

@@ -1,7 +1,7 @@
 """From edges to the exact moves that a player makes."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -137,14 +137,18 @@ class Route:
             self.look()
             return
         ways = rearrangements(self._work, node)
-        for moved in next(moved for home, moved in ways if self._allows(node, home, edge)):
-            self.move_card(moved, home=not home_cards(self.view) >> moved & 1)
+        self.rearrange(next(moved for home, moved in ways if self._allows(node, home, edge)))
         home, kind = home_cards(self.view), edge_kind(edge)
         as_good = safe_at(self._work, home) if kind == STOCK_MOVE else 0
         is_alone = kind == STOCK_MOVE or (kind == COLUMN_MOVE and not self._is_covered(card))
         as_good |= ALL if bank and is_alone and self.view[TAKE_BACK] else 0
         goes_home = kind in (COLUMN_HOME, STOCK_HOME) or (next_home(home) & as_good) >> card & 1
         self.move_card(card, home=bool(goes_home))
+
+    def rearrange(self, cards: Iterable[int]) -> None:
+        """Send each of these cards home in turn, or take it back if it is there."""
+        for card in cards:
+            self.move_card(card, home=not home_cards(self.view) >> card & 1)
 
     def look(self) -> None:
         """Turn the stock until it shows a card that has not been seen."""

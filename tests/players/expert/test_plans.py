@@ -18,7 +18,6 @@ from solver.engine.state import (
     RECYCLES,
     TALON_SIZE,
     WASTE_SIZE,
-    dealt_states,
     decode,
     encode,
     is_won,
@@ -33,17 +32,15 @@ from solver.players.expert.network import (
     NETWORK,
     OUTPUT,
     SURE,
+    UNIT,
     choose_head,
-    fitted_weights,
-    heads_of,
+    fitted_network,
     read_network,
     score,
     write_network,
 )
 from solver.players.expert.node import NO_CLOCK, PARENT, SCORE, load
 from solver.players.expert.planner import Planner, Reason
-from solver.players.expert.plans import QUICK_BREADTH
-from solver.players.expert.playouts import new_log, play_games
 from solver.players.strategies import find_strategy
 
 RULES = [
@@ -159,8 +156,8 @@ def test_the_compiled_value_is_the_network_that_its_docstring_gives(rules, for_s
             rows = planner.work.rows[: describe(planner.work, node)]
             assert 0 <= rows.min() <= rows.max() < FEATURE_COUNT
             head = choose_head(planner.work, node)
-            first = planner.work.weights[rows].astype(float).sum(axis=0)
-            layers = heads_of(planner.work.weights)[head]
+            first = planner.work.network.patterns[rows].sum(axis=0) * float(UNIT)
+            layers = planner.work.network.heads[head]
             second = np.maximum(first, 0) @ layers[:BIAS] + layers[BIAS]
             chance = 1 / (1 + np.exp(-first[head] - np.maximum(second, 0) @ layers[OUTPUT]))
             sure = node.home.bit_count() / 52 if for_score else 0
@@ -172,29 +169,9 @@ def test_the_compiled_value_is_the_network_that_its_docstring_gives(rules, for_s
     assert checked > 5
 
 
-def test_the_log_for_fitting_can_hold_every_pattern():
-    assert np.iinfo(new_log(0).patterns.dtype).max >= FEATURE_COUNT
-
-
-@pytest.mark.parametrize("rules", [Rules(), Rules(draw=1, passes=2)], ids=str)
-def test_games_for_fitting_record_the_nodes_that_the_value_scored(rules):
-    work, games = Planner(rules, 0).work, 20
-    states, log = dealt_states(own_deals(np.arange(games)), rules), new_log(games)
-    unseen, scores = np.full(games, 2**24 - 1), np.zeros(games, np.int64)
-    play_games(work, states, unseen, QUICK_BREADTH, scores, log)
-    assert 5 * games < log.ends[-1] <= len(log.values)
-    taken, best, sure = log.values[: log.ends[-1]].T
-    assert ((sure == 0) & (taken >= 0) & (taken <= best) & (best <= 1)).all()
-    assert 0 < (taken < best).mean() < 0.2  # Now and then it strays from the best plan.
-    for head, count, *patterns in log.patterns[: log.ends[-1]].tolist():
-        assert head == (5 if rules.passes else 0)
-        assert 10 < count <= len(patterns)
-        assert max(patterns[:count]) < FEATURE_COUNT
-
-
 def test_the_weights_read_back_as_they_were_written(tmp_path):
-    write_network(tmp_path / "network.npz", fitted_weights())
-    assert (read_network(tmp_path / "network.npz") == fitted_weights()).all()
+    write_network(tmp_path / "network.npz", fitted_network())
+    assert all(map(np.array_equal, read_network(tmp_path / "network.npz"), fitted_network()))
 
 
 def test_the_weights_stay_under_two_megabytes():

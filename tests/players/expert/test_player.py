@@ -13,8 +13,7 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import dealt_states, encode
 from solver.players.expert.network import SURE
 from solver.players.expert.planner import Planner, Reason
-from solver.players.expert.plans import QUICK_BREADTH
-from solver.players.expert.playouts import new_log, play_games
+from solver.players.expert.playouts import play_games
 from solver.players.referee import RefereedGame
 from solver.players.strategies import find_strategy
 from tests.players.rule_sets import RULES
@@ -51,11 +50,11 @@ def test_a_playout_ends_as_the_refereed_game_does(rules):
 @pytest.mark.parametrize(
     ("rules", "floor"),
     [
-        (Rules(), 0.46),
+        (Rules(), 0.51),
         (Rules(draw=1), 0.72),
         (Rules(draw=2), 0.58),
         (Rules(draw=1, passes=10), 0.65),
-        (Rules(passes=3), 0.15),
+        (Rules(passes=3), 0.2),
         (Rules(clock=300), 0.38),
         (Rules(draw=1, clock=300), 0.45),
         (Rules(spaces="any"), 0.63),
@@ -127,8 +126,7 @@ def test_no_plan_for_the_score_ends_short_of_home(rules):
 def test_playing_for_the_score_keeps_its_strength():
     rules, deals = Rules(draw=1, passes=1), own_deals(np.arange(2000))
     work, scores = Planner(rules, 0, for_score=True).work, np.zeros(len(deals), np.int64)
-    unseen = np.full(len(deals), 2**24 - 1)
-    play_games(work, dealt_states(deals, rules), unseen, QUICK_BREADTH, scores, new_log(0))
+    play_games(work, dealt_states(deals, rules), 2**24 - 1, scores)
     assert 52 * scores.mean() / SURE > 9.8
 
 

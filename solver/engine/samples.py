@@ -1,4 +1,4 @@
-"""Samples of how the unseen cards may lie, and the chances that they give."""
+"""Samples of how the unseen cards may lie."""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -6,8 +6,6 @@ from math import factorial
 
 import numpy as np
 
-from solver.advice.intervals import rate_interval
-from solver.advice.results import Chance
 from solver.engine.cards import PACK_SIZE, UNKNOWN, Cards, rank_of, suit_of
 from solver.engine.state import COLUMN_SIZE, HOME, LENGTH, TALON, TALON_SIZE, State
 from solver.game.moves import COLUMN_COUNT
@@ -32,38 +30,28 @@ class Samples:
         missing = (card for card in range(PACK_SIZE) if card not in placed)
         self._cards = [card for card in missing if rank_of(card) >= view[HOME + suit_of(card)]]
         self.count = min(wanted, factorial(len(self._cards)))
-        self._are_all = self.count == factorial(len(self._cards))
+        self.are_all = self.count == factorial(len(self._cards))
 
-    def orders(self) -> Iterator[Cards]:
+    def orders(self, batch: int = _BATCH) -> Iterator[Cards]:
         """The samples as rows of the unseen cards, a few at a time."""
         cards = np.array(self._cards, np.int8)
         bits = np.random.PCG64(self._seed)  # Its raw stream is fixed, unlike NumPy's shuffles.
-        if self._are_all:  # Shuffled too, since a caller may stop early.
+        if self.are_all:  # Shuffled too, since a caller may stop early.
             orders = np.array(list(permutations(range(len(cards)))), np.intp)
             orders = orders[np.argsort(bits.random_raw(self.count), kind="stable")]
-        for start in range(0, self.count, _BATCH):
-            size = min(_BATCH, self.count - start)
-            if self._are_all:
+        for start in range(0, self.count, batch):
+            size = min(batch, self.count - start)
+            if self.are_all:
                 yield cards[orders[start : start + size]]
             else:
                 yield cards[np.argsort(bits.random_raw((size, len(cards))), kind="stable")]
 
-    def batches(self) -> Iterator[State]:
+    def batches(self, batch: int = _BATCH) -> Iterator[State]:
         """The samples as rows of states, a few at a time."""
-        for cards in self.orders():
+        for cards in self.orders(batch):
             states = np.tile(self._view, (len(cards), 1))
             states[:, self._places] = cards
             yield states
-
-    def chance(self, won: int, lost: int, unsettled: int = 0) -> Chance:
-        """The chance of winning. Unsettled samples only widen its interval."""
-        tried = won + lost + unsettled
-        if self._are_all and tried == self.count:
-            low, high = won / tried, (won + unsettled) / tried
-        else:
-            low, high = rate_interval(won, lost, unsettled)
-        estimate = won / (won + lost) if won + lost else (low + high) / 2
-        return Chance(estimate=estimate, low=low, high=high, samples=tried, unsettled=unsettled)
 
 
 def filled(views: State, cards: Cards) -> State:
