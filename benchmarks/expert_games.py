@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import click
 
-from solver import Rules, compare, rate
+from solver import Rules, compare, deal, rate
 
 FIRST_DEAL, BATCH = 5_000_001, 250
 Z = NormalDist().inv_cdf(0.975)
@@ -42,19 +42,19 @@ KINDS = {
 
 def play(name: str, first: int, effort: int | None) -> dict:
     """One batch. Its results are points of win rate, or in Vegas dollars."""
-    (rules, options), deals = KINDS[name], [*range(first, first + BATCH)]
-    results, for_score = dict.fromkeys(deals, 0), "vegas" in options
+    (rules, options), deals = KINDS[name], [*map(deal, range(first, first + BATCH))]
+    results, places, for_score = [0] * BATCH, [*range(BATCH)], "vegas" in options
     if not for_score:
         verdicts = rate(deals, rules=replace(rules, clock=None), workers=1).deals
-        deals = [row["deal"] for row in verdicts if row["verdict"] != "unwinnable"]
+        places = [row["deal"] - 1 for row in verdicts if row["verdict"] != "unwinnable"]
     options = options | {"rules": rules, "effort": effort, "ceiling": False, "workers": 1}
     compare(deals[:1], strategies="expert", **options)  # Load the compiled code before any timing.
     started = time.process_time()
-    for game in compare(deals, strategies="expert", **options).deals:
-        results[game["deal"]] = 5 * game["cards_home"] - 52 if for_score else 100 * game["won"]
-    seconds = round((time.process_time() - started) / len(deals), 4)
-    batch = {"kind": name, "deal": first, "effort": effort, "seconds": seconds}
-    return batch | {"results": [*results.values()]}
+    for game in compare([deals[place] for place in places], strategies="expert", **options).deals:
+        result = 5 * game["cards_home"] - 52 if for_score else 100 * game["won"]
+        results[places[game["deal"] - 1]] = result
+    seconds = round((time.process_time() - started) / len(places), 4)
+    return {"kind": name, "deal": first, "effort": effort, "seconds": seconds, "results": results}
 
 
 def read_log(log: Path) -> list[dict]:
@@ -69,10 +69,10 @@ def extend_log(
     """Add the line that the log lacks for each kind and deal, and return all its lines."""
     lines = read_log(log)
     done = {(line["kind"], line["deal"]) for line in lines}
-    if turns := [(name, deal) for deal in deals for name in names if (name, deal) not in done]:
+    if turns := [(name, at) for at in deals for name in names if (name, at) not in done]:
         log.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    for name, deal in turns:
-        lines.append(play(name, deal))
+    for name, number in turns:
+        lines.append(play(name, number))
         with log.open("a") as file:
             print(json.dumps(lines[-1]), file=file)
     return lines
@@ -80,7 +80,7 @@ def extend_log(
 
 def results_of(name: str, batches: list[dict]) -> dict[int, int]:
     own = (batch for batch in batches if batch["kind"] == name)
-    return {deal: result for b in own for deal, result in enumerate(b["results"], b["deal"])}
+    return {at: result for b in own for at, result in enumerate(b["results"], b["deal"])}
 
 
 def estimate(values: list[int], sign: str = "") -> str:
@@ -92,7 +92,7 @@ def summary(name: str, batches: list[dict], others: list[dict]) -> str:
     ours, theirs = results_of(name, batches), results_of(name, others)
     seconds = mean(batch["seconds"] for batch in batches if batch["kind"] == name)
     text = f"{name}: {estimate([*ours.values()])}, {seconds:.3f} s a game"
-    if gains := [ours[deal] - theirs[deal] for deal in ours.keys() & theirs.keys()]:
+    if gains := [ours[at] - theirs[at] for at in ours.keys() & theirs.keys()]:
         text += f"; gain {estimate(gains, '+')}"
     return text
 

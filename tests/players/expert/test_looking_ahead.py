@@ -48,7 +48,10 @@ def test_a_look_ahead_that_runs_out_of_rows_still_chooses():
 
 
 def endgames(name):
-    """Decisions that are still open with at most four cards unseen, and their exact values."""
+    """Decisions that are still open with at most four cards unseen, and their exact values.
+
+    Each has the regret of the expert's plan, and that of the last of its rivals.
+    """
     for number in range(1, 300):
         expert, game = new_game(name, number)
         for view in decisions(expert, game, random.Random(number)):
@@ -56,7 +59,9 @@ def endgames(name):
             if unknown_cards(expert.route(view).node()).bit_count() <= 4 and value < 0.99:
                 choice, endgame = choice_at(expert, view), Endgame(expert.work)
                 with suppress(TooLarge):
-                    yield expert, view, endgame.best_from(choice.node), endgame.regret(choice)[1]
+                    backwards = choice._replace(plans=choice.plans[::-1])
+                    regrets = endgame.regret(choice)[1], endgame.regret(backwards)[1]
+                    yield expert, view, endgame.best_from(choice.node), regrets
 
 
 def test_the_exact_value_lies_between_quick_play_and_hindsight_and_the_expert_nears_it():
@@ -68,7 +73,8 @@ def test_the_exact_value_lies_between_quick_play_and_hindsight_and_the_expert_ne
         between += 0 < exact < 1
         regrets.append(regret)
     assert between >= 3
-    assert np.mean(regrets) < 0.01
+    own, last = np.mean(regrets, axis=0)
+    assert own < 0.01 < last
 
 
 def test_only_close_plans_that_differ_get_samples():
