@@ -30,7 +30,7 @@ def play(name: str, number: int) -> dict:
     (expert, game), rng, chances = new_game(name, number), random.Random(number), []
     for view in decisions(expert, game, rng):
         if rng.randrange(ONE_IN) == 0:
-            (states,) = Samples(view, SAMPLES, number).batches(SAMPLES)
+            states = Samples(view, SAMPLES, number).states()
             chances.append(expert.play_out(states, unseen_slots(view)).mean())
     return {"kind": name, "deal": number, "stated": chances, "won": game.home == len(PACK)}
 

@@ -164,7 +164,7 @@ def sampled_regret(
     work: PlanWorkspace, choice: Choice, view: State, seed: int
 ) -> tuple[int, float]:
     """The plan that does best on one half of the samples, and its gain on the other half."""
-    (states,) = Samples(view, 2 * HALF, seed).batches(2 * HALF)
+    states = Samples(view, 2 * HALF, seed).states()
     choosing, scoring = np.array_split(states, 2)
     racing, scores = np.arange(len(choice.plans)), np.zeros(len(choice.plans), np.int64)
     for samples, kept in HEATS:

@@ -32,26 +32,30 @@ class Samples:
         self.count = min(wanted, factorial(len(self._cards)))
         self.are_all = self.count == factorial(len(self._cards))
 
-    def orders(self, batch: int = _BATCH) -> Iterator[Cards]:
+    def orders(self) -> Iterator[Cards]:
         """The samples as rows of the unseen cards, a few at a time."""
         cards = np.array(self._cards, np.int8)
         bits = np.random.PCG64(self._seed)  # Its raw stream is fixed, unlike NumPy's shuffles.
         if self.are_all:  # Shuffled too, since a caller may stop early.
             orders = np.array(list(permutations(range(len(cards)))), np.intp)
             orders = orders[np.argsort(bits.random_raw(self.count), kind="stable")]
-        for start in range(0, self.count, batch):
-            size = min(batch, self.count - start)
+        for start in range(0, self.count, _BATCH):
+            size = min(_BATCH, self.count - start)
             if self.are_all:
                 yield cards[orders[start : start + size]]
             else:
                 yield cards[np.argsort(bits.random_raw((size, len(cards))), kind="stable")]
 
-    def batches(self, batch: int = _BATCH) -> Iterator[State]:
+    def batches(self) -> Iterator[State]:
         """The samples as rows of states, a few at a time."""
-        for cards in self.orders(batch):
+        for cards in self.orders():
             states = np.tile(self._view, (len(cards), 1))
             states[:, self._places] = cards
             yield states
+
+    def states(self) -> State:
+        """All the samples at once."""
+        return np.concatenate([*self.batches()])
 
 
 def filled(views: State, cards: Cards) -> State:

@@ -7,6 +7,7 @@ choose better than either.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import sqrt
 
 from solver.engine.samples import Samples
@@ -24,7 +25,11 @@ _DOUBT = 0.05  # A plan is tried if it trails by less than this times √(p(1-p)
 class Hindsight:
     def __init__(self, rules: Rules, effort: int) -> None:
         self._samples = min(effort // _NODES_A_SAMPLE, _MOST_SAMPLES)
-        self._prover = Prover(replace(rules, clock=None), Limits(max_nodes=_PROOF_NODES))
+        self._rules = rules
+
+    @cached_property
+    def _prover(self) -> Prover:
+        return Prover(replace(self._rules, clock=None), Limits(max_nodes=_PROOF_NODES))
 
     def contenders(self, values: Sequence[float]) -> list[int]:
         """Which of these values, best first, are worth the samples. One stands for its equals."""
@@ -39,6 +44,6 @@ class Hindsight:
 
         All plans get the same samples from one seed.
         """
-        (states,) = Samples(view, self._samples, seed).batches(self._samples)
+        states = Samples(view, self._samples, seed).states()
         verdicts = self._prover.prove_states(states).verdicts.tolist()
         return value * sqrt(1 + verdicts.count(WON) + verdicts.count(OPEN) / 2)
