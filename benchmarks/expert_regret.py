@@ -48,8 +48,8 @@ from solver.players.expert.node import (
     unknown_cards,
 )
 from solver.players.expert.planner import Planner, Reason
-from solver.players.expert.plans import NO_PLAN, QUICK_NODES, UNFINISHED, find_plans, goes_on
-from solver.players.expert.playouts import PLAYOUT_BREADTH, reveal
+from solver.players.expert.plans import QUICK_NODES, UNFINISHED, goes_on
+from solver.players.expert.playouts import play_best_plan, reveal
 from solver.players.expert.route import each_card
 from solver.players.interface import DEFAULT_EFFORT
 from solver.players.referee import RefereedGame, moves_left
@@ -129,23 +129,17 @@ def _play_plans(
     for state in range(len(states)):
         count = 0
         for plan in range(len(plans)):
-            earlier, end = count, plans[plan]
-            result = wide(end[SCORE])
-            while goes_on(load(end)):
-                node = normal_form(work, reveal(work, end, states[state]))
-                same = 0
+            earlier, result, node = count, UNFINISHED, reveal(work, plans[plan], states[state])
+            while result == UNFINISHED:
+                node, same = normal_form(work, node), 0
                 while same < earlier and load(met[same]) != node:
                     same += 1
                 if same < earlier:
                     result = wide(met[same, SCORE])
-                    break
-                store(met[count], node)
-                count += 1
-                best = find_plans(work, node, PLAYOUT_BREADTH)
-                result = 0 if best == NO_PLAN else wide(work.tree[best, SCORE])
-                if best == NO_PLAN:
-                    break
-                end = work.tree[best]
+                else:
+                    store(met[count], node)
+                    count += 1
+                    result, node = play_best_plan(work, node, states[state])
             met[earlier:count, SCORE] = result
             scores[plan] += result
 

@@ -15,10 +15,11 @@ from solver.jit import Record, Rows, Words, inline, kernel, routine
 from solver.jit.intrinsics import popcount, wide
 from solver.jit.vectors import Floats, Indexes
 from solver.players.expert.features import describe
-from solver.players.expert.lookahead import see_outcome
+from solver.players.expert.lookahead import rank_row, see_outcome
 from solver.players.expert.network import SURE, choose_head, sure_score
 from solver.players.expert.node import (
     MAX_FEATURES,
+    PRIORITY,
     SCORE,
     PlanNode,
     PlanWorkspace,
@@ -102,19 +103,17 @@ def _value(work: PlanWorkspace, best: int) -> float:
 @inline
 def _choose(work: PlanWorkspace, tally: Tally, best: int) -> int:
     """Put the plan to take into `work.ahead`, and then its rivals. Returns how many in all."""
-    tree, chosen, keys, count = work.tree, work.ranking, work.walk, 1
+    tree, chosen, count = work.tree, work.shortlist, 1
     reach = _REACH * _value(work, best) * (1 - _value(work, best)) * (1 << _roll(tally, 3))
     reach *= SCORE_SCALE if work.status.for_score else 1.0
     chosen[0] = best
     for row in range(work.status.count):
         if row != best and goes_on(load(tree[row])):
-            key = tree[row, SCORE] + int(SURE * reach * _roll(tally, _STEPS) / _STEPS)
-            if key > tree[best, SCORE]:
-                place, count = count, min(count + 1, PLANS)
-                while place > 1 and key > keys[place - 1]:
-                    chosen[place], keys[place] = chosen[place - 1], keys[place - 1]
-                    place -= 1
-                chosen[place], keys[place] = row, key
+            luck = int(SURE * reach * _roll(tally, _STEPS) / _STEPS)
+            tree[row, PRIORITY] = tree[row, SCORE] + luck
+            if tree[row, PRIORITY] > tree[best, SCORE]:
+                rank_row(chosen[1:], count - 1, tree, row, PRIORITY)
+                count = min(count + 1, PLANS)
     if count > 1 and _roll(tally, _STRAY_ONE_IN) == 0:
         chosen[0], chosen[1] = chosen[1], chosen[0]
     for plan in range(count):

@@ -102,14 +102,18 @@ def _weigh_replies(work: PlanWorkspace, effort: int, seed: int) -> None:
 
 @inline
 def _rank_replies(work: PlanWorkspace) -> None:
-    """Equals keep their order."""
-    order = work.ranking
     for row in range(1, work.ahead[0, END_REPLY]):
-        place = row - 1
-        while place and work.ahead[order[place - 1], VALUE] < work.ahead[row, VALUE]:
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = row
+        rank_row(work.ranking, row - 1, work.ahead, row, VALUE)
+
+
+@inline
+def rank_row(ranking: Words, count: int, table: Rows[Words], row: int, field: int) -> None:
+    """Put a row among the `count` that are ranked by a field: highest first, and after equals."""
+    place = count
+    while place and table[ranking[place - 1], field] < table[row, field]:
+        ranking[place] = ranking[place - 1]
+        place -= 1
+    ranking[place] = row
 
 
 @inline
@@ -231,14 +235,11 @@ def see_outcome(
 @inline
 def _add_replies(work: PlanWorkspace, row: int, outcome: int, most: int) -> None:
     """Copy the best plans of the last search."""
-    tree, best, count = work.tree, work.walk, 0
+    tree, best, count = work.tree, work.shortlist, 0
     for plan in range(work.status.count):
         if tree[plan, SCORE] != UNFINISHED:
-            place, count = count, min(count + 1, most)
-            while place and tree[plan, SCORE] > tree[best[place - 1], SCORE]:
-                best[place] = best[place - 1]
-                place -= 1
-            best[place] = plan
+            rank_row(best, count, tree, plan, SCORE)
+            count = min(count + 1, most)
     for plan in best[:count]:
         reply = work.ahead[work.status.rows_ahead]
         for field in range(SCORE + 1):

@@ -82,8 +82,9 @@ class PlanWorkspace(NamedTuple):
     tree: Rows[Words]  # The nodes of a search.
     queue: Indexes  # Rows of `tree` that wait to be expanded.
     buckets: Words  # A hash table of rows of `tree`.
-    edges: Words
-    walk: Words
+    shortlist: Words  # Its best plans.
+    edges: Words  # The edges of a node,
+    walk: Words  # and the sets of cards home that its reversible moves reach.
     codes: Words  # What `features` notes about each card,
     listing: Words  # the talon's cards with no gaps,
     index_of: Words  # and each one's index there.
@@ -97,7 +98,7 @@ class PlanWorkspace(NamedTuple):
 def new_workspace(network: Network, max_nodes: int, rows_ahead: int = 0) -> PlanWorkspace:
     """A workspace whose searches hold at most `max_nodes` positions."""
     size = max_nodes + MAX_EDGES + 1
-    order, slot_of, codes, listing, index_of, ranking = np.zeros((6, 64), np.int64)
+    order, slot_of, shortlist, codes, listing, index_of, ranking = np.zeros((7, 64), np.int64)
     edges, walk = np.zeros((2, MAX_EDGES), np.int64)
     tree, queue = np.empty((size, SCORE + 1), np.int64), np.empty(size, np.int32)
     buckets = np.zeros(2 << size.bit_length(), np.int64)
@@ -106,7 +107,7 @@ def new_workspace(network: Network, max_nodes: int, rows_ahead: int = 0) -> Plan
     status = PlanStatus.zeros()
     status.max_nodes, status.spare = max_nodes, NO_CLOCK
     return PlanWorkspace(
-        status, order, slot_of, tree, queue, buckets, edges, walk,
+        status, order, slot_of, tree, queue, buckets, shortlist, edges, walk,
         codes, listing, index_of, rows, layers, network, ahead, ranking,
     )  # fmt: skip
 

@@ -19,7 +19,7 @@ from solver.players.expert.node import (
     see_stock,
     turn_up,
 )
-from solver.players.expert.plans import NO_PLAN, find_plans, goes_on
+from solver.players.expert.plans import NO_PLAN, UNFINISHED, find_plans, goes_on
 
 PLAYOUT_BREADTH = 400  # Nodes after the first plan. At draw 3, 100 would cost two points of wins.
 
@@ -28,19 +28,24 @@ PLAYOUT_BREADTH = 400  # Nodes after the first plan. At draw 3, 100 would cost t
 def play_games(work: PlanWorkspace, states: Rows[State], unseen: int, scores: Words) -> None:
     """Play from each state, seeing neither its face-down cards nor its `unseen` talon slots."""
     for game in range(len(states)):
-        scores[game] = _play_on(work, read_state(work, states[game], unseen), states[game])
+        score, node = UNFINISHED, read_state(work, states[game], unseen)
+        while score == UNFINISHED:
+            score, node = play_best_plan(work, node, states[game])
+        scores[game] = score
 
 
 @inline
-def _play_on(work: PlanWorkspace, node: PlanNode, state: State) -> int:
-    """The score at the end of a game whose unseen cards lie as in `state`. A win scores `SURE`."""
-    while True:
-        best = find_plans(work, look_while_free(work, node, state), PLAYOUT_BREADTH)
-        if best == NO_PLAN:
-            return 0
-        if not goes_on(load(work.tree[best])):
-            return wide(work.tree[best, SCORE])
-        node = reveal(work, work.tree[best], state)
+def play_best_plan(work: PlanWorkspace, node: PlanNode, state: State) -> tuple[int, PlanNode]:
+    """One step of a game whose unseen cards lie as in `state`.
+
+    Returns the game's last score, which is `SURE` for a win; or `UNFINISHED` and the next node.
+    """
+    best = find_plans(work, look_while_free(work, node, state), PLAYOUT_BREADTH)
+    if best == NO_PLAN:
+        return 0, node
+    if not goes_on(load(work.tree[best])):
+        return wide(work.tree[best, SCORE]), node
+    return UNFINISHED, reveal(work, work.tree[best], state)
 
 
 @inline
