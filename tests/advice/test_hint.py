@@ -12,18 +12,7 @@ from solver.advice.intervals import wilson
 from solver.engine.shuffle import own_deals
 from solver.game.drawing import board_text
 from solver.players.strategies import find_strategy
-
-# Only 7♠ can ever turn up a card, on 8♥: the stock's second card.
-STOCK_DECIDES = """
-    1: KC
-    2: ?? | 7S
-    3: ?? ?? | KD
-    4: ?? ?? ?? | KH
-    5: ?? ?? ?? ?? | KS
-    6: ?? ?? ?? ?? ?? | 9S
-    7: ?? ?? ?? ?? ?? ?? | 9C
-    foundations: 6C 6D 6H 4S
-"""
+from tests.advice.boards import KINGS
 
 # Under J♠ lie 10♠ and Q♣.
 ONE_OF_TWO = """
@@ -43,7 +32,7 @@ def quick(layout, rules):
 
 
 def stock_decides(*lines):
-    return parse(STOCK_DECIDES + "\n".join(lines))
+    return parse(KINGS + "\n".join(["foundations: 6C 6D 6H 4S", *lines]))
 
 
 @pytest.mark.parametrize(

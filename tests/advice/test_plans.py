@@ -30,6 +30,7 @@ from solver.game.drawing import board_text
 from solver.game.moves import length
 from solver.game.position import lay_out
 from solver.search.limits import LimitReached, Meter
+from tests.advice.boards import KINGS
 from tests.search.explain.sentences import explore
 
 HOUSE_RULES = [
@@ -37,16 +38,6 @@ HOUSE_RULES = [
     for spaces, build in product(("king", "any", "none"), ("alternate", "same-suit", "any-suit"))
 ]
 LOST_BY_THE_LAST = "AH-F JC-7 2H-F 9D-5 draw draw draw draw 3D-6 draw TH-7 8S-4 9C-7"  # Deal 7.
-# Only 7♠ can ever turn up a card, on 8♥.
-KINGS = """
-    1: KC
-    2: ?? | 7S
-    3: ?? ?? | KD
-    4: ?? ?? ?? | KH
-    5: ?? ?? ?? ?? | KS
-    6: ?? ?? ?? ?? ?? | 9S
-    7: ?? ?? ?? ?? ?? ?? | 9C
-"""
 BLOCKED = """
     1: AC
     2: ?? | 2C
