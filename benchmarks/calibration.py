@@ -1,6 +1,6 @@
 """Set the chance that a hint states beside how often the expert then wins.
 
-    python -m benchmarks.calibration LOG [--games N]
+    python -m benchmarks.calibration LOG [--only NAME] [--games N]
 
 Each of the expert's decisions is equally likely to be taken, so the choice says nothing of how its
 game ends. A chance has 100 samples, the fewest that a hint uses. The positions of one game share
@@ -22,7 +22,7 @@ from solver.game.cards import PACK
 from solver.players.expert.route import unseen_slots
 
 FIRST_DEAL = 9_000_001
-NAMES = ("draw1", "draw3", "passes")
+NAMES = ("draw1", "draw3", "passes", "clock")
 ONE_IN, SAMPLES, BANDS = 10, 100, 4
 
 
@@ -52,7 +52,7 @@ def gap(label: str, games: list[dict], band: int | None = None) -> str:
 
 def summary(games: list[dict]) -> Iterator[str]:
     yield gap("In all", games)
-    for name in NAMES:
+    for name in dict.fromkeys(game["kind"] for game in games):
         yield gap(name, [game for game in games if game["kind"] == name])
     for band in range(BANDS):
         yield gap(f"{band / BANDS:.0%} to {(band + 1) / BANDS:.0%}", games, band)
@@ -60,11 +60,11 @@ def summary(games: list[dict]) -> Iterator[str]:
 
 @click.command(help=__doc__.splitlines()[0])
 @click.argument("log", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--games", default=1000, help="Of each kind. 0 only sums up the log.")
-def main(log: Path, games: int) -> None:
-    click.echo(
-        "\n".join(summary(extend_log(log, NAMES, range(FIRST_DEAL, FIRST_DEAL + games), play)))
-    )
+@click.option("--only", multiple=True, type=click.Choice(NAMES), help="Play just this kind.")
+@click.option("--games", "most", default=1000, help="Of each kind. 0 only sums up the log.")
+def main(log: Path, only: tuple[str, ...], most: int) -> None:
+    games = extend_log(log, only or NAMES, range(FIRST_DEAL, FIRST_DEAL + most), play)
+    click.echo("\n".join(summary(games)))
 
 
 if __name__ == "__main__":

@@ -9,11 +9,12 @@ from solver.engine.shuffle import own_deals
 from solver.engine.state import TAKE_BACK, dealt_states
 from solver.engine.stock import ALL_SLOTS
 from solver.game.rules import Rules
-from solver.players.expert.node import Network, new_workspace, spare_moves
+from solver.players.expert.node import NO_CLOCK, PLY_COST, Network, new_workspace, spare_moves
 from solver.players.expert.plans import QUICK_NODES
 
 _DEALS = 10**12, 10**15  # Far from any deal that is used to measure the player.
 _WITHOUT_TAKE_BACKS, _STOCK_KNOWN = 0.08, 0.15
+_TIMED_PLY_COST = 25  # The shipped weights were fitted with it. They play better with `PLY_COST`.
 
 
 class Kind(NamedTuple):
@@ -59,6 +60,8 @@ class Practice:
         states = dealt_states(own_deals(rng.integers(*_DEALS, games)), rules)
         states[:, TAKE_BACK] = rng.random(games) >= _WITHOUT_TAKE_BACKS
         unseen = np.where(rng.random(games) < _STOCK_KNOWN, 0, ALL_SLOTS)
-        self._work.status.spare = spare_moves(rules.max_moves, 0, rules.draw)
+        status = self._work.status
+        status.spare = spare_moves(rules.max_moves, 0, rules.draw)
+        status.ply_cost = PLY_COST if status.spare == NO_CLOCK else _TIMED_PLY_COST
         self.lessons.tally.rng = rng.integers(2**63)
         return practise(self._work, states, unseen, self.lessons)

@@ -44,6 +44,7 @@ MAX_EDGES = 512
 MAX_FEATURES = 248
 LOOKING = 7
 NO_CLOCK = 1 << 20  # In place of a number of spare moves.
+PLY_COST = 4  # The `PlanStatus.ply_cost` that wins most, with a clock or without.
 _AMPLE_SPARE = (320, 160)  # A clock is ignored from this many spare moves: at draw 1, and others.
 _CARDS_A_HOP = 8  # Nodes do not count reversible moves, so one is set aside for this many cards.
 _LOOK_SHARE = 8  # Seeing the whole stock is worth one in this many of the spare moves.
@@ -59,6 +60,7 @@ class PlanStatus(Record):
     fillers: int
     for_score: int  # Whether the aim is cards home, and not a win.
     spare: int  # The `PlanNode.spare` that a state is read with.
+    ply_cost: int  # What a plan is charged for an edge, in hundredths of log-odds.
     max_nodes: int
     count: int  # Rows of the tree that the last search filled,
     cut_short: int  # and whether it left any move untried.
@@ -105,7 +107,7 @@ def new_workspace(network: Network, max_nodes: int, rows_ahead: int = 0) -> Plan
     rows, layers = np.zeros(MAX_FEATURES, np.int32), np.ones((2, 2 * WIDTH), np.float32)
     ahead = np.empty((rows_ahead, END_REPLY + 1), np.int64)
     status = PlanStatus.zeros()
-    status.max_nodes, status.spare = max_nodes, NO_CLOCK
+    status.max_nodes, status.spare, status.ply_cost = max_nodes, NO_CLOCK, PLY_COST
     return PlanWorkspace(
         status, order, slot_of, tree, queue, buckets, shortlist, edges, walk,
         codes, listing, index_of, rows, layers, network, ahead, ranking,

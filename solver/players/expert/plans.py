@@ -27,7 +27,6 @@ from solver.players.expert.node import (
     ASLEEP_MOVE,
     EDGE,
     MAX_EDGES,
-    NO_CLOCK,
     PARENT,
     PLY,
     PRIORITY,
@@ -50,7 +49,6 @@ QUICK_BREADTH, QUICK_NODES = 100, 3000
 
 NO_PLAN = -1
 UNFINISHED = -1  # The score of a node that ends no plan.
-_PLY_COST, _TIMED_PLY_COST = 0.04, 0.25  # Of an edge with unlimited passes, and on a clock.
 _PASS_COST, _TIMED_PASS_COST = 0.5, 1.5  # Of a whole pass, if the rules or a clock allow few.
 SCORE_SCALE = 0.3  # Plans differ less in their mean scores than in their chances of winning.
 _RATE_AFTER = 12  # Best first, the nodes before this many are expanded without being rated,
@@ -110,7 +108,7 @@ def _cost(work: PlanWorkspace, node: PlanNode, plies: int) -> float:
     Much of what a long plan gains is still to be had after a short one, unknown to the value.
     """
     if not passes_are_few(node, work.status.draw):
-        return (_PLY_COST if node.spare == NO_CLOCK else _TIMED_PLY_COST) * plies
+        return work.status.ply_cost / 100 * plies
     root = load(work.tree[0])
     if node.recycles == UNLIMITED:
         return _TIMED_PASS_COST * max(root.spare - node.spare - plies, 0) / STOCK_SIZE
